@@ -1,0 +1,4 @@
+package cli
+
+// authoringCommands are the commands for writing modes.
+type authoringCommands struct{}

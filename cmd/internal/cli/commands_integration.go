@@ -1,0 +1,4 @@
+package cli
+
+// integrationCommands are the commands that serve other programs.
+type integrationCommands struct{}

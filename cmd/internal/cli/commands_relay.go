@@ -1,0 +1,4 @@
+package cli
+
+// relayCommands are the commands that speak to existing conversations.
+type relayCommands struct{}

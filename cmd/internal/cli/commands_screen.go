@@ -1,0 +1,4 @@
+package cli
+
+// screenCommands are the commands with interactive screens.
+type screenCommands struct{}

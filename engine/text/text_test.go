@@ -1,0 +1,53 @@
+package text_test
+
+import (
+	"errors"
+	"testing"
+
+	"palabre/engine/text"
+)
+
+func TestDecode(t *testing.T) {
+	for name, data := range map[string]string{
+		"UTF-8":             "café au\nlait",
+		"BOM and CRLF":      "\xef\xbb\xbfcafé au\r\nlait",
+		"CR":                "café au\rlait",
+		"Windows-1252":      "caf\xe9 au\nlait",
+		"UTF-16LE":          "\xff\xfec\x00a\x00f\x00\xe9\x00 \x00a\x00u\x00\r\x00\n\x00l\x00a\x00i\x00t\x00",
+		"UTF-16BE":          "\xfe\xff\x00c\x00a\x00f\x00\xe9\x00 \x00a\x00u\x00\n\x00l\x00a\x00i\x00t",
+		"UTF-16LE, no mark": "c\x00a\x00f\x00\xe9\x00 \x00a\x00u\x00\n\x00l\x00a\x00i\x00t\x00",
+	} {
+		if got, err := text.Decode([]byte(data)); err != nil || got != "café au\nlait" {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+	for _, data := range []string{"\x7fELF\x02\x01\x00\x00", "a\x00b\x00\x01\x00", "text\x00"} {
+		if _, err := text.Decode([]byte(data)); !errors.Is(err, text.ErrBinary) {
+			t.Errorf("%q: got %v, want ErrBinary", data, err)
+		}
+	}
+}
+
+func TestCleanGivesTheSameTextWhereverItIsCut(t *testing.T) {
+	const dirty = "\x1b[1;31mrouge é\x1b[0m\r\n\x1b]0;title\x07a\tb\x1b]8;;http://x\x1b\\link\x1b(B\u009b\x08\r世界\x1b]never closed\nend"
+	const want = "rouge é\na\tblink\n世界\nend"
+	for cut := range len(dirty) + 1 {
+		var c text.Cleaner
+		if got := c.Next(dirty[:cut]) + c.Next(dirty[cut:]); got != want {
+			t.Errorf("cut at %d: got %q, want %q", cut, got, want)
+		}
+	}
+}
+
+func TestHint(t *testing.T) {
+	names := []string{"claude", "codex"}
+	for word, want := range map[string]string{
+		"cluade": `did you mean "claude"?`,
+		"CODEX":  `did you mean "codex"?`,
+		"gpt":    "choose from claude, codex",
+	} {
+		if got := text.Hint(word, names); got != want {
+			t.Errorf("Hint(%q) = %q, want %q", word, got, want)
+		}
+	}
+}

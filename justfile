@@ -1,0 +1,22 @@
+# List the recipes
+default:
+    @just --list
+
+# Build ./palabre
+build:
+    go build -o palabre ./cmd/palabre
+
+# Run the tests; they need only Go
+test:
+    go test ./...
+
+# Check formatting, types and lint rules, tests included
+lint:
+    test -z "$(gofmt -l . | tee /dev/stderr)"
+    go vet -tags e2e ./...
+    golangci-lint run
+
+# Compile for the other platforms
+cross:
+    GOOS=darwin GOARCH=arm64 go vet ./...
+    GOOS=windows GOARCH=amd64 go vet ./...
