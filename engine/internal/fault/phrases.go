@@ -1,0 +1,85 @@
+// Package fault turns what went wrong with an agent into a driver.Error:
+// it reads vendors' error texts, and words the message of each kind.
+package fault
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"palabre/engine/driver"
+)
+
+// phrases are tried in order, and matched without regard to case.
+var phrases = []struct {
+	kind driver.Kind
+	any  []string
+}{
+	{driver.KindUsageLimit, []string{
+		"usage limit", "rate limit", "quota exceeded", "quota reached", "resource_exhausted", "too many requests",
+		"insufficient_quota", "exceeded your current quota", "credit balance is too low", "billing hard limit",
+		"you've hit your", "you’ve hit your", "exhausted your daily quota", "exhausted your capacity",
+	}},
+	{driver.KindUnsupportedModel, []string{
+		"model is not supported", "model is unsupported", "unsupported model", "model_not_found",
+		"not supported when using", "model does not exist", "unknown model",
+	}},
+	{driver.KindAuthFailed, []string{
+		"401 unauthorized", "invalid api key", "invalid_api_key", "incorrect api key", "invalid x-api-key",
+		"api key not valid", "not logged in", "authentication_error",
+	}},
+}
+
+// Classify reads an agent's error text, never its reply. It returns KindUsageLimit, KindUnsupportedModel
+// or KindAuthFailed and the line that says so, or an empty kind.
+func Classify(errorText string) (kind driver.Kind, line string) {
+	for _, group := range phrases {
+		for line := range strings.Lines(errorText) {
+			lower := strings.ToLower(line)
+			for _, phrase := range group.any {
+				if strings.Contains(lower, phrase) {
+					return group.kind, Quote(line)
+				}
+			}
+		}
+	}
+	return "", ""
+}
+
+var (
+	limitSentence = lazy(`(?i)^(individual quota reached|too many requests)([.!]|$)|resource_exhausted|insufficient_quota|\bHTTP 429\b`)
+	errorPrefix   = lazy(`(?i)^(error|fatal|warning):`)
+)
+
+// LimitOnScreen finds a usage limit in a terminal's output, where errors and the reply are mixed.
+// It is stricter than Classify, since a reply may well discuss rate limits.
+func LimitOnScreen(screen string) (line string, found bool) {
+	for line := range strings.Lines(screen) {
+		line = strings.TrimSpace(line)
+		if limitSentence().MatchString(line) {
+			return Quote(line), true
+		}
+		if errorPrefix().MatchString(line) {
+			if kind, quoted := Classify(line); kind == driver.KindUsageLimit {
+				return quoted, true
+			}
+		}
+	}
+	return "", false
+}
+
+// OfStatus returns the kind that an HTTP status from a model's server stands for, or an empty kind.
+func OfStatus(status int) driver.Kind {
+	switch status {
+	case 401:
+		return driver.KindAuthFailed
+	case 402, 429:
+		return driver.KindUsageLimit
+	}
+	return ""
+}
+
+// lazy compiles a pattern when first used, which keeps start-up quick.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
