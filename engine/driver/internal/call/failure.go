@@ -1,0 +1,60 @@
+package call
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/fault"
+	"palabre/engine/text"
+)
+
+// Fail makes an error whose message follows the agent's name.
+func (c *Call) Fail(kind driver.Kind, details driver.Details, format string, args ...any) *driver.Error {
+	return &driver.Error{Kind: kind, Message: c.sentence(format, args...), Details: details}
+}
+
+func (c *Call) sentence(format string, args ...any) string {
+	return text.Clean(c.Config.Name + " " + fmt.Sprintf(format, args...))
+}
+
+// A Refusal is a failure as an agent or its vendor reports it.
+type Refusal struct {
+	// Kind is empty when only Words can tell.
+	Kind  driver.Kind
+	Words string
+	// RetryAfter is zero when only Words can tell.
+	RetryAfter driver.RetryAfter
+}
+
+// Explain words a usage limit, a refused key or a refused model. It returns nil for
+// any other refusal. signIn tells the user how to mend this agent's credentials.
+func (c *Call) Explain(r Refusal, details driver.Details, signIn string) *driver.Error {
+	kind, line := fault.Classify(r.Words)
+	if r.Kind != "" && r.Kind != kind {
+		kind, line = r.Kind, fault.Quote(r.Words)
+	}
+	line = strings.TrimRight(line, ".")
+	switch kind {
+	case driver.KindUsageLimit:
+		details.RetryAfter = cmp.Or(r.RetryAfter, fault.RetryAfter(r.Words))
+		when := "later"
+		if details.RetryAfter != (driver.RetryAfter{}) {
+			when = details.RetryAfter.String()
+		}
+		return c.Fail(kind, details, "hit a usage limit: %s; resume %s, or seat another agent", line, when)
+	case driver.KindUnsupportedModel:
+		details.Model = c.Model
+		return c.Fail(kind, details, "cannot use this model: %s; choose another, or leave the model unset", line)
+	case driver.KindAuthFailed:
+		return c.Fail(kind, details, "could not sign in: %s; %s", line, signIn)
+	}
+	return nil
+}
+
+func (c *Call) tooLarge(seen int64) *driver.Error {
+	limit := c.Config.MaxOutputBytes
+	return c.Fail(driver.KindOutputTooLarge, driver.Details{MaxOutputBytes: limit, OutputBytes: seen},
+		"wrote more than %d bytes; raise its maxOutputBytes in the config if that is expected", limit)
+}

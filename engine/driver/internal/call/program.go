@@ -1,0 +1,103 @@
+package call
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/fault"
+	"palabre/engine/internal/proc"
+)
+
+// Command describes the agent's program with the given arguments, under the agent's limits.
+func (c *Call) Command(args ...string) proc.Command {
+	return proc.Command{
+		Name: c.Config.Command, Args: args, Dir: c.Request.Dir, Env: c.Config.Env,
+		MaxOutput: c.Config.MaxOutputBytes, IdleTimeout: Milliseconds(c.Config.IdleTimeoutMs),
+	}
+}
+
+// Run is proc.Run with its errors worded for the agent. That of a writer is returned as it is.
+func (c *Call) Run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
+	exit, err := proc.Run(ctx, cmd)
+	if tooLarge, ok := errors.AsType[*proc.TooLargeError](err); ok {
+		return exit, c.tooLarge(tooLarge.Seen)
+	}
+	switch {
+	case errors.Is(err, proc.ErrIdle):
+		return exit, c.Fail(driver.KindIdleTimeout, driver.Details{IdleTimeoutMs: cmd.IdleTimeout.Milliseconds()},
+			"was silent for %s; raise or remove its idleTimeoutMs in the config", cmd.IdleTimeout)
+	case err != nil && ctx.Err() != nil:
+		return exit, c.Interrupted(ctx)
+	}
+	return exit, c.notStarted(err)
+}
+
+// CheckCommand tells whether the agent's program could be started, without starting it.
+func CheckCommand(cfg driver.Config) error {
+	_, err := proc.Find(cfg.Command, "")
+	return New(cfg, driver.Request{}).notStarted(err)
+}
+
+func (c *Call) notStarted(err error) error {
+	start, ok := errors.AsType[*proc.StartError](err)
+	if !ok {
+		return err
+	}
+	details := driver.Details{Code: start.Code, Command: start.Name}
+	if start.NotFound {
+		return c.Fail(driver.KindCommandNotFound, details, "%v; install it, or correct the agent's command in the config", start)
+	}
+	return c.Fail(driver.KindSpawnFailed, details, "%v", start)
+}
+
+// ExitDetails are the facts of a failed program.
+func ExitDetails(exit proc.Exit, stderr string) driver.Details {
+	return driver.Details{ExitCode: exit.Code, Signal: exit.Signal, Stderr: fault.Excerpt(stderr)}
+}
+
+// Exited words the failure of a program that gave no known reason. It quotes the end of output.
+func (c *Call) Exited(details driver.Details, output string) *driver.Error {
+	how := fmt.Sprintf("exited with code %d", details.ExitCode)
+	switch {
+	case details.Signal != "":
+		how = "was killed by " + details.Signal
+	case details.ExitCode == 0:
+		how = "failed"
+	}
+	if quoted := fault.LastLines(output); quoted != "" {
+		return c.Fail(driver.KindNonZeroExit, details, "%s: %s", how, quoted)
+	}
+	return c.Fail(driver.KindNonZeroExit, details, "%s and said nothing; run %q by itself to see why", how, c.Config.Command)
+}
+
+// Lines is a writer that hands each line, without its end, to a function.
+type Lines struct {
+	Each    func(line []byte) error
+	pending []byte
+}
+
+func (l *Lines) Write(p []byte) (int, error) {
+	for rest := p; ; {
+		line, after, complete := bytes.Cut(rest, []byte("\n"))
+		l.pending, rest = append(l.pending, line...), after
+		if !complete {
+			return len(p), nil
+		}
+		if err := l.Flush(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// Flush hands over a last line that has no end. Blank lines are skipped.
+func (l *Lines) Flush() error {
+	line := bytes.TrimSpace(l.pending)
+	l.pending = l.pending[:0]
+	if len(line) == 0 {
+		return nil
+	}
+	return l.Each(line)
+}
