@@ -65,12 +65,14 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 		return driver.Reply{}, err
 	}
 	w := s.fitWindow(ctx)
-	if s.promptTokens() > w.size {
-		s.Warn("may see only part of its prompt: about %d tokens, and %s holds %d; send less, or use a model with a larger context",
-			s.promptTokens(), s.Model, w.size)
-	}
-	reply, err := s.chat(ctx, w)
-	return reply, s.failure(err)
+	return s.WithSchemaFallback(func() (driver.Reply, error) {
+		for {
+			reply, err := s.chat(ctx, w)
+			if !overflowed(err) || !s.makeRoom(&w) {
+				return reply, s.failure(err)
+			}
+		}
+	})
 }
 
 type chatRequest struct {
@@ -79,6 +81,7 @@ type chatRequest struct {
 	KeepAlive json.RawMessage `json:"keep_alive,omitempty"`
 	Messages  []call.Message  `json:"messages"`
 	Format    json.RawMessage `json:"format,omitempty"`
+	Truncate  bool            `json:"truncate"`
 	Options   chatOptions     `json:"options"`
 }
 
@@ -101,7 +104,7 @@ func (s session) chat(ctx context.Context, w window) (driver.Reply, error) {
 	defer cancel()
 	request := chatRequest{
 		Model: s.Model, Stream: true, KeepAlive: s.Config.KeepAlive, Messages: s.Messages(), Format: s.Request.Schema,
-		Options: chatOptions{Temperature: *cmp.Or(s.Config.Temperature, new(0.2)), Window: w.size},
+		Truncate: w.cut, Options: chatOptions{Temperature: *cmp.Or(s.Config.Temperature, new(0.2)), Window: w.size},
 	}
 	var content strings.Builder
 	var last chatChunk
@@ -119,8 +122,12 @@ func (s session) chat(ctx context.Context, w window) (driver.Reply, error) {
 	if last.Done != nil && !*last.Done {
 		return driver.Reply{}, s.Fail(driver.KindHTTPError, driver.Details{}, "stopped in the middle of its reply; try again, or see Ollama's log")
 	}
+	// Older servers cut the prompt whatever they are told.
+	if last.InputTokens >= w.size {
+		s.allowCut(&w)
+	}
 	if last.DoneReason == "length" {
-		s.Warn("reached its length limit, so its reply is cut short")
+		s.CutShort()
 	}
 	reply := driver.Reply{Text: content.String(), Model: last.Model}
 	if last.InputTokens+last.OutputTokens > 0 {

@@ -22,7 +22,7 @@ var phrases = []struct {
 	}},
 	{driver.KindUnsupportedModel, []string{
 		"model is not supported", "model is unsupported", "unsupported model", "model_not_found",
-		"not supported when using", "model does not exist", "unknown model",
+		"not supported when using", "model does not exist", "unknown model", "model not found",
 	}},
 	{driver.KindAuthFailed, []string{
 		"401 unauthorized", "invalid api key", "invalid_api_key", "incorrect api key", "invalid x-api-key",
@@ -44,6 +44,12 @@ func Classify(errorText string) (kind driver.Kind, line string) {
 		}
 	}
 	return "", ""
+}
+
+// Passing tells a limit on the rate of calls, which lifts in moments, from an exhausted quota.
+func Passing(errorText string) bool {
+	lower := strings.ToLower(errorText)
+	return strings.Contains(lower, "rate limit") || strings.Contains(lower, "too many requests")
 }
 
 var (

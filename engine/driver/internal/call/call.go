@@ -29,6 +29,7 @@ type Call struct {
 	Model string
 
 	began   time.Time
+	scratch string
 	cleaner text.Cleaner
 	shown   bool   // some text has been reported
 	blank   string // white space that is reported only if more text follows
@@ -113,6 +114,9 @@ func (c *Call) Warn(format string, args ...any) {
 	c.Request.Report(driver.Progress{Warning: c.sentence(format, args...)})
 }
 
+// CutShort warns that the model stopped for lack of room.
+func (c *Call) CutShort() { c.Warn("reached its length limit, so its reply is cut short") }
+
 // Finish cleans a reply, and refuses an empty one with the given details.
 func (c *Call) Finish(reply driver.Reply, details driver.Details) (driver.Reply, error) {
 	reply.Text, reply.Model = Tidy(reply.Text), fault.Quote(reply.Model)
@@ -125,3 +129,19 @@ func (c *Call) Finish(reply driver.Reply, details driver.Details) (driver.Reply,
 
 // Tidy gives a text the form that replies have.
 func Tidy(s string) string { return strings.TrimSpace(text.Clean(s)) }
+
+// WithSchemaFallback returns ask's result. If the agent refused the request's
+// schema before writing anything, it calls ask again with no schema.
+func (c *Call) WithSchemaFallback(ask func() (driver.Reply, error)) (driver.Reply, error) {
+	reply, err := ask()
+	failed, ok := errors.AsType[*driver.Error](err)
+	if !ok || c.Request.Schema == nil || c.shown || failed.Kind != driver.KindNonZeroExit && failed.Kind != driver.KindHTTPError {
+		return reply, err
+	}
+	cause := strings.ToLower(strings.TrimPrefix(failed.Message, c.Config.Name))
+	if !strings.Contains(cause, "schema") && !strings.Contains(cause, "response_format") && !strings.Contains(cause, "grammar") {
+		return reply, err
+	}
+	c.Request.Schema = nil
+	return ask()
+}

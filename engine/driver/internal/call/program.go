@@ -5,6 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/fault"
@@ -100,4 +104,30 @@ func (l *Lines) Flush() error {
 		return nil
 	}
 	return l.Each(line)
+}
+
+// Getenv returns a variable as the agent sees it.
+func Getenv(cfg driver.Config, name string) string {
+	for _, pair := range slices.Backward(cfg.Env) {
+		if value, found := strings.CutPrefix(pair, name+"="); found {
+			return value
+		}
+	}
+	return os.Getenv(name)
+}
+
+// Folders returns the call's working directory and each one above it, as absolute paths.
+func (c *Call) Folders() []string {
+	dir, err := filepath.Abs(c.Request.Dir)
+	if err != nil {
+		return nil // the directory is gone, which starting the program will report
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	folders := []string{dir}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		folders = append(folders, filepath.Dir(dir))
+	}
+	return folders
 }

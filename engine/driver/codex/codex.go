@@ -1,0 +1,48 @@
+// Package codex drives the Codex CLI in its read-only sandbox, with no MCP server, hook or plugin.
+package codex
+
+import (
+	"context"
+	"strings"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/batch"
+	"palabre/engine/driver/internal/shape"
+)
+
+// New makes the driver of type "codex".
+func New(cfg driver.Config) (driver.Driver, error) { return product.Open(cfg), nil }
+
+var product = batch.CLI{
+	Command:    "codex",
+	SignIn:     "run `codex login`, or correct the provider's key",
+	Upgrade:    "npm install -g @openai/codex",
+	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{t} },
+}
+
+func (d *dialect) Plan(ctx context.Context) (batch.Plan, error) {
+	options := []batch.Option{
+		batch.Essential("exec", "--json", "--skip-git-repo-check", "--sandbox", "read-only", "-c", "approval_policy=never", "-c", "notify=[]"),
+		// A command that one of the user's rules allows would run outside the sandbox.
+		batch.Optional("--ignore-rules"),
+		batch.Optional("--ephemeral"),
+	}
+	// A release that does not know a feature does not have it.
+	for _, feature := range []string{"plugins", "apps", "hooks", "memories", "unbounded_connection_retries"} {
+		options = append(options, batch.Option{Args: []string{"--disable", feature}, Name: feature})
+	}
+	overrides, err := d.withoutServers(ctx)
+	if err != nil {
+		return batch.Plan{}, err
+	}
+	options = append(options, batch.Essential(overrides...))
+	if d.Shape = shape.Strict(d.Request.Schema); d.Shape.Schema != nil {
+		path, err := d.ScratchFile("output.json", d.Shape.Schema)
+		if err != nil {
+			return batch.Plan{}, err
+		}
+		options = append(options, batch.Essential("--output-schema", path))
+	}
+	// Codex refuses input that is not UTF-8.
+	return batch.Plan{Options: options, Last: []string{"-"}, Prompt: strings.ToValidUTF8(d.Request.Prompt, "\ufffd")}, nil
+}

@@ -1,0 +1,62 @@
+package codex
+
+import (
+	"strings"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/batch"
+	"palabre/engine/driver/internal/call"
+)
+
+type dialect struct{ *batch.Turn }
+
+type event struct {
+	Message string
+	Error   struct{ Message string }
+	Item    struct{ Type, Text, Phase, Command string }
+	Usage   *struct {
+		Input  int `json:"input_tokens"`
+		Cached int `json:"cached_input_tokens"`
+		Output int `json:"output_tokens"`
+	}
+}
+
+func (d *dialect) Event(kind string, line []byte) error {
+	switch e := batch.Decode[event](line); {
+	case kind == "item.started" && e.Item.Type == "command_execution":
+		d.Progressing()
+		d.Activity("Run", withoutShell(e.Item.Command))
+	case kind == "item.completed" && e.Item.Type == "agent_message" && strings.TrimSpace(e.Item.Text) != "":
+		d.Progressing()
+		d.Paragraph()
+		d.Text(e.Item.Text)
+		if e.Item.Phase != "commentary" {
+			d.Reply.Text = e.Item.Text
+		}
+	case kind == "error" && strings.HasPrefix(e.Message, "Reconnecting"):
+		return d.Retrying(call.Refusal{Words: e.Message}, 0)
+	case kind == "error":
+		d.Refusal = &call.Refusal{Words: e.Message}
+	case kind == "turn.failed":
+		d.Refusal = &call.Refusal{Words: e.Error.Message}
+	case kind == "turn.completed":
+		// Errors also come in turns that go on to succeed.
+		d.Complete, d.Refusal = true, nil
+		if u := e.Usage; u != nil {
+			d.Reply.Usage = &driver.Usage{InputTokens: u.Input, CachedTokens: u.Cached, OutputTokens: u.Output}
+		}
+	}
+	return nil
+}
+
+// withoutShell shortens `/bin/bash -lc 'ls'` to `ls`.
+func withoutShell(command string) string {
+	_, script, found := strings.Cut(command, " -lc ")
+	if !found {
+		return command
+	}
+	if quoted, ok := strings.CutPrefix(script, "'"); ok {
+		return strings.TrimSuffix(quoted, "'")
+	}
+	return script
+}

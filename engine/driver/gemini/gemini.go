@@ -1,0 +1,115 @@
+// Package gemini drives the Gemini CLI, with tools that only read and none of the project's settings.
+package gemini
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/batch"
+	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/guard"
+	"palabre/engine/internal/fault"
+)
+
+// New makes the driver of type "gemini".
+func New(cfg driver.Config) (driver.Driver, error) { return product.Open(cfg), nil }
+
+var product = batch.CLI{
+	Command:    "gemini",
+	SignIn:     "run `gemini` to sign in, or correct GEMINI_API_KEY",
+	Upgrade:    "npm install -g @google/gemini-cli",
+	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
+}
+
+type dialect struct {
+	*batch.Turn
+	// written gathers the pieces of the reply, since no event holds all of it.
+	written strings.Builder
+}
+
+func (d *dialect) Plan(context.Context) (batch.Plan, error) {
+	flags, env, err := guard.Gemini(d.Call)
+	return batch.Plan{
+		Options: []batch.Option{
+			batch.Essential("--output-format=stream-json", "--approval-mode=default"), batch.Essential(flags...),
+			// Releases that lack this flag run in an untrusted folder without it.
+			batch.Optional("--skip-trust"),
+		},
+		Env: env, Prompt: withoutAttachments(guard.AsText(d.Request.Prompt)),
+	}, err
+}
+
+// withoutAttachments keeps Gemini from reading each @word as a file to send. It has
+// no switch for that, and passes the escapes on, so the model is told what they are.
+func withoutAttachments(prompt string) string {
+	if !strings.Contains(prompt, "@") {
+		return prompt
+	}
+	return strings.ReplaceAll(prompt, "@", `\@`) +
+		"\n\n(Each at sign above got a backslash before it in transit. Read and quote the text without those backslashes.)"
+}
+
+type event struct {
+	Model, Role, Content, Status, Message string
+	ToolName                              string `json:"tool_name"`
+	Parameters                            batch.ToolInput
+	Error                                 struct{ Message string }
+	Stats                                 *struct {
+		Input  int `json:"input_tokens"`
+		Output int `json:"output_tokens"`
+		Cached int
+	}
+}
+
+func (d *dialect) Event(kind string, line []byte) error {
+	switch e := batch.Decode[event](line); {
+	case kind == "init":
+		d.Reply.Model = e.Model
+	case kind == "message" && e.Role == "assistant":
+		d.Progressing()
+		d.written.WriteString(e.Content)
+		d.Text(e.Content)
+	case kind == "tool_use":
+		if !strings.HasSuffix(d.written.String(), "\n\n") {
+			d.written.WriteString("\n\n")
+		}
+		d.Paragraph()
+		d.Using(e.ToolName, e.Parameters)
+	case kind == "error":
+		d.Refusal = &call.Refusal{Words: e.Message}
+	case kind == "result" && e.Status != "success":
+		words := strings.TrimPrefix(cmp.Or(e.Error.Message, cmp.Or(d.Refusal, new(call.Refusal)).Words), "[API Error: ")
+		words, _, _ = strings.Cut(words+"\n", "]\n") // advice for the interactive CLI follows
+		d.Refusal = &call.Refusal{Words: strings.TrimSpace(words)}
+	case kind == "result":
+		d.Complete, d.Refusal, d.Reply.Text = true, nil, d.written.String()
+		if s := e.Stats; s != nil {
+			d.Reply.Usage = &driver.Usage{InputTokens: s.Input, CachedTokens: s.Cached, OutputTokens: s.Output}
+		}
+	}
+	return nil
+}
+
+func (d *dialect) Log(line string) error {
+	var attempt, status int
+	// A line may give no status.
+	if _, _ = fmt.Sscanf(line, "Attempt %d failed with status %d", &attempt, &status); attempt == 0 {
+		return nil
+	}
+	cause := call.Refusal{Kind: fault.OfStatus(status), Words: line}
+	if _, body, found := strings.Cut(line, "{"); found {
+		cause.Words = cmp.Or(call.ErrorIn([]byte("{"+body)), line)
+	}
+	return d.Retrying(cause, 0)
+}
+
+// KindOfExit knows that Gemini exits with 41 when it has no key, and otherwise with the HTTP status modulo 256.
+func (*dialect) KindOfExit(code int) driver.Kind {
+	if code == 41 {
+		return driver.KindAuthFailed
+	}
+	return fault.OfStatus(code + 256)
+}

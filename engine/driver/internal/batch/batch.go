@@ -1,0 +1,176 @@
+// Package batch runs an agent CLI that takes a prompt on stdin and reports in JSON lines.
+// What differs from one CLI to the next is a Dialect.
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/call"
+	"palabre/engine/internal/fault"
+	"palabre/engine/internal/proc"
+)
+
+// A CLI describes one product.
+type CLI struct {
+	// Command is the default of Config.Command.
+	Command string
+	// SignIn and Upgrade are ways out, for messages.
+	SignIn, Upgrade string
+	// NewDialect returns the dialect of one turn.
+	NewDialect func(*Turn) Dialect
+}
+
+// A Dialect starts a CLI and reads what it says into its Turn. An error stops the CLI.
+type Dialect interface {
+	Plan(ctx context.Context) (Plan, error)
+	// Event takes a line of stdout: a JSON object whose `type` is kind.
+	Event(kind string, line []byte) error
+}
+
+// A Logger is a Dialect that also reads the lines of stderr.
+type Logger interface{ Log(line string) error }
+
+// A Plan is a command line and its input. The agent's own args go between Options and Last.
+type Plan struct {
+	Options []Option
+	Last    []string
+	Env     []string
+	// Unset names inherited variables to leave out.
+	Unset []string
+	// Dir replaces the request's when it is not empty.
+	Dir    string
+	Prompt string
+}
+
+// An Option is arguments that go together.
+type Option struct {
+	Args []string
+	// Name is what a release that lacks the option complains of. With a Name, the option is
+	// then replaced by Instead, which may be empty. Without one, it is essential.
+	Name    string
+	Instead []string
+}
+
+// Essential is arguments without which the CLI must not run.
+func Essential(args ...string) Option { return Option{Args: args} }
+
+// Optional is a flag that is dropped, or replaced, for a release that lacks it.
+func Optional(flag string, instead ...string) Option {
+	name, _, _ := strings.Cut(flag, "=")
+	return Option{Args: []string{flag}, Name: name, Instead: instead}
+}
+
+// Open makes the driver of one agent.
+func (cli CLI) Open(cfg driver.Config) driver.Driver {
+	cfg.Command = cmp.Or(cfg.Command, cli.Command)
+	return &agent{cli: cli, cfg: cfg}
+}
+
+type agent struct {
+	cli CLI
+	cfg driver.Config
+	// lacks holds the names of the options that the installed release has refused.
+	lacks sync.Map
+}
+
+func (a *agent) Check(context.Context, string) error { return call.CheckCommand(a.cfg) }
+
+func (a *agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {
+	c := call.New(a.cfg, req)
+	defer c.Close()
+	ctx, cancel := c.Limit(ctx, call.DefaultTimeout)
+	defer cancel()
+	return c.WithSchemaFallback(func() (driver.Reply, error) { return a.ask(ctx, c) })
+}
+
+func (a *agent) ask(ctx context.Context, c *call.Call) (driver.Reply, error) {
+	turn := a.cli.NewTurn(c)
+	plan, err := turn.dialect.Plan(ctx)
+	if err != nil {
+		return driver.Reply{}, err
+	}
+	for {
+		cmd, used := a.command(c, plan)
+		exit, err := turn.run(ctx, cmd)
+		if err != nil {
+			return driver.Reply{}, err
+		}
+		complaint := turn.unknownOption(exit)
+		if complaint == "" {
+			return turn.Outcome(exit)
+		}
+		// The CLI stopped at its arguments, so nothing was sent and it can be started again.
+		lacked := slices.DeleteFunc(used, func(name string) bool { return !names(complaint, name) })
+		if len(lacked) == 0 {
+			return driver.Reply{}, c.Fail(driver.KindNonZeroExit, call.ExitDetails(exit, turn.stderr.String()),
+				"refused an option (%s); check the agent's args, or upgrade it with `%s`", fault.Quote(complaint), a.cli.Upgrade)
+		}
+		for _, name := range lacked {
+			a.lacks.Store(name, true)
+		}
+		turn.stderr.Reset()
+		turn.plain.Reset()
+	}
+}
+
+// command also returns the names of the options in it that could be dropped.
+func (a *agent) command(c *call.Call, plan Plan) (cmd proc.Command, used []string) {
+	var args []string
+	for _, option := range plan.Options {
+		if _, lacked := a.lacks.Load(option.Name); lacked {
+			args = append(args, option.Instead...)
+			continue
+		}
+		args = append(args, option.Args...)
+		if option.Name != "" {
+			used = append(used, option.Name)
+		}
+	}
+	if c.Model != "" {
+		args = append(args, "--model", c.Model)
+	}
+	cmd = c.Command(slices.Concat(args, a.cfg.Args, plan.Last)...)
+	cmd.Dir, cmd.Env, cmd.Stdin = cmp.Or(plan.Dir, cmd.Dir), slices.Concat(cmd.Env, plan.Env), strings.NewReader(plan.Prompt)
+	cmd.Unset = func(name string) bool { return slices.Contains(plan.Unset, name) }
+	return cmd, used
+}
+
+func (t *Turn) run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
+	cmd.Stdout, cmd.Stderr = t, io.MultiWriter(&t.stderr, &call.Lines{Each: t.log})
+	exit, err := t.Run(ctx, cmd)
+	if err == nil {
+		err = t.events.Flush()
+	}
+	if failed, ok := errors.AsType[*driver.Error](err); ok && failed.Kind == driver.KindTimeout && t.retried != "" {
+		failed.Message += " (it was retrying after: " + t.retried + ")"
+	}
+	return exit, err
+}
+
+// unknownOption returns the line in which the CLI refused its arguments, or "".
+func (t *Turn) unknownOption(exit proc.Exit) string {
+	if exit.Code == 0 || t.streamed {
+		return ""
+	}
+	for line := range strings.Lines(t.stderr.String()) {
+		for _, phrase := range []string{"unknown option", "unknown argument", "unexpected argument", "unknown feature flag", "unrecognized flag", "is invalid. allowed choices"} {
+			if strings.Contains(strings.ToLower(line), phrase) {
+				return line
+			}
+		}
+	}
+	return ""
+}
+
+// names tells whether a complaint is about an option, which it may spell without its dashes.
+func names(complaint, option string) bool {
+	words := strings.FieldsFunc(complaint, func(r rune) bool { return strings.ContainsRune(" \r\n'\"`,:=", r) })
+	return slices.ContainsFunc(words, func(word string) bool { return strings.TrimLeft(word, "-") == strings.TrimLeft(option, "-") })
+}

@@ -1,0 +1,160 @@
+package batch
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/shape"
+	"palabre/engine/internal/fault"
+	"palabre/engine/internal/proc"
+)
+
+// patience is how long a CLI may wait out a rate limit. Left alone they retry for
+// minutes, and the user would be told of a timeout instead of the cause.
+const patience = 20 * time.Second
+
+// A Turn is one run of a CLI. Its Dialect fills in the exported fields.
+type Turn struct {
+	*call.Call
+	// Shape is the schema that the CLI was given.
+	Shape shape.Shape
+	Reply driver.Reply
+	// Complete is true once the CLI has said that the reply is whole.
+	Complete bool
+	// Refusal is the failure that the CLI reported, if any.
+	Refusal *call.Refusal
+
+	cli      CLI
+	dialect  Dialect
+	events   call.Lines
+	streamed bool            // an event has come
+	plain    strings.Builder // stdout, until then
+	stderr   strings.Builder
+
+	retried      string // why the CLI is retrying
+	limitedSince time.Time
+}
+
+// NewTurn returns a turn that has read nothing yet.
+func (cli CLI) NewTurn(c *call.Call) *Turn {
+	t := &Turn{Call: c, cli: cli}
+	t.dialect, t.events.Each = cli.NewDialect(t), t.event
+	return t
+}
+
+// Write takes the next piece of stdout.
+func (t *Turn) Write(p []byte) (int, error) {
+	if !t.streamed {
+		t.plain.Write(p)
+	}
+	return t.events.Write(p)
+}
+
+func (t *Turn) event(line []byte) error {
+	kind := Decode[struct{ Type string }](line).Type
+	if kind == "" {
+		return nil
+	}
+	t.streamed = true
+	return t.dialect.Event(kind, line)
+}
+
+func (t *Turn) log(line []byte) error {
+	if logger, ok := t.dialect.(Logger); ok {
+		return logger.Log(string(line))
+	}
+	return nil
+}
+
+// Decode reads an event. A field of an unexpected type stays empty, so that
+// one change in a CLI's stream does not cost the rest of the event.
+func Decode[T any](line []byte) (event T) {
+	_ = json.Unmarshal(line, &event)
+	return event
+}
+
+// A ToolInput holds what the CLIs' reading tools are usually given.
+type ToolInput struct {
+	FilePath      string `json:"file_path"`
+	CamelFilePath string `json:"filePath"`
+	Pattern, Path string
+}
+
+// Using reports a tool call.
+func (t *Turn) Using(tool string, input ToolInput) {
+	t.Progressing()
+	target := cmp.Or(input.FilePath, input.CamelFilePath, input.Pattern, input.Path)
+	if folders := t.Folders(); len(folders) > 0 {
+		target = strings.TrimPrefix(target, folders[0]+"/")
+	}
+	t.Activity(tool, target)
+}
+
+// Progressing notes that the model has answered, so earlier retries are over.
+func (t *Turn) Progressing() { t.retried, t.limitedSince = "", time.Time{} }
+
+// Retrying notes that the CLI will try again after delay. It returns
+// the error that stops the CLI when a usage limit is not worth the wait.
+func (t *Turn) Retrying(cause call.Refusal, delay time.Duration) error {
+	t.retried = fault.Quote(cause.Words)
+	t.Activity("Retrying:", t.retried)
+	if kind, _ := fault.Classify(cause.Words); cmp.Or(cause.Kind, kind) != driver.KindUsageLimit {
+		return nil
+	}
+	if t.limitedSince.IsZero() {
+		t.limitedSince = time.Now()
+	}
+	if time.Since(t.limitedSince)+delay < patience {
+		return nil
+	}
+	return t.GiveUp(cause)
+}
+
+// GiveUp returns the error that stops a CLI whose retries cannot succeed.
+func (t *Turn) GiveUp(cause call.Refusal) error {
+	return t.refused(cause, call.ExitDetails(proc.Exit{}, t.stderr.String()))
+}
+
+func (t *Turn) refused(cause call.Refusal, details driver.Details) error {
+	if err := t.Explain(cause, details, t.cli.SignIn); err != nil {
+		return err
+	}
+	return t.Exited(details, cause.Words)
+}
+
+// An ExitReader is a Dialect whose CLI tells the kind of a failure by its exit code.
+type ExitReader interface{ KindOfExit(code int) driver.Kind }
+
+// Outcome is the result of a turn whose CLI has exited.
+func (t *Turn) Outcome(exit proc.Exit) (driver.Reply, error) {
+	stderr := call.Tidy(t.stderr.String())
+	details := call.ExitDetails(exit, stderr)
+	if t.Refusal != nil || exit.Code != 0 {
+		cause := *cmp.Or(t.Refusal, new(call.Refusal))
+		cause.Words = cmp.Or(cause.Words, stderr, t.plain.String())
+		if reader, ok := t.dialect.(ExitReader); ok && exit.Signal == "" {
+			cause.Kind = cmp.Or(cause.Kind, reader.KindOfExit(exit.Code))
+		}
+		return driver.Reply{}, t.refused(cause, details)
+	}
+	switch {
+	case !t.streamed:
+		// A wrapper may ignore our flags and print the reply as plain text.
+		t.Reply.Text = t.plain.String()
+		t.Text(t.Reply.Text)
+	case !t.Complete:
+		return driver.Reply{}, t.Fail(driver.KindEmptyOutput, details,
+			"exited before the end of its reply; try again, or upgrade it with `%s`", t.cli.Upgrade)
+	}
+	if call.Tidy(t.Reply.Text) == "" {
+		if err := t.Explain(call.Refusal{Words: stderr}, details, t.cli.SignIn); err != nil {
+			return driver.Reply{}, err
+		}
+	}
+	t.Reply.Text = t.Shape.Restore(t.Reply.Text)
+	return t.Finish(t.Reply, details)
+}

@@ -1,0 +1,142 @@
+// Package openai drives any server that offers OpenAI's chat completions, such as LM Studio, vLLM, llama.cpp or OpenRouter.
+package openai
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/shape"
+	"palabre/engine/internal/fault"
+)
+
+const unreachable = "start the server, or correct the agent's baseUrl"
+
+// New makes the driver of type "openai".
+func New(cfg driver.Config) (driver.Driver, error) {
+	// Neither value is quoted back, since a key may have been put there.
+	base, err := url.Parse(cfg.BaseURL)
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || strings.ContainsAny(cfg.BaseURL, "?#") || base.User != nil {
+		return nil, fmt.Errorf("agent %q needs a baseUrl like http://localhost:1234/v1, with no credentials or query; a key goes in the variable that apiKeyEnv names", cfg.Name)
+	}
+	if strings.ContainsFunc(cfg.APIKeyEnv, func(r rune) bool {
+		return r != '_' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
+	}) {
+		return nil, fmt.Errorf("the apiKeyEnv of agent %q must be the name of an environment variable, such as OPENAI_API_KEY, not the key itself", cfg.Name)
+	}
+	cfg.BaseURL = strings.TrimRight(cfg.BaseURL, "/")
+	return agent{cfg}, nil
+}
+
+type agent struct{ cfg driver.Config }
+
+// A session is one call and its key.
+type session struct {
+	*call.Call
+	key    string
+	header http.Header
+}
+
+func (a agent) begin(req driver.Request) (session, error) {
+	s := session{Call: call.New(a.cfg, req), header: http.Header{}}
+	if s.Model == "" {
+		return s, s.Fail(driver.KindModelUnavailable, driver.Details{}, "has no model; set its model to one that %s/models lists", a.cfg.BaseURL)
+	}
+	if a.cfg.APIKeyEnv == "" {
+		return s, nil
+	}
+	if s.key = strings.TrimSpace(call.Getenv(a.cfg, a.cfg.APIKeyEnv)); s.key == "" {
+		return s, s.Fail(driver.KindAuthFailed, driver.Details{}, "has no key; set the environment variable %s", a.cfg.APIKeyEnv)
+	}
+	s.header.Set("Authorization", "Bearer "+s.key)
+	return s, nil
+}
+
+// Check lists the models, which is free. Not every server can, so only silence counts against it.
+func (a agent) Check(ctx context.Context, model string) error {
+	s, err := a.begin(driver.Request{Model: model})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	err = s.Send(ctx, call.Exchange{URL: a.cfg.BaseURL + "/models", Header: s.header, Into: io.Discard}, unreachable)
+	if failed, ok := errors.AsType[*driver.Error](err); ok && failed.Kind == driver.KindHTTPError {
+		return failed
+	}
+	return nil
+}
+
+func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {
+	s, err := a.begin(req)
+	if err != nil {
+		return driver.Reply{}, err
+	}
+	ctx, cancel := s.Limit(ctx, call.DefaultTimeout)
+	defer cancel()
+	return s.WithSchemaFallback(func() (driver.Reply, error) {
+		reply, err := s.complete(ctx)
+		if status, ok := errors.AsType[*call.StatusError](err); ok {
+			err = s.failure(status)
+		}
+		return reply, err
+	})
+}
+
+type request struct {
+	Model          string          `json:"model"`
+	Messages       []call.Message  `json:"messages"`
+	Temperature    *float64        `json:"temperature,omitempty"`
+	Stream         bool            `json:"stream"`
+	StreamOptions  json.RawMessage `json:"stream_options"`
+	ResponseFormat json.RawMessage `json:"response_format,omitempty"`
+}
+
+func (s session) complete(ctx context.Context) (driver.Reply, error) {
+	body := request{
+		Model: s.Model, Messages: s.Messages(), Temperature: s.Config.Temperature,
+		Stream: true, StreamOptions: json.RawMessage(`{"include_usage":true}`),
+	}
+	adapted := shape.Strict(s.Request.Schema)
+	if adapted.Schema != nil {
+		body.ResponseFormat = fmt.Appendf(nil, `{"type":"json_schema","json_schema":{"name":"reply","strict":true,"schema":%s}}`, adapted.Schema)
+	}
+	r := newReader(s.Call, s.key)
+	if err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + "/chat/completions", Header: s.header, Body: body, Into: r}, unreachable); err != nil {
+		return driver.Reply{}, err
+	}
+	reply, err := r.finish()
+	if err != nil {
+		return driver.Reply{}, err
+	}
+	reply.Text = adapted.Restore(reply.Text)
+	return s.Finish(reply, driver.Details{})
+}
+
+func (s session) failure(status *call.StatusError) error {
+	// Servers quote the key that they refuse.
+	words := hide(call.Tidy(status.Error()), s.key)
+	details := driver.Details{Status: status.Status}
+	cause := call.Refusal{Kind: fault.OfStatus(status.Status), Words: words, RetryAfter: status.RetryAfter}
+	if status.Status == http.StatusNotFound && strings.Contains(strings.ToLower(words), "model") {
+		cause.Kind = driver.KindUnsupportedModel
+	}
+	signIn := "put a valid key in " + cmp.Or(s.Config.APIKeyEnv, "an environment variable, and name it in the agent's apiKeyEnv")
+	if err := s.Explain(cause, details, signIn); err != nil {
+		return err
+	}
+	wayOut := "try again, or see the server's log"
+	if status.Status == http.StatusNotFound {
+		wayOut = "check the agent's baseUrl, which usually ends in /v1"
+	}
+	return s.Fail(driver.KindHTTPError, details, "got an error from %s (HTTP %d): %s; %s", s.Config.BaseURL, status.Status, fault.Quote(words), wayOut)
+}

@@ -1,0 +1,163 @@
+// Package opencode drives OpenCode, with tools that only read and none of the project's config or plugins.
+package opencode
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/batch"
+	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/guard"
+	"palabre/engine/internal/fault"
+)
+
+// New makes the driver of type "opencode".
+func New(cfg driver.Config) (driver.Driver, error) { return product.Open(cfg), nil }
+
+var product = batch.CLI{
+	Command:    "opencode",
+	SignIn:     "run `opencode auth login`, or correct the provider's key",
+	Upgrade:    "opencode upgrade",
+	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
+}
+
+type dialect struct {
+	*batch.Turn
+	// stepHasText is false until a step writes. The reply is the text of the last step that has any.
+	stepHasText bool
+	// unknownModel is what the log said of a failure that the stream calls unexpected.
+	unknownModel string
+}
+
+func (d *dialect) Plan(context.Context) (batch.Plan, error) {
+	setting, err := guard.OpenCode(d.Call)
+	return batch.Plan{
+		Options: []batch.Option{
+			// Without a title, OpenCode makes one with a second paid call.
+			batch.Essential("run", "--format", "json", "--title", "palabre"),
+			// Only the log tells of retries, which go on for over a minute.
+			batch.Optional("--print-logs"), batch.Optional("--log-level=ERROR"),
+		},
+		Env: setting.Env, Dir: setting.Dir, Prompt: setting.Preface + d.Request.Prompt,
+	}, err
+}
+
+type event struct {
+	Part struct {
+		Text, Tool, Reason string
+		State              struct{ Input batch.ToolInput }
+		Cost               float64
+		Tokens             *struct {
+			Input, Output, Reasoning int
+			Cache                    struct{ Read, Write int }
+		}
+	}
+	Error struct {
+		Name string
+		Data struct {
+			Message         string
+			StatusCode      int
+			ResponseHeaders map[string]string
+		}
+	}
+}
+
+func (d *dialect) Event(kind string, line []byte) error {
+	switch e := batch.Decode[event](line); kind {
+	case "step_start":
+		d.Progressing()
+		d.stepHasText, d.Complete = false, false
+	case "text":
+		d.onText(e.Part.Text)
+	case "tool_use":
+		d.Using(e.Part.Tool, e.Part.State.Input)
+	case "step_finish":
+		d.onStepFinish(e)
+	case "error":
+		d.onError(e)
+	}
+	return nil
+}
+
+func (d *dialect) onText(text string) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	d.Paragraph()
+	d.Text(text)
+	if d.stepHasText {
+		text = d.Reply.Text + "\n\n" + text
+	}
+	d.Reply.Text, d.stepHasText = text, true
+}
+
+func (d *dialect) onStepFinish(e event) {
+	// The stream has no closing event. A step that calls tools is not the last.
+	d.Complete = e.Part.Reason != "tool-calls"
+	if e.Part.Reason == "length" {
+		d.CutShort()
+	}
+	tokens := e.Part.Tokens
+	if tokens == nil {
+		return
+	}
+	usage := cmp.Or(d.Reply.Usage, new(driver.Usage))
+	usage.InputTokens += tokens.Input + tokens.Cache.Read + tokens.Cache.Write
+	usage.CachedTokens += tokens.Cache.Read
+	usage.OutputTokens += tokens.Output + tokens.Reasoning
+	// A cost of 0 is also what OpenCode gives when it knows no price.
+	if e.Part.Cost > 0 {
+		usage.CostUSD = new(*cmp.Or(usage.CostUSD, new(0.0)) + e.Part.Cost)
+	}
+	d.Reply.Usage = usage
+}
+
+func (d *dialect) onError(e event) {
+	data := e.Error.Data
+	d.Refusal = &call.Refusal{
+		Kind: fault.OfStatus(data.StatusCode), Words: cmp.Or(data.Message, e.Error.Name),
+		RetryAfter: fault.RetryAfterHeader(data.ResponseHeaders["retry-after"]),
+	}
+	switch {
+	case e.Error.Name == "ProviderAuthError":
+		d.Refusal.Kind = driver.KindAuthFailed
+	case data.StatusCode == 404:
+		d.Refusal.Kind = driver.KindUnsupportedModel
+	}
+	d.blameModel()
+}
+
+func (d *dialect) Log(line string) error {
+	if cause, found := strings.CutPrefix(logField(line, "error"), "ProviderModelNotFoundError: "); found {
+		d.unknownModel = cause
+		d.blameModel()
+	}
+	if logField(line, "message") != "stream error" {
+		return nil
+	}
+	cause := call.Refusal{Words: strings.TrimPrefix(logField(line, "error.error"), "AI_APICallError: ")}
+	// A rate limit passes in moments; a quota or a plan's limit does not.
+	if kind, _ := fault.Classify(cause.Words); kind == driver.KindUsageLimit && !fault.Passing(cause.Words) {
+		return d.GiveUp(cause)
+	}
+	return d.Retrying(cause, 0)
+}
+
+// blameModel is called from both streams, since either may be read first.
+func (d *dialect) blameModel() {
+	if d.unknownModel != "" && d.Refusal != nil {
+		d.Refusal = &call.Refusal{Kind: driver.KindUnsupportedModel, Words: d.unknownModel}
+	}
+}
+
+// logField returns the value of key="value" in a line of the log.
+func logField(line, key string) string {
+	_, rest, _ := strings.Cut(line, " "+key+"=")
+	// Where there is no such quoted value, both give "".
+	quoted, _ := strconv.QuotedPrefix(rest)
+	value, _ := strconv.Unquote(quoted)
+	return value
+}
