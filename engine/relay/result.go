@@ -3,6 +3,8 @@ package relay
 import (
 	"encoding/json"
 	"fmt"
+
+	"palabre/engine/driver"
 )
 
 // A Result is the outcome of one relay, whether it succeeded or not.
@@ -23,15 +25,15 @@ type Result struct {
 	ExportPath     *string  `json:"exportPath"`
 	DurationMs     int64    `json:"durationMs"`
 
-	Nonce               string      `json:"nonce,omitempty"`
-	Retryable           bool        `json:"retryable,omitempty"`
-	Remedy              string      `json:"remedy,omitempty"`
-	RetryAfter          any         `json:"retryAfter,omitempty"` // seconds, or a time as text
-	PermissionsRestored *bool       `json:"permissionsRestored,omitempty"`
-	Warning             string      `json:"warning,omitempty"`
-	ReadAccess          *ReadAccess `json:"readAccess,omitempty"`
-	CLI                 *CLI        `json:"cli,omitempty"`
-	Task                *Task       `json:"task,omitempty"`
+	Nonce               string            `json:"nonce,omitempty"`
+	Retryable           bool              `json:"retryable,omitempty"`
+	Remedy              string            `json:"remedy,omitempty"`
+	RetryAfter          driver.RetryAfter `json:"retryAfter,omitzero"`
+	PermissionsRestored *bool             `json:"permissionsRestored,omitempty"`
+	Warning             string            `json:"warning,omitempty"`
+	ReadAccess          *ReadAccess       `json:"readAccess,omitempty"`
+	CLI                 *CLI              `json:"cli,omitempty"`
+	Task                *Task             `json:"task,omitempty"`
 
 	// Only for an open conversation.
 	Mode              string       `json:"mode,omitempty"`
@@ -43,6 +45,25 @@ type Result struct {
 
 // SchemaName implements schemas.Document.
 func (Result) SchemaName() string { return "relay-result" }
+
+// Refused returns the result of a request that never got as far as [Send].
+func Refused(err *Error) Result {
+	result := newResult()
+	result.end(err)
+	return result
+}
+
+func newResult() Result {
+	return Result{V: 1, Type: "relay-result", ObservedModels: []string{}, Delivery: Delivery{NotDelivered, No, No}}
+}
+
+func (r *Result) end(err *Error) {
+	r.Status, r.Error = Replied, err
+	if err != nil {
+		r.Status = err.Kind
+	}
+	r.ExitCode, r.Retryable = r.Status.exitCode(), r.Status == TargetBusy
+}
 
 // A Status says how a relay ended.
 type Status string
@@ -104,6 +125,15 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+func fail(kind Status, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid returns the refusal of a request, for one of the reasons that the schema lists.
+func Invalid(reason, format string, args ...any) *Error {
+	return &Error{Kind: InvalidRequest, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
 // A Ref names a conversation by the agent that holds it and its UUID.
 type Ref struct {
 	Agent   string `json:"agent"`
@@ -145,6 +175,16 @@ const (
 	No
 	Yes
 )
+
+func factOf(holds bool, err error) Fact {
+	switch {
+	case err != nil:
+		return Unknown
+	case holds:
+		return Yes
+	}
+	return No
+}
 
 const unknownJSON = `"unknown"`
 
