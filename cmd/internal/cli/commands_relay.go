@@ -1,4 +1,7 @@
 package cli
 
 // relayCommands are the commands that speak to existing conversations.
-type relayCommands struct{}
+// Programs call them, so they read their own arguments, strictly: see parseStrict.
+type relayCommands struct {
+	Relay relayCmd `cmd:"" passthrough:"" help:"Send one message to a Claude Code or Codex conversation, and print its reply."`
+}
