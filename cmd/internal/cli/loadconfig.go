@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,39 @@ func (a *app) configFile(ctx context.Context) (*config.Config, error) {
 		return nil, err
 	}
 	return file.Parse()
+}
+
+// configOrDetected returns the chosen file or, when there is none, the config that `init` would write.
+func (a *app) configOrDetected(ctx context.Context, machine *config.Machine) (*config.Config, error) {
+	lang, err := config.ResolveLanguage(a.flags.Language, nil)
+	if err := cmp.Or(err, machine.CheckFlag()); err != nil {
+		return nil, err
+	}
+	if cfg, err := a.configFile(ctx); cfg != nil || err != nil {
+		return cfg, err
+	}
+	return machine.Detect(ctx).Config(lang), nil
+}
+
+// saveConfig applies changes to cfg's file. A detected config is first written as the user's own.
+func (a *app) saveConfig(cfg *config.Config, changes ...config.Change) (*config.Config, error) {
+	if cfg.Detected() {
+		path, err := a.globalConfigPath()
+		if err != nil {
+			return nil, err
+		}
+		if cfg, err = cfg.Create(a.trustStore(), path); err != nil {
+			return nil, err
+		}
+	}
+	return cfg.Edit(a.trustStore(), changes...)
+}
+
+func (a *app) globalConfigPath() (string, error) {
+	if a.home == "" {
+		return "", errors.New("there is no home folder for the config; set HOME")
+	}
+	return config.GlobalPath(a.home), nil
 }
 
 // strictConfig returns the file at path, or the usual one when path is empty. It must exist and be

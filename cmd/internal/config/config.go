@@ -35,6 +35,21 @@ type Config struct {
 	guessedModel bool
 }
 
+// scalars are the root's plain values.
+type scalars struct {
+	Language  string `json:"language"`
+	OutputDir string `json:"outputDir"`
+}
+
+// The bounds of defaults.turns and defaults.askAgents.
+const (
+	MaxTurns     = 20
+	MaxAskAgents = 4
+)
+
+// Interfaces lists the values of defaults.interface.
+func Interfaces() []string { return []string{"tui", "terminal"} }
+
 // Defaults fill in what a command line leaves out.
 type Defaults struct {
 	Interface       string   `json:"interface,omitempty"`
@@ -70,10 +85,7 @@ func (f File) Parse() (*Config, error) {
 		return nil, c.problem(Error, "config-agents", []string{"agents"}, `"agents" must be an object with at least one agent`,
 			"add one, or move the file away and run `palabre init`")
 	}
-	var top struct {
-		Language  string `json:"language"`
-		OutputDir string `json:"outputDir"`
-	}
+	var top scalars
 	c.decode(&top)
 	c.Language, c.OutputDir = top.Language, top.OutputDir
 	c.decode(&c.Defaults, "defaults")
@@ -109,7 +121,7 @@ func (c *Config) Default(key string) (json.RawMessage, bool) {
 
 // Where gives "file:line:column" for a value such as ("defaults", "turns"), to open a message about it.
 func (c *Config) Where(path ...string) string {
-	return c.problem(Error, "", path, "", "").where()
+	return c.problem(Error, "", path, "", "").Where()
 }
 
 // OutputPath is the absolute folder of exports for a run in dir. c may be nil.
@@ -157,7 +169,7 @@ func (c *Config) Resolve(ctx context.Context, name string, flags Overrides) (dri
 	}
 	for _, p := range c.problems {
 		// The contract makes an invalid maxOutputBytes mean the default.
-		if p.concerns("agents", name) && !p.concerns("agents", name, "maxOutputBytes") {
+		if p.Breaks("agents", name) && !p.Breaks("agents", name, "maxOutputBytes") {
 			return agent, p
 		}
 	}

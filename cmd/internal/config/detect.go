@@ -38,6 +38,14 @@ func (d Detection) Has(agent string) bool {
 	return d.commands[agent] != "" || agent == OllamaAgent && d.Ollama.Reachable()
 }
 
+// Lack returns an error that says what to install when no agent can answer.
+func (d Detection) Lack() error {
+	if len(d.commands) > 0 || len(d.Ollama.Models) > 0 {
+		return nil
+	}
+	return fmt.Errorf("no agent was found. Install one of these:\n%s\nor watch scripted agents with `palabre demo`", InstallHelp())
+}
+
 func (d Detection) among(names ...string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !d.Has(name) })
 }
@@ -100,16 +108,16 @@ func (m *Machine) ForRun(ctx context.Context) (*Config, error) {
 	d := Detection{commands: findTools()}
 	settled := d.Has("codex") && d.Has("claude")
 	if !settled {
-		if ollama := m.Ollama(ctx, driver.Config{}); len(ollama.Models) > 0 {
-			d.Ollama = ollama
-		} else if ollama.Address == "" && len(d.commands) == 0 {
-			return nil, ollama.Err
+		if server := m.Ollama(ctx, driver.Config{}); len(server.Models) > 0 {
+			d.Ollama = server
+		} else if server.Address == "" && len(d.commands) == 0 {
+			return nil, server.Err
 		}
 	}
-	pair := d.pair()
-	if len(pair) == 0 {
-		return nil, fmt.Errorf("no agent was found. Install one of these:\n%s\nor watch scripted agents with `palabre demo`", InstallHelp())
+	if err := d.Lack(); err != nil {
+		return nil, err
 	}
+	pair := d.pair()
 	defaults := defaultsFor(pair)
 	defaults.AgentA, defaults.AgentB = pair[0], pair[len(pair)-1]
 	c := d.config("", defaults)

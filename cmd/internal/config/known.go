@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"palabre/engine/driver"
+	"palabre/engine/driver/ollama"
 )
 
 const (
@@ -17,10 +18,7 @@ const (
 // OllamaAgent is the name that `init` and the presets give to Ollama.
 const OllamaAgent = "ollama-local"
 
-const (
-	defaultOllamaURL   = "http://localhost:11434"
-	defaultOllamaModel = "nemotron-3-nano:4b"
-)
+const defaultOllamaModel = "nemotron-3-nano:4b"
 
 // A tool is an agent CLI that palabre knows.
 type tool struct {
@@ -113,7 +111,7 @@ func (t tool) entryFor(command string) entry {
 
 func ollamaEntry(model string) entry {
 	return entry{
-		Type: typeOllama, BaseURL: defaultOllamaURL, Model: model, Role: "critic", Tier: "local",
+		Type: typeOllama, BaseURL: ollama.DefaultAddress, Model: model, Role: "critic", Tier: "local",
 		Temperature: 0.2, ValidateModel: true, UnloadOtherModels: true,
 	}
 }
@@ -160,4 +158,23 @@ func command(agent driver.Config) string {
 		}
 	}
 	return agent.Command
+}
+
+// KnownAgents lists the agents that detection looks for, under the names that `init` gives them.
+func KnownAgents() []string {
+	var names []string
+	for _, t := range tools() {
+		names = append(names, t.name)
+	}
+	return append(names, OllamaAgent)
+}
+
+// installCommand says how to get the tool behind a command, or is empty.
+func installCommand(command string) string {
+	for _, t := range tools() {
+		if t.runs(command) {
+			return t.install
+		}
+	}
+	return ""
 }

@@ -24,6 +24,8 @@ func (l Language) Interface() string {
 	return "en"
 }
 
+const languageFix = "use a tag such as en, fr, de or pt-BR"
+
 // ParseLanguage takes a tag or an English name, in any case.
 func ParseLanguage(value string) (Language, error) {
 	value = strings.TrimSpace(value)
@@ -37,7 +39,7 @@ func ParseLanguage(value string) (Language, error) {
 			return Language(base.String()), nil
 		}
 	}
-	return "", fmt.Errorf("unknown language %q; use a tag such as en, fr, de or pt-BR", value)
+	return "", fmt.Errorf("unknown language %q; %s", value, languageFix)
 }
 
 // ResolveLanguage takes the first of the flag, PALABRE_LANGUAGE, the config, the locale and English.

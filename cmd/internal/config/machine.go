@@ -1,19 +1,16 @@
 package config
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"palabre/engine/driver"
+	"palabre/engine/driver/ollama"
 )
-
-const probeTimeout = 2 * time.Second
 
 // A Machine tells which agents can run here. It asks each Ollama address once,
 // and is not safe for concurrent use.
@@ -57,10 +54,8 @@ func (m *Machine) Ollama(ctx context.Context, agent driver.Config) Ollama {
 	if server, ok := m.probed[address]; ok {
 		return server
 	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
 	server := Ollama{Address: address}
-	server.Models, server.Err = listModels(ctx, address)
+	server.Models, server.Err = ollama.Models(ctx, address)
 	if m.probed == nil {
 		m.probed = map[string]Ollama{}
 	}
@@ -68,44 +63,72 @@ func (m *Machine) Ollama(ctx context.Context, agent driver.Config) Ollama {
 	return server
 }
 
+// CheckFlag refuses an OllamaURL that is not an address. A wrong OLLAMA_HOST or baseUrl
+// only makes its agents unavailable, since the command may not be about them.
+func (m *Machine) CheckFlag() (err error) {
+	if m.OllamaURL != "" {
+		_, err = m.ollamaAddress(driver.Config{})
+	}
+	return err
+}
+
 func (m *Machine) ollamaAddress(agent driver.Config) (string, error) {
-	origin, written := "the baseUrl of "+agent.Name, cmp.Or(strings.TrimSpace(agent.BaseURL), defaultOllamaURL)
+	origin, written := "the baseUrl of "+agent.Name, agent.BaseURL
 	if env := strings.TrimSpace(os.Getenv("OLLAMA_HOST")); env != "" {
 		origin, written = "OLLAMA_HOST", env
 	}
 	if m.OllamaURL != "" {
 		origin, written = "--ollama-url", m.OllamaURL
 	}
-	address, err := normalizeAddress(written)
+	address, err := ollama.Address(written)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", origin, err)
 	}
 	return address, nil
 }
 
-// Unavailable says why an agent of c cannot run here, or is empty when it can.
-func (m *Machine) Unavailable(ctx context.Context, c *Config, name string) string {
+// An Obstacle keeps an agent from running here.
+type Obstacle struct {
+	// Reason is worded as the catalogs' contract has it.
+	Reason string
+	Fix    string
+}
+
+// Obstacle returns nil when the agent of c can run here, as far as can be told without running it.
+func (m *Machine) Obstacle(ctx context.Context, c *Config, name string) *Obstacle {
 	agent, err := c.Agent(name)
 	if err != nil {
-		return "agent missing from config: " + name
+		return &Obstacle{"agent missing from config: " + name, "add it, or run `palabre config --sync-agents`"}
 	}
-	if agent.Type != typeOllama {
-		if program := command(agent); program != "" && !installed(program) {
-			return fmt.Sprintf("command not detected for %s: %s", name, program)
+	if agent.Type == typeOllama {
+		return m.Ollama(ctx, agent).obstacle(agent)
+	}
+	program := command(agent)
+	if program == "" || installed(program) {
+		return nil
+	}
+	fix := "install it, correct its command, or remove the agent"
+	if install := installCommand(program); install != "" {
+		fix = fmt.Sprintf("run `%s`, or remove the agent", install)
+	}
+	return &Obstacle{fmt.Sprintf("command not detected for %s: %s", name, program), fix}
+}
+
+func (o Ollama) obstacle(agent driver.Config) *Obstacle {
+	switch {
+	case o.Address == "":
+		return &Obstacle{o.Err.Error(), "correct that address"}
+	case !o.Reachable() && installed("ollama"):
+		return &Obstacle{"Ollama unreachable for " + agent.Name, "run `ollama serve`; nothing answers at " + o.Address}
+	case !o.Reachable():
+		return &Obstacle{"Ollama not detected for " + agent.Name, "install it from https://ollama.com, or remove the agent; nothing answers at " + o.Address}
+	case !o.Has(agent.Model):
+		return &Obstacle{
+			fmt.Sprintf("missing Ollama model for %s: %s", agent.Name, agent.Model),
+			fmt.Sprintf("run `ollama pull %s`, or set a model that `ollama list` shows", agent.Model),
 		}
-		return ""
 	}
-	switch server := m.Ollama(ctx, agent); {
-	case server.Address == "":
-		return server.Err.Error()
-	case !server.Reachable() && installed("ollama"):
-		return "Ollama unreachable for " + name
-	case !server.Reachable():
-		return "Ollama not detected for " + name
-	case !server.Has(agent.Model):
-		return fmt.Sprintf("missing Ollama model for %s: %s", name, agent.Model)
-	}
-	return ""
+	return nil
 }
 
 func installed(command string) bool {

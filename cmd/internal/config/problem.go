@@ -30,18 +30,19 @@ type Problem struct {
 	path []string
 }
 
-func (p Problem) Error() string { return fmt.Sprintf("%s: %s; %s", p.where(), p.Message, p.Fix) }
+func (p Problem) Error() string { return fmt.Sprintf("%s: %s; %s", p.Where(), p.Message, p.Fix) }
 
-func (p Problem) where() string {
+// Where is "file:line:column".
+func (p Problem) Where() string {
 	if p.File == "" {
 		return "the detected config"
 	}
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
-// concerns reports whether p is about the value at path, or one inside it.
-func (p Problem) concerns(path ...string) bool {
-	return len(p.path) >= len(path) && slices.Equal(p.path[:len(path)], path)
+// Breaks reports whether p is an error in the value at path, or in one inside it.
+func (p Problem) Breaks(path ...string) bool {
+	return p.Severity == Error && len(p.path) >= len(path) && slices.Equal(p.path[:len(path)], path)
 }
 
 // problem points at the value under path or, when it is missing, at the object that lacks it.

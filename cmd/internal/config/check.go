@@ -1,0 +1,170 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/builtin"
+	"palabre/engine/driver/ollama"
+	"palabre/engine/text"
+	"palabre/presets"
+)
+
+// Check returns every fault of the file, in the order of its lines. It looks at nothing
+// but the bytes, so the file needs no trust.
+func (f File) Check() []Problem {
+	c, err := f.Parse()
+	if p, ok := errors.AsType[Problem](err); ok {
+		return []Problem{p}
+	}
+	k := checker{c}
+	k.root()
+	k.defaults()
+	k.relay()
+	for _, agent := range c.Agents {
+		k.agent(agent)
+	}
+	slices.SortStableFunc(c.problems, func(a, b Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	return c.problems
+}
+
+// A checker adds to the problems of its config.
+type checker struct{ c *Config }
+
+// fail says nothing more of a value that is already known to be wrong, or that lies in one.
+func (k checker) fail(rule string, path []string, message, fix string) {
+	p := k.c.problem(Error, rule, path, strings.Join(path, ".")+" "+message, fix)
+	if !slices.ContainsFunc(k.c.problems, func(known Problem) bool { return known.Severity == Error && p.Breaks(known.path...) }) {
+		k.c.problems = append(k.c.problems, p)
+	}
+}
+
+func (k checker) oneOf(value string, allowed []string, path ...string) {
+	if value != "" && !slices.Contains(allowed, value) {
+		k.fail("config-value", path, fmt.Sprintf("cannot be %q", value), text.Hint(value, allowed))
+	}
+}
+
+func (k checker) required(value string, fix string, path ...string) {
+	if strings.TrimSpace(value) == "" {
+		k.fail("config-missing", path, "is missing", fix)
+	}
+}
+
+func (k checker) positive(value int64, path ...string) {
+	if value <= 0 && !k.c.root.at(path...).missing() {
+		k.fail("config-value", path, "must be positive", "raise it, or remove it for the default")
+	}
+}
+
+// spelling warns of a key that is close to a known one. Other unknown keys may belong to another tool, or to a mode.
+func (k checker) spelling(known []string, path ...string) {
+	for _, m := range k.c.root.at(path...).object {
+		if closest := text.Closest(m.key, known); closest != "" && !slices.Contains(known, m.key) {
+			at := append(slices.Clone(path), m.key)
+			k.c.problems = append(k.c.problems, k.c.problem(Warning, "config-key", at,
+				strings.Join(at, ".")+" is not a setting, so it has no effect", fmt.Sprintf("did you mean %q?", closest)))
+		}
+	}
+}
+
+func keysOf[T any](more ...string) []string {
+	for field := range reflect.TypeFor[T]().Fields() {
+		if key := jsonKey(field); key != "-" {
+			more = append(more, key)
+		}
+	}
+	return more
+}
+
+func (k checker) root() {
+	k.spelling(keysOf[scalars]("$schema", "defaults", "agents", "relay", "context"))
+	if _, err := ParseLanguage(k.c.Language); err != nil && strings.TrimSpace(k.c.Language) != "" {
+		k.fail("config-value", []string{"language"}, fmt.Sprintf("cannot be %q", k.c.Language), languageFix)
+	}
+	k.spelling(keysOf[Context](), "context")
+	k.positive(k.c.Context.MaxFileBytes, "context", "maxFileBytes")
+	k.positive(k.c.Context.MaxTotalBytes, "context", "maxTotalBytes")
+}
+
+func (k checker) defaults() {
+	d, names := k.c.Defaults, k.c.AgentNames()
+	k.spelling(keysOf[Defaults](), "defaults")
+	k.oneOf(d.Interface, Interfaces(), "defaults", "interface")
+	for key, agents := range map[string][]string{
+		"agentA": {d.AgentA}, "agentB": {d.AgentB}, "askAgents": d.AskAgents,
+		"summaryAgent": {d.SummaryAgent}, "askSummaryAgent": {d.AskSummaryAgent},
+	} {
+		for _, name := range agents {
+			if name != "" && !slices.Contains(names, name) {
+				k.fail("config-agent", []string{"defaults", key}, fmt.Sprintf("names the unknown agent %q", name), text.Hint(name, names))
+			}
+		}
+	}
+	if distinct := slices.Compact(slices.Sorted(slices.Values(d.AskAgents))); len(distinct) > MaxAskAgents {
+		k.fail("config-value", []string{"defaults", "askAgents"}, fmt.Sprintf("names %d agents", len(distinct)), fmt.Sprintf("keep at most %d", MaxAskAgents))
+	}
+	if _, set := k.c.Default("turns"); set && (d.Turns < 1 || d.Turns > MaxTurns) {
+		k.fail("config-value", []string{"defaults", "turns"}, fmt.Sprintf("cannot be %d", d.Turns), fmt.Sprintf("write a number from 1 to %d", MaxTurns))
+	}
+}
+
+func (k checker) relay() {
+	r, repositories := k.c.Relay, []string{"relay", "reviewRepositories"}
+	k.spelling(keysOf[Relay](), "relay")
+	for _, task := range r.AllowedTasks {
+		k.oneOf(task, []string{"review"}, "relay", "allowedTasks")
+	}
+	if slices.Contains(r.AllowedTasks, "review") && len(r.ReviewRepositories) == 0 {
+		k.fail("config-missing", repositories, "is empty, although reviews are allowed", "list owner/repo or owner/*")
+	}
+	shape := regexp.MustCompile(`^[\w.-]+/([\w.-]+|\*)$`)
+	for _, repository := range r.ReviewRepositories {
+		if !shape.MatchString(repository) {
+			k.fail("config-value", repositories, fmt.Sprintf("cannot hold %q", repository), "write owner/repo or owner/*")
+		}
+	}
+}
+
+func (k checker) agent(agent driver.Config) {
+	at := func(key string) []string { return []string{"agents", agent.Name, key} }
+	registry := builtin.Registry()
+	types, roles := slices.Sorted(maps.Keys(registry)), presets.RoleNames()
+	k.spelling(keysOf[driver.Config]("tier"), "agents", agent.Name)
+	k.required(agent.Type, text.Hint("", types), at("type")...)
+	k.oneOf(agent.Type, types, at("type")...)
+	k.required(agent.Role, text.Hint("", roles), at("role")...)
+	k.oneOf(agent.Role, roles, at("role")...)
+	k.oneOf(agent.PromptMode, []string{"stdin", "argument"}, at("promptMode")...)
+	k.positive(agent.TimeoutMs, at("timeoutMs")...)
+	k.positive(agent.IdleTimeoutMs, at("idleTimeoutMs")...)
+	k.positive(agent.PullTimeoutMs, at("pullTimeoutMs")...)
+	k.positive(agent.MaxOutputBytes, at("maxOutputBytes")...)
+	switch agent.Type {
+	case typeCLI, typePTY:
+		k.required(agent.Command, "name the program to run", at("command")...)
+	case typeOllama:
+		k.required(agent.Model, "name one that `ollama list` shows", at("model")...)
+		if _, err := ollama.Address(agent.BaseURL); err != nil {
+			k.refused(at("baseUrl"), err)
+		}
+	}
+	// The driver has the last word, when nothing above has explained its refusal.
+	explained := slices.ContainsFunc(k.c.problems, func(p Problem) bool { return p.Breaks("agents", agent.Name) })
+	if _, err := registry.Open(agent); err != nil && !explained {
+		k.refused([]string{"agents", agent.Name}, err)
+	}
+}
+
+// refused takes a driver's error, which reads "cause; way out".
+func (k checker) refused(path []string, err error) {
+	cause, fix, _ := strings.Cut(err.Error(), "; ")
+	k.fail("config-value", path, "is refused: "+cause, cmp.Or(fix, "correct it"))
+}

@@ -1,0 +1,172 @@
+// Package doctor checks a user's set-up without calling any agent.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/workspace"
+)
+
+// A Level is how a check came out.
+type Level string
+
+// The levels.
+const (
+	OK      Level = "ok"
+	Warning       = Level(config.Warning)
+	Error         = Level(config.Error)
+)
+
+// A Check is one finding.
+type Check struct {
+	Section string `json:"section"`
+	Level   Level  `json:"level"`
+	Message string `json:"message"`
+	// Fix says how to mend anything but OK.
+	Fix string `json:"fix,omitempty"`
+}
+
+// A Setup is what there is to examine.
+type Setup struct {
+	ConfigFlag, LanguageFlag string
+	Dir, Home                string
+	Machine                  *config.Machine
+	// CheckTrust returns a *config.UntrustedError for bytes that are not approved.
+	CheckTrust func(path string, data []byte) error
+}
+
+// Examine returns the checks, section by section.
+func Examine(ctx context.Context, setup Setup) []Check {
+	e := examination{Setup: setup, section: "Config"}
+	cfg, trusted := e.configFile()
+	if _, err := config.ResolveLanguage(e.LanguageFlag, nil); err != nil {
+		e.addError(Error, err)
+	}
+	if cfg != nil {
+		e.defaults(cfg)
+	}
+	e.section = "Agents"
+	found := e.Machine.Detect(ctx)
+	if cfg != nil {
+		e.configuredAgents(ctx, cfg, trusted, found)
+	} else {
+		e.detectedAgents(found)
+	}
+	e.section = "Exports"
+	e.exports(cfg.OutputPath(e.Dir))
+	return e.checks
+}
+
+type examination struct {
+	Setup
+	section string
+	checks  []Check
+	faults  []config.Problem
+}
+
+func (e *examination) add(level Level, message, fix string) {
+	e.checks = append(e.checks, Check{e.section, level, message, fix})
+}
+
+// addError takes an error that reads "cause; way out".
+func (e *examination) addError(level Level, err error) {
+	cause, fix, ok := strings.Cut(err.Error(), "; ")
+	if !ok {
+		fix = "check that path and its permissions"
+	}
+	e.add(level, cause, fix)
+}
+
+// configFile returns nil when there is no config that parses.
+func (e *examination) configFile() (cfg *config.Config, trusted bool) {
+	file, err := config.Find(e.ConfigFlag, e.Dir, e.Home)
+	if errors.Is(err, config.ErrNotFound) {
+		e.add(Warning, "there is no config file, so the detected agents are used", "run `palabre init` to write one")
+		return nil, false
+	}
+	if err != nil {
+		e.addError(Error, err)
+		return nil, false
+	}
+	err = e.CheckTrust(file.Path, file.Data)
+	if trusted = err == nil || !file.InProject; !trusted {
+		e.addError(Warning, err)
+	}
+	if e.faults = file.Check(); len(e.faults) == 0 {
+		e.add(OK, file.Path+" is valid", "")
+	}
+	for _, p := range e.faults {
+		e.add(Level(p.Severity), p.Where()+": "+p.Message, p.Fix)
+	}
+	cfg, _ = file.Parse() // its error is among the faults
+	return cfg, trusted
+}
+
+func (e *examination) defaults(cfg *config.Config) {
+	const setPair = "run `palabre config --set-defaults <a> <b>`"
+	switch d := cfg.Defaults; {
+	case d.AgentA == "" || d.AgentB == "":
+		e.add(Warning, "there is no default pair, so each debate must name its agents", setPair)
+	case d.AgentA == d.AgentB:
+		e.add(Warning, d.AgentA+" debates with itself by default", setPair)
+	default:
+		e.add(OK, fmt.Sprintf("the default pair is %s and %s", d.AgentA, d.AgentB), "")
+	}
+	if cfg.Defaults.SummaryAgent == "" {
+		e.add(Warning, "there is no summary agent, so agent B sums up its own debate", "run `palabre config --summary-agent <agent>`")
+	}
+}
+
+func (e *examination) configuredAgents(ctx context.Context, cfg *config.Config, trusted bool, found config.Detection) {
+	if len(cfg.Agents) == 1 {
+		e.add(Warning, "there is a single agent, so no second opinion", "install another, then run `palabre config --sync-agents`")
+	}
+	for _, agent := range cfg.Agents {
+		switch {
+		case slices.ContainsFunc(e.faults, func(p config.Problem) bool { return p.Breaks("agents", agent.Name) }):
+			e.add(Warning, agent.Name+" was not checked, since its settings are wrong", "mend the errors above")
+		case agent.Type == "ollama" && !trusted:
+			e.add(Warning, agent.Name+" was not contacted, since the config is not trusted", "read the config, then run `palabre doctor --trust-config`")
+		default:
+			if obstacle := e.Machine.Obstacle(ctx, cfg, agent.Name); obstacle != nil {
+				e.add(Warning, obstacle.Reason, obstacle.Fix)
+			} else {
+				e.add(OK, agent.Name+" is available", "")
+			}
+		}
+	}
+	_, absent, _ := found.Sync(cfg)
+	for _, name := range absent {
+		e.add(Warning, name+" is installed but not in the config", "run `palabre config --sync-agents`")
+	}
+}
+
+func (e *examination) detectedAgents(found config.Detection) {
+	if found.Ollama.Address == "" {
+		e.addError(Warning, found.Ollama.Err)
+	}
+	if found.Lack() != nil {
+		e.add(Error, "no agent was found", "install one of these:\n"+config.InstallHelp())
+	}
+	for _, name := range config.KnownAgents() {
+		if found.Has(name) {
+			e.add(OK, name+" is detected", "")
+		}
+	}
+}
+
+func (e *examination) exports(folder string) {
+	if err := workspace.CheckOutputFolder(folder); err != nil {
+		e.addError(Error, err)
+	} else if _, err := os.Stat(folder); err != nil {
+		e.add(Warning, folder+" does not exist yet", "nothing to do, the first run creates it")
+	} else {
+		e.add(OK, "exports go to "+folder, "")
+	}
+}
