@@ -1,0 +1,57 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"palabre/engine/internal/events"
+	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
+	"palabre/engine/internal/types"
+	"palabre/engine/text"
+)
+
+// checkEvent proves that an event fits its schema. The interpreter fills in the supplied fields.
+func (c *checker) checkEvent(e *spec.Event, s scope, supplied ...string) {
+	if e == nil {
+		return
+	}
+	shape := events.Of(e.Name)
+	if e.Message != nil {
+		c.template(e.Message, s)
+		supplied = append(supplied, "message")
+	}
+	for _, field := range e.Fields {
+		got, want := c.expression(field.Value, s), shape.Fields[field.Name]
+		supplied = append(supplied, field.Name)
+		if want == nil {
+			c.Errorf(field.Pos, source.RuleBadEvent, "the event %s has no field %q; %s", e.Name, field.Name, text.Hint(field.Name, shape.Order))
+			supplied = append(supplied, text.Closest(field.Name, shape.Order))
+			continue
+		}
+		if !slices.Contains(shape.Required, field.Name) {
+			want = want.OrNil()
+		}
+		if misfit := types.Fit(asSent(got), want); misfit != nil {
+			c.reportMisfit(misfit, source.RuleBadEvent, field.Value.Pos(), fmt.Sprintf("the field %q of the event %s", field.Name, e.Name))
+		}
+	}
+	for _, name := range shape.Required {
+		if !slices.Contains(supplied, name) {
+			c.Errorf(e.Pos, source.RuleBadEvent, "the event %s needs the field %q", e.Name, name)
+		}
+	}
+}
+
+// asSent is the type of a value once it is in an event, where a list of agents shows only name, role and type.
+func asSent(t *types.Type) *types.Type {
+	if t.Kind != types.List || t.Elem.Name != agentType.Name {
+		return t
+	}
+	shown := types.ObjectOf(maps.Clone(t.Elem.Fields))
+	delete(shown.Fields, "model")
+	delete(shown.Fields, "instruction")
+	shown.Nullable = t.Elem.Nullable
+	return types.ListOf(shown)
+}

@@ -1,0 +1,138 @@
+package check
+
+import (
+	"maps"
+	"sync"
+
+	"palabre/engine/internal/jsonval"
+	"palabre/engine/internal/spec"
+	"palabre/engine/internal/types"
+	"palabre/schemas"
+)
+
+// The interpreter builds values of these shapes; a test compares the two.
+var (
+	agentType = &types.Type{Kind: types.Object, Name: "an agent", Fields: types.Fields{
+		"name": types.Text, "role": types.Text, "type": types.Text, "model": types.Text, "instruction": types.Text,
+	}}
+	messageType = types.ObjectOf(types.Fields{
+		"agent": types.Text, "role": types.Text, "text": types.Text, "phase": types.Text, "createdAt": types.Text,
+	})
+	fileType    = types.ObjectOf(types.Fields{"path": types.Text, "size": types.Integer, "content": types.Text})
+	failureKind = types.EnumOf(
+		"command-not-found", "spawn-failed", "timeout", "idle-timeout", "output-too-large", "empty-output", "non-zero-exit",
+		"usage-limit", "auth-failed", "unsupported-model", "model-unavailable", "model-pull-failed", "http-error", "cancelled",
+		"unknown", "invalid-output", "no-quorum", "limit-exceeded", "budget-exceeded", "mode-error", "storage-error", "uncertain")
+	failureType = types.ObjectOf(types.Fields{
+		"phase": types.Text, "agent": types.Text, "role": types.Text, "turn": types.Integer, "kind": failureKind, "message": types.Text,
+	})
+	sessionType = types.ObjectOf(types.Fields{
+		"id": types.Text, "mode": types.Text, "topic": types.Text, "language": types.Text, "languageName": types.Text,
+		"startedAt": types.Text, "startedMs": types.Integer, "now": types.Text, "nowMs": types.Integer,
+		"localDate": types.Text, "timeZone": types.Text, "cwd": types.Text,
+		"version": types.Text, "client": types.Text, "clientVersion": types.Text, "pullModels": types.Boolean,
+		"error": failureType.OrNil(),
+		"stop":  types.ObjectOf(types.Fields{"at": types.Text, "reason": types.Text}).OrNil(),
+	})
+	usageType = types.ObjectOf(types.Fields{
+		"calls": types.Integer, "inputTokens": types.Integer, "cachedTokens": types.Integer, "outputTokens": types.Integer,
+		"costUsd": types.Real, "partial": types.Boolean, "costPartial": types.Boolean,
+	})
+	relayResultType = sync.OnceValue(func() *types.Type {
+		data, _ := schemas.Source("relay-result")
+		schema, _ := jsonval.Decode(data) // a damaged schema gives an unknown type, and fails its own tests
+		return types.FromSchema(schema)
+	})
+)
+
+// FixedGlobals are the globals whose type is the same in every mode.
+func FixedGlobals() types.Fields {
+	return types.Fields{
+		"agents": types.ListOf(agentType), "transcript": types.ListOf(messageType), "files": types.ListOf(fileType),
+		"session": sessionType, "usage": usageType,
+	}
+}
+
+func (c *checker) globalTypes() types.Fields {
+	inputs, seats, vars, phases, visits := types.Fields{}, types.Fields{}, types.Fields{}, types.Fields{}, types.Fields{}
+	for _, in := range c.mode.Inputs {
+		inputs[in.Name] = in.Schema.Type
+	}
+	for _, seat := range c.mode.Seats {
+		seats[seat.Name] = seatType(seat)
+	}
+	for _, v := range c.mode.Vars {
+		vars[v.Name] = v.Schema.Type
+	}
+	for _, ph := range c.mode.Phases {
+		phases[ph.Name], visits[ph.Name] = c.phaseType(ph).OrNil(), types.Integer
+	}
+	globals := FixedGlobals()
+	for name, fields := range map[string]types.Fields{"inputs": inputs, "seats": seats, "vars": vars, "phases": phases, "visits": visits} {
+		globals[name] = types.ObjectOf(fields)
+	}
+	return globals
+}
+
+func seatType(seat *spec.Seat) *types.Type {
+	switch {
+	case seat.List:
+		return types.ListOf(agentType)
+	case seat.Optional || seat.When != nil:
+		return agentType.OrNil()
+	}
+	return agentType
+}
+
+// phaseType is the type of phases.<id> once the phase has run.
+func (c *checker) phaseType(ph *spec.Phase) *types.Type {
+	switch {
+	case ph.Ask != nil && ph.Ask.Each != nil:
+		failure := maps.Clone(failureType.Fields)
+		failure["index"] = types.Integer
+		return types.ObjectOf(types.Fields{"replies": types.ListOf(replyType(ph)), "failures": types.ListOf(types.ObjectOf(failure))})
+	case ph.Ask != nil:
+		return replyType(ph)
+	case ph.Wait != nil:
+		taken := types.Nothing
+		for _, command := range ph.Wait {
+			taken = types.Join(taken, commandType(command))
+		}
+		return taken
+	case ph.Action == spec.ActionRelay:
+		return relayResultType()
+	case ph.Run != nil:
+		fields := types.Fields{"stdout": types.Text, "stderr": types.Text, "exitCode": types.Integer}
+		if ph.Output != nil {
+			fields["output"] = ph.Output.Type
+		}
+		return types.ObjectOf(fields)
+	case ph.Call != nil && ph.Call.Mode != nil:
+		return checkMode(ph.Call.Mode, c.Report, c.endings)
+	case ph.Call != nil || ph.Damaged:
+		return types.Unknown
+	}
+	return types.ObjectOf(nil)
+}
+
+func replyType(ph *spec.Phase) *types.Type {
+	fields := types.Fields{"agent": types.Text, "role": types.Text, "text": types.Text, "createdAt": types.Text}
+	if ph.Output != nil {
+		fields["output"] = ph.Output.Type
+	}
+	if ph.Ask.Trailer != nil {
+		fields["trailer"] = ph.Ask.Trailer.Type.OrNil()
+	}
+	if ph.Ask.Each != nil {
+		fields["index"] = types.Integer
+	}
+	return types.ObjectOf(fields)
+}
+
+func commandType(command *spec.Command) *types.Type {
+	fields := types.Fields{spec.CommandField: types.EnumOf(command.Name)}
+	for _, field := range command.Fields {
+		fields[field.Name] = field.Schema.Type
+	}
+	return types.ObjectOf(fields)
+}

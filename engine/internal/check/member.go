@@ -1,0 +1,207 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
+	"palabre/engine/internal/types"
+	"palabre/engine/text"
+)
+
+func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
+	if group, name, ok := eval.Named(n); ok {
+		if names := c.groupNames(group); !slices.Contains(names, name) {
+			c.Errorf(c.at(n, s), source.RuleUnknownField, "%s has no member %q; %s", group, name, text.Hint(name, names))
+			return types.Unknown
+		}
+		return c.expand(group, name, c.at(n, s), s)
+	}
+	base := c.base(n.Node, n.Optional, s)
+	if name, named := n.Property.(*ast.StringNode); named {
+		field := c.field(base, name.Value, n, s)
+		if ph := c.phaseOf(n); ph != nil && c.hasRun(ph, s) {
+			return field.NotNil()
+		}
+		return field
+	}
+	switch base.Kind {
+	case types.List:
+		c.operand(n.Property, s, types.Int, "an index")
+		return base.Elem
+	case types.Object:
+		key := c.operand(n.Property, s, types.String|types.Int|types.Bool, "a key")
+		if key.Enum == nil {
+			return base.Values().Plain()
+		}
+		chosen := types.Nothing
+		for _, name := range key.Enum {
+			chosen = types.Join(chosen, c.field(base, fmt.Sprint(name), n, s))
+		}
+		return chosen
+	}
+	if c.typeOf(n.Property, s); base.Known() {
+		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "`%.60s` is %s, which cannot be indexed", n.Node, base)
+	}
+	return types.Unknown
+}
+
+// base checks the value that a field or an item is taken from.
+func (c *checker) base(node ast.Node, optional bool, s scope) *types.Type {
+	var t *types.Type
+	if chain, ok := node.(*ast.ChainNode); ok {
+		// When an earlier ?. meets nil, the rest of the chain is skipped.
+		t = c.typeOf(chain.Node, s)
+	} else {
+		t = c.typeOf(node, s)
+	}
+	switch ph := c.phaseOf(node); {
+	case optional || !t.Nullable:
+	case ph != nil:
+		c.reportNotRun(ph, c.start(node, s), s)
+	default:
+		c.Warnf(c.start(node, s), source.RuleMaybeNil, "`%.60s` may be nil; follow it with ?. or test it against nil first", node)
+	}
+	return t.NotNil()
+}
+
+// chain gives a path with ?. its type, which is nil too when a step before a ?. may be.
+func (c *checker) chain(n *ast.ChainNode, s scope) *types.Type {
+	t := c.typeOf(n.Node, s)
+	for node := n.Node; ; {
+		optional := false
+		switch step := node.(type) {
+		case *ast.MemberNode:
+			node, optional = step.Node, step.Optional
+		case *ast.SliceNode:
+			node, optional = step.Node, step.Optional
+		case *ast.ChainNode:
+			node = step.Node
+		default:
+			return t
+		}
+		if optional && c.typeOf(node, s).Nullable {
+			return t.OrNil()
+		}
+	}
+}
+
+// phaseOf recognises `phases.x`.
+func (c *checker) phaseOf(node ast.Node) *spec.Phase {
+	if root, name, ok := eval.Member(node); ok && root == "phases" {
+		return c.mode.Phase(name)
+	}
+	return nil
+}
+
+func (c *checker) field(base *types.Type, name string, n *ast.MemberNode, s scope) *types.Type {
+	switch {
+	case !base.Known():
+	case base.Kind == types.List:
+		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.60s` is a list, which has no field %q; use len(), an index, or map(list, .%s)", n.Node, name, name)
+	case base.Kind != types.Object:
+		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.60s` is %s, which has no field %q", n.Node, base, name)
+	case base.Fields[name] != nil:
+		return base.Fields[name]
+	case base.Elem != nil:
+		return base.Elem
+	default:
+		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.60s` has no field %q; %s", n.Node, name, c.fieldHint(base, name, n.Node))
+	}
+	return types.Unknown
+}
+
+func (c *checker) fieldHint(base *types.Type, name string, node ast.Node) string {
+	if ph := c.phaseOf(node); ph != nil {
+		switch output := base.Fields["output"]; {
+		case output != nil && output.Fields[name] != nil:
+			return fmt.Sprintf("did you mean output.%s?", name)
+		case ph.Ask != nil && ph.Ask.Each != nil && replyType(ph).Fields[name] != nil:
+			return "the phase has each, so read it from one of its replies"
+		case (name == "output" || name == "trailer") && ph.Ask != nil:
+			return fmt.Sprintf("give phase %q a schema under %s", ph.Name, name)
+		}
+	}
+	return text.Hint(name, base.FieldNames())
+}
+
+func (c *checker) slice(n *ast.SliceNode, s scope) *types.Type {
+	for _, bound := range []ast.Node{n.From, n.To} {
+		if bound != nil {
+			c.operand(bound, s, types.Int, "a slice's bound")
+		}
+	}
+	base := c.base(n.Node, n.Optional, s)
+	if !base.Is(types.List | types.String) {
+		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "`%.60s` is %s, which cannot be sliced", n.Node, base)
+		return types.Unknown
+	}
+	return base.Plain()
+}
+
+// expand checks a def, a part or a message at the place that uses it, where what has run is known.
+func (c *checker) expand(group, name string, usedAt source.Pos, s scope) *types.Type {
+	id := group + "." + name
+	if at := slices.Index(c.expanding, id); at >= 0 {
+		c.Errorf(usedAt, source.RuleRecursion, "%s uses itself (%s -> %s)", id, strings.Join(c.expanding[at:], " -> "), id)
+		return types.Unknown
+	}
+	c.used[id], c.expanding = true, append(c.expanding, id)
+	defer func() { c.expanding = c.expanding[:len(c.expanding)-1] }()
+	if s.blame = nil; c.fromPrelude(group, name) {
+		s.blame = &usedAt
+	}
+	switch library := c.mode.Library; group {
+	case eval.Defs:
+		s.locals = nil
+		return c.expression(library.Defs[name], s)
+	case eval.Parts:
+		c.template(library.Parts[name], s)
+	default:
+		for _, translation := range library.Messages[name] {
+			c.template(translation, s)
+		}
+	}
+	return types.Text
+}
+
+func (c *checker) fromPrelude(group, name string) bool {
+	own, prelude := c.mode.Library, c.mode.Prelude
+	switch group {
+	case eval.Defs:
+		return own.Defs[name] == prelude.Defs[name]
+	case eval.Parts:
+		return own.Parts[name] == prelude.Parts[name]
+	}
+	return own.Messages[name]["en"] == prelude.Messages[name]["en"]
+}
+
+func (c *checker) template(t *eval.Template, s scope) {
+	if t != nil {
+		c.tags(t.Body, s)
+	}
+}
+
+func (c *checker) tags(body []eval.Tag, s scope) {
+	for _, tag := range body {
+		switch tag := tag.(type) {
+		case eval.Insert:
+			c.expression(tag.Value, s)
+		case eval.If:
+			holds, fails := c.guard(tag.Cond, s)
+			c.tags(tag.Then, holds)
+			c.tags(tag.Else, fails)
+		case eval.For:
+			c.checkLocalName(tag.Item, tag.List.Pos)
+			c.checkLocalName(tag.Index, tag.List.Pos)
+			list := c.expect(tag.List, s, types.ListOf(types.Unknown).OrNil(), "what a for goes through")
+			c.tags(tag.Body, s.bind(tag.Item, list.Item()).bind(tag.Index, types.Integer))
+			c.tags(tag.Empty, s)
+		}
+	}
+}

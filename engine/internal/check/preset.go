@@ -1,0 +1,34 @@
+package check
+
+import (
+	"fmt"
+
+	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
+	"palabre/engine/text"
+)
+
+// Filling reports the seats and inputs, of a preset or a test, that do not fit a mode.
+func Filling(m *spec.Mode, seats []spec.PresetSeat, inputs []source.Pair, rule source.Rule, report *source.Report) {
+	for _, given := range seats {
+		agents := 0
+		for _, pick := range given.Picks {
+			if pick.Agent != "" {
+				agents++
+			}
+		}
+		switch seat := m.Seat(given.Name); {
+		case seat == nil:
+			report.Errorf(given.Pos, rule, "mode %q has no seat %q; %s", m.Name, given.Name, text.Hint(given.Name, spec.Names(m.Seats)))
+		case agents > 0 && (agents < seat.Min || agents > seat.Max):
+			report.Errorf(given.Pos, rule, "seat %q of mode %q takes %s, not %d", seat.Name, m.Name, seat.Capacity(), agents)
+		}
+	}
+	for _, given := range inputs {
+		if in := m.Input(given.Key.Text); in != nil {
+			in.Schema.Report(given.Value, report, rule, fmt.Sprintf("this does not fit input %q of mode %q", in.Name, m.Name))
+		} else {
+			report.Errorf(given.Key.Pos, rule, "mode %q has no input %q; %s", m.Name, given.Key.Text, text.Hint(given.Key.Text, spec.Names(m.Inputs)))
+		}
+	}
+}

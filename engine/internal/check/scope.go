@@ -1,0 +1,52 @@
+package check
+
+import (
+	"maps"
+
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
+	"palabre/engine/internal/types"
+)
+
+// A scope is what is known at one point of one expression. It is passed by value and never changed in place.
+type scope struct {
+	// phase is nil for what can be evaluated anywhere in the run.
+	phase *spec.Phase
+	facts facts
+	// globals replaces the run's globals before the run has begun.
+	globals types.Fields
+	locals  types.Fields
+	// item and accumulator are # and #acc.
+	item, accumulator *types.Type
+	// assumeRun silences questions about what has run, where there is no place to ask them of.
+	assumeRun bool
+	// exporting marks the export, which is checked at every end and may serve only some.
+	exporting bool
+
+	expr *eval.Expr
+	// blame is where to report what goes wrong inside the prelude.
+	blame *source.Pos
+}
+
+// localNames says where each name that only some places have can be used.
+var localNames = map[string]string{
+	"item":    "a phase with each",
+	"index":   "a phase with each",
+	"self":    "the prompt, require and events of an ask",
+	"reply":   "the require and reply event of an ask",
+	"command": "the require of a command",
+}
+
+func (s scope) bind(name string, t *types.Type) scope {
+	locals := types.Fields{}
+	maps.Copy(locals, s.locals)
+	locals[name] = t
+	s.locals, s.facts = locals, s.facts.without(name)
+	return s
+}
+
+func (s scope) knowing(more facts) scope {
+	s.facts = s.facts.union(more)
+	return s
+}

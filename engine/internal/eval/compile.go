@@ -1,0 +1,140 @@
+package eval
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/vm"
+
+	"palabre/engine/internal/jsonval"
+)
+
+// The globals whose members are defined by the mode and computed when they are read.
+const (
+	Defs     = "defs"
+	Parts    = "parts"
+	Messages = "t"
+)
+
+// ClockFunctions are expr's functions that a replay could not repeat, or whose values are not JSON.
+var ClockFunctions = []string{"now", "date", "duration", "timezone"}
+
+// envName is the hidden global through which patched expressions reach their Env.
+const envName = "$self"
+
+func compile(source string) (*vm.Program, error) {
+	options := []expr.Option{
+		expr.Optimize(false),
+		expr.Patch(patcher{}),
+		expr.Function("$named", func(args ...any) (any, error) { return args[0].(*Env).named(args[1].(string), args[2].(string)) }),
+		expr.Function("$step", func(args ...any) (any, error) { return args[1], args[0].(*Env).step(args[1]) }),
+		expr.Function("$agent", func(args ...any) (any, error) { return args[0].(*Env).agent(args[1]) }),
+		expr.Function("fence", func(args ...any) (any, error) { return fence(Text(args[0])), nil }),
+		expr.Function("cell", func(args ...any) (any, error) { return cell(Text(args[0])), nil }),
+		// expr's own versions give floats, which can neither index nor divide.
+		toInteger("ceil", math.Ceil), toInteger("floor", math.Floor), toInteger("round", math.Round),
+		// Go's maps have no order, and a replay must see the one that the run saw.
+		inKeyOrder("keys", func(key string, _ any) any { return key }),
+		inKeyOrder("values", func(_ string, value any) any { return value }),
+		inKeyOrder("toPairs", func(key string, value any) any { return []any{key, value} }),
+	}
+	for _, name := range ClockFunctions {
+		options = append(options, expr.DisableBuiltin(name))
+	}
+	return expr.Compile(source, options...)
+}
+
+type patcher struct{}
+
+func (patcher) Visit(node *ast.Node) {
+	call := func(name string, args ...ast.Node) ast.Node {
+		return &ast.CallNode{
+			Callee:    &ast.IdentifierNode{Value: name},
+			Arguments: append([]ast.Node{&ast.IdentifierNode{Value: envName}}, args...),
+		}
+	}
+	switch n := (*node).(type) {
+	case *ast.MemberNode:
+		if group, name, ok := Named(n); ok {
+			ast.Patch(node, call("$named", &ast.StringNode{Value: group}, &ast.StringNode{Value: name}))
+		}
+	case *ast.CallNode:
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok && callee.Value == "agent" {
+			ast.Patch(node, call("$agent", n.Arguments...))
+		}
+	case *ast.PredicateNode:
+		ast.Patch(&n.Node, call("$step", n.Node))
+	case *ast.VariableDeclaratorNode:
+		ast.Patch(&n.Value, call("$step", n.Value))
+	}
+}
+
+// Member recognises `root.name`.
+func Member(node ast.Node) (root, name string, ok bool) {
+	if member, isMember := node.(*ast.MemberNode); isMember {
+		base, isName := member.Node.(*ast.IdentifierNode)
+		if property, isText := member.Property.(*ast.StringNode); isName && isText {
+			return base.Value, property.Value, true
+		}
+	}
+	return "", "", false
+}
+
+// Named recognises a def, a part or a message.
+func Named(node ast.Node) (group, name string, ok bool) {
+	group, name, ok = Member(node)
+	return group, name, ok && IsGroup(group)
+}
+
+// IsGroup reports whether name is Defs, Parts or Messages.
+func IsGroup(name string) bool { return name == Defs || name == Parts || name == Messages }
+
+func toInteger(name string, round func(float64) float64) expr.Option {
+	return expr.Function(name, func(args ...any) (any, error) {
+		if number, ok := args[0].(float64); ok {
+			return int(round(number)), nil
+		}
+		return args[0], nil
+	})
+}
+
+func inKeyOrder(name string, pick func(key string, value any) any) expr.Option {
+	return expr.Function(name, func(args ...any) (any, error) {
+		value, err := jsonval.Normalize(args[0])
+		if err != nil {
+			return nil, err
+		}
+		fields, ok := value.(map[string]any)
+		if !ok {
+			return nil, fmt.Errorf("%s needs an object, not %s", name, jsonval.Show(value))
+		}
+		picked := make([]any, 0, len(fields))
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			picked = append(picked, pick(key, fields[key]))
+		}
+		return picked, nil
+	})
+}
+
+// fence wraps text in a Markdown code fence that nothing in the text can close.
+func fence(text string) string {
+	longest, run := 2, 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	bar := strings.Repeat("`", longest+1)
+	return bar + "\n" + strings.TrimSuffix(text, "\n") + "\n" + bar
+}
+
+// cell makes text safe in a Markdown table.
+func cell(text string) string {
+	return strings.NewReplacer("|", `\|`, "\r\n", "<br>", "\n", "<br>", "\r", "<br>").Replace(text)
+}

@@ -1,0 +1,241 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/vm"
+
+	"palabre/engine/internal/jsonval"
+	"palabre/engine/text"
+)
+
+// Limits on one evaluation, far above real use.
+const (
+	maxSteps       = 2_000_000
+	maxAllocations = 2_000_000
+	maxTextBytes   = 64 << 20
+)
+
+// A Library holds what a mode has named.
+type Library struct {
+	Defs  map[string]*Expr
+	Parts map[string]*Template
+	// Messages holds each message by language; "en" is always there.
+	Messages map[string]map[string]*Template
+}
+
+// An Env is the values that expressions see. It is not safe for concurrent use.
+type Env struct {
+	library  *Library
+	language string
+	values   map[string]any
+	defs     map[string]any
+	// steps and depth meter the outermost evaluation under way.
+	steps, depth int
+}
+
+// NewEnv returns an Env with no values, whose messages are in the given language.
+func NewEnv(library *Library, language string) *Env {
+	env := &Env{library: library, language: language, defs: map[string]any{}}
+	env.values = map[string]any{envName: env}
+	return env
+}
+
+// Set gives a global its value. Call it after changing a value in place too, since defs are cached.
+func (env *Env) Set(name string, value any) {
+	env.values[name] = value
+	clear(env.defs)
+}
+
+// Bind gives a local name a value until the returned function is called. Defs never see locals.
+func (env *Env) Bind(name string, value any) (unbind func()) {
+	earlier := env.values[name]
+	env.values[name] = value
+	return func() { env.values[name] = earlier }
+}
+
+func (env *Env) enter() (leave func()) {
+	if env.depth++; env.depth == 1 {
+		env.steps = 0
+	}
+	return func() { env.depth-- }
+}
+
+func (env *Env) run(e *Expr) (any, error) {
+	defer env.enter()()
+	program, err := e.program()
+	if err == nil {
+		var value any
+		machine := vm.VM{MemoryBudget: maxAllocations}
+		if value, err = machine.Run(program, env.values); err == nil {
+			return value, nil
+		}
+	}
+	if inner, ok := errors.AsType[*Error](err); ok {
+		return nil, inner
+	}
+	pos, message := e.locate(err)
+	return nil, &Error{Pos: pos, Message: message}
+}
+
+// Value evaluates e to a value that shares nothing with the Env.
+func (env *Env) Value(e *Expr) (any, error) {
+	value, err := env.run(e)
+	if err != nil {
+		return nil, err
+	}
+	if value, err = jsonval.Normalize(value); err != nil {
+		return nil, e.Errorf("%v", err)
+	}
+	return value, nil
+}
+
+// Bool evaluates a guard. An absent guard holds, and nil does not.
+func (env *Env) Bool(e *Expr) (bool, error) {
+	if e == nil {
+		return true, nil
+	}
+	value, err := env.run(e)
+	holds, ok := value.(bool)
+	if err == nil && !ok && value != nil {
+		err = e.Errorf("the guard gave %s, not true or false", jsonval.Show(value))
+	}
+	return holds, err
+}
+
+// Int evaluates a whole number from low to high. An absent expression, or nil, gives absent.
+func (env *Env) Int(e *Expr, low, high, absent int) (int, error) {
+	if e == nil {
+		return absent, nil
+	}
+	value, err := env.Value(e)
+	if err != nil || value == nil {
+		return absent, err
+	}
+	number, ok := value.(int)
+	if !ok || number < low || number > high {
+		return 0, e.Errorf("%s gave %s, not a whole number from %d to %d", e.Source, jsonval.Show(value), low, high)
+	}
+	return number, nil
+}
+
+// List evaluates a list; nil is an empty one.
+func (env *Env) List(e *Expr) ([]any, error) {
+	value, err := env.Value(e)
+	items, ok := value.([]any)
+	if err == nil && !ok && value != nil {
+		err = e.Errorf("%s gave %s, not a list", e.Source, jsonval.Show(value))
+	}
+	return items, err
+}
+
+func (env *Env) named(group, name string) (any, error) {
+	if err := env.step(nil); err != nil {
+		return nil, err
+	}
+	switch group {
+	case Parts:
+		return env.Render(env.library.Parts[name])
+	case Messages:
+		translations := env.library.Messages[name]
+		base, _, _ := strings.Cut(env.language, "-")
+		for _, language := range []string{env.language, base} {
+			if message := translations[language]; message != nil {
+				return env.Render(message)
+			}
+		}
+		return env.Render(translations["en"])
+	}
+	value, cached := env.defs[name]
+	if !cached {
+		var err error
+		if value, err = env.run(env.library.Defs[name]); err != nil {
+			return nil, err
+		}
+		env.defs[name] = value
+	}
+	return value, env.step(value)
+}
+
+// step meters loops, and the text that they build.
+func (env *Env) step(value any) error {
+	if s, ok := value.(string); ok && len(s) > maxTextBytes {
+		return fmt.Errorf("the text passes %d MiB", maxTextBytes>>20)
+	}
+	if env.steps++; env.steps > maxSteps {
+		return fmt.Errorf("the expression takes more than %d steps", maxSteps)
+	}
+	return nil
+}
+
+func (env *Env) agent(name any) (any, error) {
+	agents, _ := env.values["agents"].([]any)
+	var names []string
+	for _, agent := range agents {
+		fields, _ := agent.(map[string]any)
+		if fields["name"] == name {
+			return agent, nil
+		}
+		names = append(names, Text(fields["name"]))
+	}
+	return nil, fmt.Errorf("there is no agent %q; %s", Text(name), text.Hint(Text(name), names))
+}
+
+// Explain lists the values that e reads, as `visits.draft = 2`.
+func (env *Env) Explain(e *Expr) []string {
+	var reads []string
+	inner, seen := map[ast.Node]bool{}, map[string]bool{}
+	var members []*ast.MemberNode
+	ast.Find(e.Tree, func(node ast.Node) bool {
+		if member, ok := node.(*ast.MemberNode); ok {
+			members, inner[member.Node] = append(members, member), true
+		}
+		return false
+	})
+	for _, member := range members {
+		if value, ok := env.follow(member); ok && !inner[member] && !seen[member.String()] {
+			seen[member.String()] = true
+			reads = append(reads, member.String()+" = "+jsonval.Show(value))
+		}
+	}
+	return reads
+}
+
+// follow evaluates a plain path of names.
+func (env *Env) follow(node ast.Node) (any, bool) {
+	if group, name, ok := Named(node); ok {
+		value, err := env.named(group, name)
+		return value, err == nil
+	}
+	switch n := node.(type) {
+	case *ast.IdentifierNode:
+		value, ok := env.values[n.Value]
+		return value, ok
+	case *ast.MemberNode:
+		base, ok := env.follow(n.Node)
+		if property, isText := n.Property.(*ast.StringNode); isText {
+			fields, _ := base.(map[string]any)
+			return fields[property.Value], ok
+		}
+	}
+	return nil, false
+}
+
+// Text is how a value reads in a template: text as it is, nil as nothing, anything else as JSON.
+func Text(value any) string {
+	switch v := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return v
+	}
+	if normal, err := jsonval.Normalize(value); err == nil {
+		if data, err := jsonval.Encode(normal); err == nil {
+			return string(data)
+		}
+	}
+	return "(not a JSON value)"
+}

@@ -1,0 +1,131 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"palabre/engine/text"
+)
+
+// The methods below read a node as one shape. They take nil as an absent value,
+// report a wrong shape, and return the zero value in both cases.
+
+// Fields checks that n is a mapping whose keys are all known, and reports whether it is a mapping.
+// A key that is a slip for a known one is then read as that one, so one typo is one finding.
+func (r *Report) Fields(n *Node, what string, known ...string) bool {
+	if !r.expect(n, Map, what, "a mapping with the keys "+strings.Join(known, ", ")) {
+		return false
+	}
+	for i, pair := range n.Pairs {
+		if slices.Contains(known, pair.Key.Text) {
+			continue
+		}
+		r.Errorf(pair.Key.Pos, RuleUnknownKey, "%s has no key %q; %s", what, pair.Key.Text, text.Hint(pair.Key.Text, known))
+		if meant := text.Closest(pair.Key.Text, known); meant != "" && n.Get(meant) == nil {
+			n.Pairs[i].Key = &Node{Pos: pair.Key.Pos, Text: meant, Value: meant}
+		}
+	}
+	return true
+}
+
+// Required returns the value of a key that the mapping n must have.
+func (r *Report) Required(n *Node, what, key string) *Node {
+	value := n.Get(key)
+	if value == nil && n != nil && n.Kind == Map && !n.Broken {
+		r.Errorf(n.Pos, RuleMissingKey, "%s needs the key %q", what, key)
+	}
+	return value
+}
+
+// Entries reads a mapping with keys of the author's choice. An empty value has none.
+func (r *Report) Entries(n *Node, what string) []Pair {
+	if n == nil || n.IsNull() || !r.expect(n, Map, what, "a mapping") {
+		return nil
+	}
+	return n.Pairs
+}
+
+// List reads a list. A single value stands for a list of one.
+func (r *Report) List(n *Node) []*Node {
+	switch {
+	case n == nil || n.IsNull():
+		return nil
+	case n.Kind == List:
+		return n.Items
+	}
+	return []*Node{n}
+}
+
+// String reads a scalar as it is written.
+func (r *Report) String(n *Node, what string) string {
+	if !r.expect(n, Scalar, what, "text") {
+		return ""
+	}
+	if n.IsNull() {
+		r.Errorf(n.Pos, RuleBadValue, "%s is empty; give it a value or remove it", what)
+		return ""
+	}
+	return n.Text
+}
+
+// Strings reads a list of scalars.
+func (r *Report) Strings(n *Node, what string) []string {
+	var all []string
+	for _, item := range r.List(n) {
+		if s := r.String(item, what); s != "" {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// Bool reads true or false.
+func (r *Report) Bool(n *Node, what string, absent bool) bool {
+	if n == nil || n.Broken {
+		return absent
+	}
+	value, ok := n.Value.(bool)
+	if !ok {
+		r.Errorf(n.Pos, RuleBadValue, "%s must be true or false, not %s", what, n.describe())
+		return absent
+	}
+	return value
+}
+
+// Int reads a whole number from low to high.
+func (r *Report) Int(n *Node, what string, low, high, absent int) int {
+	if n == nil || n.Broken {
+		return absent
+	}
+	value, ok := n.Value.(int)
+	if !ok || value < low || value > high {
+		r.Errorf(n.Pos, RuleBadValue, "%s must be a whole number from %d to %d, not %s", what, low, high, n.describe())
+		return absent
+	}
+	return value
+}
+
+func (r *Report) expect(n *Node, kind Kind, what, shape string) bool {
+	if n == nil || n.Broken {
+		return false
+	}
+	if n.Kind != kind {
+		r.Errorf(n.Pos, RuleBadValue, "%s must be %s, not %s", what, shape, n.describe())
+	}
+	return n.Kind == kind
+}
+
+func (n *Node) describe() string {
+	switch _, isText := n.Value.(string); {
+	case n.Kind == Map:
+		return "a mapping"
+	case n.Kind == List:
+		return "a list"
+	case n.IsNull():
+		return "empty"
+	case isText:
+		return fmt.Sprintf("%.40q", n.Text)
+	}
+	return n.Text
+}

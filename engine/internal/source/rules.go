@@ -1,0 +1,44 @@
+package source
+
+// A Rule names a kind of finding. CI set-ups match on these names, so they never change.
+type Rule string
+
+// The rules. docs/rules.md shows each of them.
+const (
+	RuleFile         Rule = "file"
+	RuleYAMLSyntax   Rule = "yaml-syntax"
+	RuleYAMLTrap     Rule = "yaml-trap"
+	RuleTooLarge     Rule = "too-large"
+	RuleVersion      Rule = "version"
+	RuleUnknownKey   Rule = "unknown-key"
+	RuleDuplicateKey Rule = "duplicate-key"
+	RuleMissingKey   Rule = "missing-key"
+	RuleMisplacedKey Rule = "misplaced-key"
+	RuleBadValue     Rule = "bad-value"
+	RuleBadName      Rule = "bad-name"
+	RuleReservedName Rule = "reserved-name"
+	RuleBadSchema    Rule = "bad-schema"
+	RuleBadDefault   Rule = "bad-default"
+
+	RuleUnknownPhase   Rule = "unknown-phase"
+	RuleUnreachable    Rule = "unreachable"
+	RuleDeadEnd        Rule = "dead-end"
+	RuleNoFallback     Rule = "no-fallback"
+	RuleShadowedRoute  Rule = "shadowed-route"
+	RuleUnboundedCycle Rule = "unbounded-cycle"
+
+	RuleExprSyntax     Rule = "expr-syntax"
+	RuleTemplateSyntax Rule = "template-syntax"
+	RuleUnknownName    Rule = "unknown-name"
+	RuleUnknownField   Rule = "unknown-field"
+	RuleGuardType      Rule = "guard-type"
+	RuleTypeMismatch   Rule = "type-mismatch"
+	RuleEnumValue      Rule = "enum-value"
+	RuleMaybeNil       Rule = "maybe-nil"
+	RuleNotRun         Rule = "not-run"
+	RuleRecursion      Rule = "recursion"
+	RuleBadEvent       Rule = "bad-event"
+
+	RuleBadCall   Rule = "bad-call"
+	RuleBadPreset Rule = "bad-preset"
+)

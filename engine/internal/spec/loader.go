@@ -1,0 +1,143 @@
+package spec
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/source"
+)
+
+// Files is where a Loader gets its text: the disk, or a journal.
+type Files interface {
+	// Read returns a file's text. When within is not empty, the file must lie in that folder.
+	Read(path, within string) (string, error)
+	// Find returns the path of the mode that a call names.
+	Find(name string) (string, error)
+	// Prelude returns the file whose parts and messages every mode can use.
+	Prelude() *source.File
+}
+
+// A Loader reads modes, each file once, with all that they use.
+type Loader struct {
+	Files  Files
+	Report *source.Report
+
+	modes   map[string]*Mode
+	loading []string
+}
+
+// parser reads one file.
+type parser struct {
+	*source.Report
+	loader *Loader
+	file   *source.File
+}
+
+// Mode parses a mode, and returns nil when there is nothing left to check.
+func (l *Loader) Mode(path, text string) *Mode {
+	if m, ok := l.modes[path]; ok {
+		return m
+	}
+	l.loading = append(l.loading, path)
+	p := &parser{Report: l.Report, loader: l, file: source.NewFile(path, text)}
+	var m *Mode
+	if root := source.Parse(p.file, l.Report); root != nil {
+		m = p.mode(root)
+	}
+	l.loading = l.loading[:len(l.loading)-1]
+	if l.modes == nil {
+		l.modes = map[string]*Mode{}
+	}
+	l.modes[path] = m
+	return m
+}
+
+// IsPath reports whether a reference to a mode or preset is a file and not a name.
+func IsPath(ref string) bool { return strings.ContainsAny(ref, `./\`) }
+
+// Resolve returns the path of the mode that a file refers to, by name or by a path from its own folder.
+func Resolve(files Files, from, ref string) (string, error) {
+	switch {
+	case !IsPath(ref):
+		return files.Find(ref)
+	case filepath.IsAbs(ref):
+		return ref, nil
+	}
+	return filepath.Join(filepath.Dir(from), ref), nil
+}
+
+const maxCallDepth = 16
+
+func (p *parser) callee(ref Ref) *Mode {
+	path, err := Resolve(p.loader.Files, p.file.Path, ref.Name)
+	if err != nil {
+		p.Errorf(ref.Pos, source.RuleBadCall, "%v", err)
+		return nil
+	}
+	if i := slices.Index(p.loader.loading, path); i >= 0 || len(p.loader.loading) > maxCallDepth {
+		chain := append(slices.Clone(p.loader.loading[max(i, 0):]), path)
+		for i := range chain {
+			chain[i] = filepath.Base(chain[i])
+		}
+		p.Errorf(ref.Pos, source.RuleRecursion, "a mode cannot call itself, or calls nest more than %d deep (%s); loop with next and limit instead",
+			maxCallDepth, strings.Join(chain, " -> "))
+		return nil
+	}
+	text, err := p.loader.Files.Read(path, "")
+	if err != nil {
+		p.Errorf(ref.Pos, source.RuleBadCall, "%v", err)
+		return nil
+	}
+	return p.loader.Mode(path, text)
+}
+
+// beside reads a file in the mode's folder, or below it. A mode may come from a cloned
+// project, so it must not be able to put any other file of the machine in a prompt.
+func (p *parser) beside(n *source.Node, name string) *source.File {
+	path, folder := besidePath(n, name), filepath.Dir(p.file.Path)
+	text, err := "", fmt.Errorf("%s is outside the mode's folder; move it beside the mode", name)
+	if inside, relErr := filepath.Rel(folder, path); relErr == nil && filepath.IsLocal(inside) && !filepath.IsAbs(name) {
+		text, err = p.loader.Files.Read(path, folder)
+	}
+	if err != nil {
+		p.Errorf(n.Pos, source.RuleFile, "%v", err)
+		return nil
+	}
+	return source.NewFile(path, text)
+}
+
+func besidePath(n *source.Node, name string) string {
+	return filepath.Join(filepath.Dir(n.Pos.File.Path), name)
+}
+
+func (p *parser) ref(n *source.Node, what string) Ref {
+	if n == nil {
+		return Ref{}
+	}
+	return Ref{Name: p.String(n, what), Pos: n.Pos}
+}
+
+func (p *parser) expr(n *source.Node) *eval.Expr { return eval.ParseExpr(n, p.Report) }
+
+// template reads text, or {file: name}.
+func (p *parser) template(n *source.Node, what string) *eval.Template {
+	if name := n.Get("file"); name != nil && p.Fields(n, what, "file") {
+		file := p.beside(name, p.String(name, "file"))
+		if file == nil {
+			return &eval.Template{Pos: n.Pos}
+		}
+		n = source.Verbatim(file)
+	}
+	return eval.ParseTemplate(n, what, p.Report)
+}
+
+func (p *parser) assignments(n *source.Node, what string) []Assignment {
+	var all []Assignment
+	for _, entry := range p.Entries(n, what) {
+		all = append(all, Assignment{Ref{entry.Key.Text, entry.Key.Pos}, p.expr(entry.Value)})
+	}
+	return all
+}

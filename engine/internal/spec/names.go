@@ -1,0 +1,83 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"palabre/engine/internal/source"
+)
+
+// ReservedFlags belong to the command line, so no input or seat may take them.
+var ReservedFlags = strings.Fields(`
+	checkpoint config context dry-run files h help input json lang language max-calls max-cost max-duration
+	max-tokens mode no-checkpoint no-tui ollama-url plain preset pull-models renderer s seat show-prompt stream
+	subject terminal topic trace trust-config tui v version`)
+
+// ReservedNames are commands, so no mode or preset may take them.
+var ReservedNames = strings.Fields(`
+	agent agent-role agents completion config context demo doctor graph help historique history init mcp modes new
+	preset presets relay resume run schema sessions setup show skill test update validate version`)
+
+var (
+	identifierPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`) })
+	wordPattern       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`) })
+)
+
+// identifier reads a name that expressions will use.
+func (p *parser) identifier(key *source.Node, what string) Ref {
+	if !identifierPattern().MatchString(key.Text) {
+		p.Errorf(key.Pos, source.RuleBadName,
+			"expressions cannot use the %s name %q; keep to ASCII letters, digits and _, as in firstDraft", what, key.Text)
+	}
+	return Ref{key.Text, key.Pos}
+}
+
+// word reads a name that people will type.
+func (p *parser) word(n *source.Node, what string) string {
+	name := p.String(n, what)
+	if name != "" && !wordPattern().MatchString(name) {
+		p.Errorf(n.Pos, source.RuleBadName, "%s must start with a letter and keep to ASCII letters, digits, - and _, unlike %q", what, name)
+	}
+	return name
+}
+
+func (p *parser) runnableName(n *source.Node) string {
+	name := p.word(n, "name")
+	if slices.Contains(ReservedNames, name) {
+		p.Errorf(n.Pos, source.RuleReservedName, "%q is a palabre command; choose another name", name)
+	}
+	return name
+}
+
+// flagOwners says which input or seat has taken each flag.
+type flagOwners map[string]string
+
+func (p *parser) claim(flags flagOwners, flag, owner string, pos source.Pos) {
+	switch earlier, taken := flags[flag]; {
+	case slices.Contains(ReservedFlags, flag):
+		p.Errorf(pos, source.RuleReservedName, "--%s belongs to palabre; rename %s, or give it other flags with `flags`", flag, owner)
+	case taken:
+		p.Errorf(pos, source.RuleReservedName, "--%s is already the flag of %s; rename %s, or give it other flags with `flags`", flag, earlier, owner)
+	default:
+		flags[flag] = owner
+	}
+}
+
+// kebab turns earlyStop and early_stop into early-stop.
+func kebab(name string) string {
+	var out strings.Builder
+	previous := '-'
+	for _, r := range strings.Trim(name, "_") {
+		if unicode.IsUpper(r) && (unicode.IsLower(previous) || unicode.IsDigit(previous)) {
+			out.WriteByte('-')
+		}
+		if previous = r; r == '_' {
+			r = '-'
+		}
+		out.WriteRune(unicode.ToLower(r))
+	}
+	return out.String()
+}

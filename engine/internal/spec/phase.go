@@ -1,0 +1,253 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/source"
+)
+
+// MaxVisits is the highest limit that a phase can have.
+const MaxVisits = 1_000_000
+
+// A Phase is a node of the graph.
+type Phase struct {
+	Ref
+	Description string
+	// Action is the key that names the action, or "". The field of that name is set.
+	Action string
+	Ask    *Ask
+	Wait   []*Command
+	Relay  []Assignment
+	Run    *Run
+	Call   *Call
+	End    *End
+
+	Prompt *eval.Template
+	Output *Schema
+	Limit  *eval.Expr
+	// Timeout is a fixed time; TimeoutSeconds one that is computed.
+	Timeout        time.Duration
+	TimeoutSeconds *eval.Expr
+	Events         Events
+	// Record adds an entry of the mode's own to the transcript.
+	Record  []Assignment
+	Set     []Assignment
+	Emit    []*Event
+	Next    []Route
+	OnError Ref
+	// Damaged marks a phase whose routes could not be read.
+	Damaged bool
+}
+
+// The actions.
+const (
+	ActionAsk   = "ask"
+	ActionWait  = "wait"
+	ActionRelay = "relay"
+	ActionRun   = "run"
+	ActionCall  = "call"
+	ActionEnd   = "end"
+)
+
+var actions = []string{ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionEnd}
+
+// A Route leads to a phase when its guard holds. The fallback has none.
+type Route struct {
+	When *eval.Expr
+	To   Ref
+}
+
+// A Requirement is a check that a schema cannot state.
+type Requirement struct {
+	That *eval.Expr
+	Else *eval.Template
+	Kind string
+}
+
+// keyActions says which actions each further key goes with; "" is a phase without action.
+var keyActions = map[string][]string{
+	"prompt":   {ActionAsk, ActionRelay, ActionWait},
+	"each":     {ActionAsk},
+	"parallel": {ActionAsk},
+	"quorum":   {ActionAsk},
+	"trailer":  {ActionAsk},
+	"repair":   {ActionAsk},
+	"require":  {ActionAsk},
+	"retry":    {ActionAsk},
+	"output":   {ActionAsk, ActionRun},
+	"stdin":    {ActionRun},
+	"with":     {ActionCall},
+	"timeout":  {ActionAsk, ActionRun, ActionRelay},
+	"onError":  {ActionAsk, ActionRun, ActionCall},
+	"events":   {ActionAsk, ActionWait},
+	"result":   {ActionEnd},
+	"exitCode": {ActionEnd},
+	"export":   {ActionEnd},
+	"next":     {ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ""},
+}
+
+var phaseKeys = slices.Concat(actions, strings.Fields(`prompt next limit output trailer set emit each parallel quorum
+	repair require retry timeout onError record events stdin with result exitCode export description`))
+
+func (p *parser) phase(entry source.Pair) *Phase {
+	ph := &Phase{Ref: p.identifier(entry.Key, "phase")}
+	n, what := entry.Value, fmt.Sprintf("phase %q", entry.Key.Text)
+	if !n.IsNull() && !p.Fields(n, what, phaseKeys...) {
+		ph.Damaged = true
+		return ph
+	}
+	p.action(ph, n, what)
+	ph.Description = p.String(n.Get("description"), "description")
+	ph.Prompt = p.template(n.Get("prompt"), "prompt")
+	ph.Output = p.schema(n.Get("output"))
+	ph.Limit = p.expr(n.Get("limit"))
+	ph.Events = p.events(n.Get("events"), ph.Action)
+	ph.Set = p.assignments(n.Get("set"), "set")
+	ph.OnError = p.ref(n.Get("onError"), "onError")
+	for _, event := range p.List(n.Get("emit")) {
+		if parsed := p.event(event, true); parsed != nil {
+			ph.Emit = append(ph.Emit, parsed)
+		}
+	}
+	if timeout := n.Get("timeout"); timeout != nil {
+		var literal bool
+		if ph.Timeout, literal = literalDuration(timeout); !literal {
+			ph.TimeoutSeconds = p.expr(timeout)
+		} else if ph.Timeout <= 0 {
+			p.Errorf(timeout.Pos, source.RuleBadValue, "timeout must be above 0, such as 90s or 10m")
+		}
+	}
+	p.record(ph, n.Get("record"))
+	if ph.End == nil {
+		p.routes(ph, n.Get("next"))
+	}
+	return ph
+}
+
+func (p *parser) action(ph *Phase, n *source.Node, what string) {
+	for _, pair := range n.Pairs {
+		switch key := pair.Key.Text; {
+		case !slices.Contains(actions, key):
+		case ph.Action != "":
+			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "%s already has the action %s; move %s to a phase of its own", what, ph.Action, key)
+		default:
+			ph.Action = key
+		}
+	}
+	for _, pair := range n.Pairs {
+		switch key, allowed := pair.Key.Text, keyActions[pair.Key.Text]; {
+		case allowed == nil || slices.Contains(allowed, ph.Action):
+		case key == "next":
+			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "the run ends in %s, so next is never taken; remove one of end and next", what)
+		case key == "retry" && (ph.Action == ActionRun || ph.Action == ActionRelay):
+			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "%s happens at most once, so it has no retry; to try again, route back to the phase and give it a limit", ph.Action)
+		default:
+			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "%s goes with %s, which %s does not have", key, strings.Join(allowed, " or "), what)
+		}
+	}
+	if (ph.Action == ActionAsk || ph.Action == ActionRelay) && n.Get("prompt") == nil {
+		p.Errorf(ph.Pos, source.RuleMissingKey, "%s needs a prompt", what)
+	}
+	switch value := n.Get(ph.Action); ph.Action {
+	case ActionAsk:
+		ph.Ask = p.ask(n)
+	case ActionWait:
+		ph.Wait = p.wait(value)
+		ph.Damaged = ph.Wait == nil
+	case ActionRelay:
+		ph.Relay = p.relay(value)
+	case ActionRun:
+		ph.Run = p.run(n)
+	case ActionCall:
+		ph.Call = p.call(n)
+	case ActionEnd:
+		ph.End = p.end(n)
+	}
+}
+
+func (p *parser) record(ph *Phase, n *source.Node) {
+	switch {
+	case n == nil:
+	case n.Kind == source.Scalar && ph.Ask != nil:
+		ph.Ask.Unrecorded = !p.Bool(n, "record", true)
+	case p.Fields(n, "record", "agent", "role", "text"):
+		for _, key := range []string{"agent", "role", "text"} {
+			p.Required(n, "record", key)
+		}
+		if ph.Record = p.assignments(n, "record"); ph.Ask != nil {
+			ph.Ask.Unrecorded = true
+		}
+	}
+}
+
+func (p *parser) routes(ph *Phase, n *source.Node) {
+	const what = "a route"
+	for _, item := range p.List(n) {
+		route := Route{}
+		if item.Kind == source.Scalar {
+			route.To = p.ref(item, "next")
+		} else if p.Fields(item, what, "when", "to") {
+			route = Route{When: p.expr(item.Get("when")), To: p.ref(p.Required(item, what, "to"), "to")}
+		}
+		if route.To.Name == "" {
+			ph.Damaged = true
+		} else {
+			ph.Next = append(ph.Next, route)
+		}
+	}
+}
+
+func (p *parser) requirements(n *source.Node, keys ...string) []Requirement {
+	const what = "a requirement"
+	var all []Requirement
+	for _, item := range p.List(n) {
+		if p.Fields(item, what, keys...) {
+			all = append(all, Requirement{
+				That: p.expr(p.Required(item, what, "that")),
+				Else: p.template(p.Required(item, what, "else"), "else"),
+				Kind: p.word(item.Get("kind"), "kind"),
+			})
+		}
+	}
+	return all
+}
+
+// An Edge is one way out of a phase.
+type Edge struct {
+	Route
+	// Label tells the phase's edges apart: "next[0]", "wait.approve" or "onError".
+	Label   string
+	Command *Command
+	OnError bool
+}
+
+// Edges lists the ways out of the phase: its commands, its routes in order, then onError.
+func (ph *Phase) Edges() []Edge {
+	var edges []Edge
+	for _, command := range ph.Wait {
+		if command.To.Name != "" {
+			edges = append(edges, command.Edge())
+		}
+	}
+	for i := range ph.Next {
+		edges = append(edges, ph.NextEdge(i))
+	}
+	if ph.OnError.Name != "" {
+		edges = append(edges, ph.ErrorEdge())
+	}
+	return edges
+}
+
+// NextEdge returns the edge of route i.
+func (ph *Phase) NextEdge(i int) Edge {
+	return Edge{Route: ph.Next[i], Label: fmt.Sprintf("next[%d]", i)}
+}
+
+// ErrorEdge returns the edge of onError.
+func (ph *Phase) ErrorEdge() Edge {
+	return Edge{Route: Route{To: ph.OnError}, Label: "onError", OnError: true}
+}

@@ -1,0 +1,63 @@
+package spec
+
+import (
+	"fmt"
+
+	"palabre/engine/internal/source"
+)
+
+// A Preset is a parsed preset file.
+type Preset struct {
+	File              *source.File
+	Name, Description string
+	// Mode is empty for a preset that serves any mode with its seats.
+	Mode   Ref
+	Seats  []PresetSeat
+	Inputs []source.Pair
+	Budget Budget
+}
+
+// A PresetSeat is what a preset puts in a seat.
+type PresetSeat struct {
+	Ref
+	Picks []Pick
+}
+
+// A Pick names an agent, or only a model or a role for whoever sits there.
+type Pick struct{ Agent, Model, Role string }
+
+// ParsePreset returns nil when there is nothing left to check.
+func ParsePreset(file *source.File, report *source.Report) *Preset {
+	const what = "a preset"
+	p, root := &parser{Report: report, file: file}, source.Parse(file, report)
+	if !p.version(root, what) || !p.Fields(root, what, "version", "name", "description", "mode", "seats", "inputs", "budget") {
+		return nil
+	}
+	return &Preset{
+		File:        file,
+		Name:        p.runnableName(p.Required(root, what, "name")),
+		Description: p.String(root.Get("description"), "description"),
+		Mode:        p.ref(root.Get("mode"), "mode"),
+		Seats:       ParseSeats(root.Get("seats"), report),
+		Inputs:      p.Entries(root.Get("inputs"), "inputs"),
+		Budget:      p.budget(root.Get("budget")),
+	}
+}
+
+// ParseSeats reads who sits where: for each seat a name, {agent, model, role}, or a list of these.
+func ParseSeats(n *source.Node, report *source.Report) []PresetSeat {
+	p := &parser{Report: report}
+	var seats []PresetSeat
+	for _, entry := range p.Entries(n, "seats") {
+		seat := PresetSeat{Ref: Ref{entry.Key.Text, entry.Key.Pos}}
+		for _, item := range p.List(entry.Value) {
+			if item.Kind == source.Scalar {
+				seat.Picks = append(seat.Picks, Pick{Agent: p.String(item, "an agent")})
+			} else if p.Fields(item, fmt.Sprintf("seat %q", seat.Name), "agent", "model", "role") {
+				seat.Picks = append(seat.Picks, Pick{p.String(item.Get("agent"), "agent"), p.String(item.Get("model"), "model"), p.role(item.Get("role"))})
+			}
+		}
+		seats = append(seats, seat)
+	}
+	return seats
+}

@@ -1,0 +1,98 @@
+package types
+
+import (
+	"fmt"
+	"slices"
+
+	"palabre/engine/internal/jsonval"
+	"palabre/engine/text"
+)
+
+// A Misfit says why a value cannot go where it is put.
+type Misfit struct {
+	Message string
+	// OnlyNil marks a value that fits unless it is nil; Enum one that is not among the allowed values.
+	OnlyNil, Enum bool
+}
+
+// Fit returns nil when a value of type got may go where want is expected.
+// The Misfit's message continues a sentence whose subject is the place.
+func Fit(got, want *Type) *Misfit {
+	switch {
+	case !got.Known() || !want.Known(), got.Kind == Nil && want.Nullable:
+		return nil
+	case got.Kind == Float && want.Kind == Int:
+		return &Misfit{Message: "must be an integer, but this may have a fraction; use int(), round(), floor() or ceil()"}
+	case got.Kind != want.Kind && (got.Kind != Int || want.Kind != Float), want.Name != "" && got.Name != want.Name:
+		return &Misfit{Message: fmt.Sprintf("must be %s, not %s", want, got)}
+	}
+	if stranger, ok := Stranger(got, want); ok {
+		return &Misfit{Enum: true, Message: fmt.Sprintf("cannot be %s; %s", jsonval.Show(stranger), want.Hint(stranger))}
+	}
+	if misfit := fitParts(got, want); misfit != nil {
+		return misfit
+	}
+	if got.Nullable && !want.Nullable {
+		return &Misfit{OnlyNil: true, Message: fmt.Sprintf("must be %s, but this may be nil; give a fallback with ??", want)}
+	}
+	return nil
+}
+
+func fitParts(got, want *Type) *Misfit {
+	within := func(part string, misfit *Misfit) *Misfit {
+		if misfit != nil {
+			misfit.Message = "has " + part + " that " + misfit.Message
+		}
+		return misfit
+	}
+	if want.Kind == List {
+		return within("an item", Fit(got.Elem, want.Elem))
+	}
+	for _, name := range got.FieldNames() {
+		field := want.Fields[name]
+		if field == nil {
+			field = want.Elem
+		}
+		if field == nil {
+			return &Misfit{Message: fmt.Sprintf("has no field %q; %s", name, text.Hint(name, want.FieldNames()))}
+		}
+		if misfit := Fit(got.Fields[name], field); misfit != nil {
+			return within(fmt.Sprintf("a field %q", name), misfit)
+		}
+	}
+	for _, name := range want.FieldNames() {
+		if field := want.Fields[name]; got.Elem == nil && got.Fields[name] == nil && field.Known() && !field.Nullable {
+			return &Misfit{Message: fmt.Sprintf("needs the field %q", name)}
+		}
+	}
+	return nil
+}
+
+// Stranger returns a value of got that want can never be: any written-out value that want
+// lacks, or the first one when the two have no value in common.
+func Stranger(got, want *Type) (any, bool) {
+	if got.Enum == nil || want.Enum == nil {
+		return nil, false
+	}
+	foreign := func(value any) bool { return !slices.Contains(want.Enum, value) }
+	first := slices.IndexFunc(got.Enum, foreign)
+	if first < 0 || !got.Literal && slices.ContainsFunc(got.Enum, func(value any) bool { return !foreign(value) }) {
+		return nil, false
+	}
+	return got.Enum[first], true
+}
+
+// Hint says which of t's values was probably meant.
+func (t *Type) Hint(stranger any) string {
+	word, _ := stranger.(string)
+	var words []string
+	for _, value := range t.Enum {
+		if s, ok := value.(string); ok {
+			words = append(words, s)
+		}
+	}
+	if closest := text.Closest(word, words); closest != "" {
+		return fmt.Sprintf("did you mean %q?", closest)
+	}
+	return "it is one of " + t.Choices()
+}

@@ -1,0 +1,123 @@
+package types
+
+import "slices"
+
+// FromSchema derives a type from a decoded JSON Schema that has no references. An object that lists
+// properties is closed unless it allows more, since reading another field is nearly always a typo.
+func FromSchema(schema any) *Type {
+	keywords, ok := schema.(map[string]any)
+	if !ok {
+		return Unknown
+	}
+	if value, ok := keywords["const"]; ok {
+		return ofValues([]any{value})
+	}
+	if values, ok := keywords["enum"].([]any); ok {
+		return ofValues(values)
+	}
+	t := Nothing
+	for _, name := range typeNames(keywords) {
+		t = Join(t, ofName(name, keywords))
+	}
+	alternatives := Nothing
+	for _, keyword := range []string{"anyOf", "oneOf"} {
+		branches, _ := keywords[keyword].([]any)
+		for _, branch := range branches {
+			alternatives = Join(alternatives, FromSchema(branch))
+		}
+	}
+	t = both(t, alternatives)
+	parts, _ := keywords["allOf"].([]any)
+	for _, part := range parts {
+		t = both(t, FromSchema(part))
+	}
+	if t.Kind == Never {
+		return Unknown
+	}
+	return t
+}
+
+// both returns the type of a value that fits a and b at once.
+func both(a, b *Type) *Type {
+	if !b.Known() || a.Known() && (a.Kind != Object || b.Kind != Object) {
+		return a
+	}
+	if len(a.Fields) == 0 {
+		return b
+	}
+	merged := *a
+	merged.Fields = Fields{}
+	for _, name := range append(a.FieldNames(), b.FieldNames()...) {
+		if merged.Fields[name] = a.Fields[name]; a.Fields[name] == nil {
+			merged.Fields[name] = b.Fields[name]
+		}
+	}
+	return &merged
+}
+
+func ofValues(values []any) *Type {
+	t := Nothing
+	for _, value := range values {
+		t = Join(t, OfLiteral(value))
+	}
+	declared := *t
+	declared.Literal = false
+	return &declared
+}
+
+func typeNames(keywords map[string]any) []any {
+	switch names := keywords["type"].(type) {
+	case string:
+		return []any{names}
+	case []any:
+		return names
+	}
+	switch {
+	case keywords["properties"] != nil:
+		return []any{"object"}
+	case keywords["items"] != nil:
+		return []any{"array"}
+	}
+	return nil
+}
+
+func ofName(name any, keywords map[string]any) *Type {
+	switch name {
+	case "null":
+		return Null
+	case "boolean":
+		return Boolean
+	case "integer":
+		return Integer
+	case "number":
+		return Real
+	case "string":
+		return Text
+	case "array":
+		if keywords["prefixItems"] != nil {
+			return ListOf(Unknown)
+		}
+		return ListOf(FromSchema(keywords["items"]))
+	case "object":
+		return ofObject(keywords)
+	}
+	return Unknown
+}
+
+func ofObject(keywords map[string]any) *Type {
+	t := ObjectOf(Fields{})
+	properties, _ := keywords["properties"].(map[string]any)
+	required, _ := keywords["required"].([]any)
+	for name, property := range properties {
+		if t.Fields[name] = FromSchema(property); !slices.Contains(required, any(name)) {
+			t.Fields[name] = t.Fields[name].OrNil()
+		}
+	}
+	switch more := keywords["additionalProperties"]; {
+	case keywords["patternProperties"] != nil:
+		t.Elem = Unknown
+	case more != false && (more != nil || properties == nil):
+		t.Elem = FromSchema(more)
+	}
+	return t
+}
