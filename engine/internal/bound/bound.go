@@ -2,6 +2,8 @@
 package bound
 
 import (
+	"slices"
+
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/spec"
 )
@@ -28,6 +30,21 @@ var (
 // The env holds the inputs, seats, agents and files; it is nil when they are not known.
 func Most(m *spec.Mode, env *eval.Env, measure Measure) int {
 	return most(m, env, measure, map[*spec.Mode]int{})
+}
+
+// Reachable lists, in the order of the file, the phases that the inputs and seats do not rule out.
+func Reachable(m *spec.Mode, env *eval.Env) []*spec.Phase {
+	w := &walk{sizer: sizer{mode: m, env: env}, next: map[*spec.Phase][]*spec.Phase{}}
+	w.link(m.Phase(m.Start.Name))
+	return slices.DeleteFunc(slices.Clone(m.Phases), func(ph *spec.Phase) bool {
+		_, reached := w.next[ph]
+		return !reached
+	})
+}
+
+// Settled reports whether e is there and reads nothing that the run can change.
+func Settled(m *spec.Mode, e *eval.Expr) bool {
+	return e != nil && (&sizer{mode: m}).settled(e.Tree)
 }
 
 func most(m *spec.Mode, env *eval.Env, measure Measure, callees map[*spec.Mode]int) int {
@@ -105,7 +122,7 @@ func (w *walk) findCycles() {
 			}
 		}
 		if low == own {
-			members := append([]*spec.Phase(nil), stack[bottom:]...)
+			members := slices.Clone(stack[bottom:])
 			for _, member := range members {
 				w.cycle[member] = members
 			}

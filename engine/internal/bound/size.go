@@ -21,10 +21,11 @@ type sizer struct {
 
 // constant evaluates e when nothing that happens in the run can change it.
 func (s *sizer) constant(e *eval.Expr) (any, bool) {
-	if e == nil {
+	if e == nil || s.env == nil || !s.settled(e.Tree) {
 		return nil, false
 	}
-	return s.value(e.Tree)
+	value, err := s.env.Value(e)
+	return value, err == nil
 }
 
 func (s *sizer) value(node ast.Node) (any, bool) {
@@ -34,13 +35,10 @@ func (s *sizer) value(node ast.Node) (any, bool) {
 	if s.env == nil || !s.settled(node) {
 		return nil, false
 	}
-	written := source.Verbatim(source.NewFile("", node.String()))
-	e := eval.ParseExpr(written, nil)
-	if e.Tree == nil {
-		return nil, false
+	if e := eval.ParseExpr(source.Verbatim(source.NewFile("", node.String())), nil); e.Tree != nil {
+		return s.constant(e)
 	}
-	value, err := s.env.Value(e)
-	return value, err == nil
+	return nil, false
 }
 
 func (s *sizer) settled(node ast.Node) bool {

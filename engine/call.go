@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"palabre/engine/internal/eval"
+)
+
+func (f *frame) call(ctx context.Context) (map[string]any, error) {
+	callee := f.last.Call.Mode
+	opts, err := f.calleeOptions()
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := fillInputs(callee, opts)
+	var seats seating
+	if err == nil {
+		seats, err = fillSeats(callee, inputs, opts)
+	}
+	if err != nil {
+		return nil, &eval.Error{Pos: f.last.Call.Pos, Message: err.Error()}
+	}
+	inner := f.newFrame(callee, inputs, seats)
+	inner.caller, inner.prefix = f, f.key.Phase+"/"
+	if err := inner.interpret(ctx); err != nil {
+		return nil, err
+	}
+	return map[string]any{"outcome": inner.last.Name, "success": inner.last.End.Success, "result": inner.result}, nil
+}
+
+// calleeOptions gives the callee what `with` names, and the caller's seats of the same names.
+func (f *frame) calleeOptions() (Options, error) {
+	callee := f.last.Call.Mode
+	opts := Options{Inputs: map[string]any{}, Seats: map[string][]Pick{}, Agents: f.plan.Agents}
+	for name, value := range seatValues(f.mode, f.seats) {
+		if callee.Seat(name) != nil {
+			opts.Seats[name] = picksOf(value)
+		}
+	}
+	given, err := f.evaluate(f.last.Call.With)
+	for name, value := range given {
+		sample := value
+		if items, _ := value.([]any); len(items) > 0 {
+			sample = items[0]
+		}
+		if _, isAgent := agentOf(sample); callee.Seat(name) != nil && (isAgent || callee.Input(name) == nil) {
+			opts.Seats[name] = picksOf(value)
+		} else {
+			opts.Inputs[name] = value
+		}
+	}
+	// The callee's seat says what its agent is there for.
+	for name, picks := range opts.Seats {
+		for i := range picks {
+			picks[i].Role = cmp.Or(callee.Seat(name).Role, picks[i].Role)
+		}
+	}
+	return opts, err
+}

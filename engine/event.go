@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/events"
+	"palabre/engine/internal/spec"
+	"palabre/engine/journal"
+)
+
+// An Event is one line of a run's stream. JSON is that line, already checked against
+// the bundled schema "event", which says which of the other fields each Type has.
+type Event struct {
+	JSON []byte `json:"-"`
+	// Key is the effect or the visit that the event comes from, if any.
+	Key Key `json:"-"`
+
+	Type           string `json:"type"`
+	Agent          string `json:"agent"`
+	Role           string `json:"role"`
+	Content        string `json:"content"`
+	Message        string `json:"message"`
+	Turn           int    `json:"turn"`
+	TotalTurns     int    `json:"totalTurns"`
+	Response       int    `json:"response"`
+	TotalResponses int    `json:"totalResponses"`
+
+	Mode           string  `json:"mode"`
+	Topic          string  `json:"topic"`
+	Turns          int     `json:"turns"`
+	Agents         []Agent `json:"agents"`
+	SummaryEnabled bool    `json:"summaryEnabled"`
+	SummaryAgent   string  `json:"summaryAgent"`
+	FilesCount     int     `json:"filesCount"`
+
+	Phase      string            `json:"phase"`
+	Kind       driver.Kind       `json:"kind"`
+	RetryAfter driver.RetryAfter `json:"retryAfter"`
+	Prompt     string            `json:"prompt"`
+	Commands   []string          `json:"commands"`
+
+	OutputPath string          `json:"outputPath"`
+	SessionID  string          `json:"sessionId"`
+	Status     journal.Status  `json:"status"`
+	Outcome    string          `json:"outcome"`
+	ExitCode   int             `json:"exitCode"`
+	Result     json.RawMessage `json:"result"`
+	Usage      Usage           `json:"usage"`
+}
+
+// Notice returns a notice event, for a host that has something to say in a run's stream.
+func Notice(message string) Event { return mustEvent("notice", map[string]any{"message": message}) }
+
+// Warning returns a warning event.
+func Warning(message string) Event { return mustEvent("warning", map[string]any{"message": message}) }
+
+// Event returns the failure as an error event.
+func (f *Failure) Event() Event { return mustEvent("error", f.fields()) }
+
+// mustEvent is for events whose shape this package alone decides.
+func mustEvent(name string, fields map[string]any) Event {
+	event, err := newEvent(name, fields)
+	if err != nil {
+		panic(err)
+	}
+	return event
+}
+
+func newEvent(name string, fields map[string]any) (event Event, err error) {
+	if event.JSON, err = events.Encode(name, fields); err == nil {
+		err = json.Unmarshal(event.JSON, &event)
+	}
+	return event, err
+}
+
+func (r *run) send(key Key, event Event) {
+	if r.host.Event != nil {
+		event.Key = key
+		r.host.Event(event)
+	}
+}
+
+// build evaluates an event that the mode describes, over the fields that the engine supplies.
+func (f *frame) build(name string, described *spec.Event, fields map[string]any) (Event, error) {
+	if described == nil {
+		return newEvent(name, fields)
+	}
+	var err error
+	if described.Message != nil {
+		if fields["message"], err = f.env.Render(described.Message); err != nil {
+			return Event{}, err
+		}
+	}
+	for _, field := range described.Fields {
+		value, err := f.env.Value(field.Value)
+		if err != nil {
+			return Event{}, err
+		}
+		fields[field.Name] = asSent(value)
+	}
+	event, err := newEvent(name, fields)
+	if err != nil && described.Fields != nil {
+		err = &eval.Error{Pos: described.Pos, Message: "the event does not fit its schema: " + cmp.Or(errors.Unwrap(err), err).Error()}
+	}
+	return event, err
+}
+
+// emit sends an event that the mode describes. A nil one is switched off.
+func (f *frame) emit(key Key, described *spec.Event, fields map[string]any) error {
+	if described == nil {
+		return nil
+	}
+	event, err := f.build(described.Name, described, fields)
+	if err == nil {
+		f.send(key, event)
+	}
+	return err
+}
+
+// asSent shows of each agent in a list only what clients know: its name, role and type.
+func asSent(value any) any {
+	items, _ := value.([]any)
+	for i, item := range items {
+		if agent, ok := agentOf(item); ok {
+			agent.Model = ""
+			items[i] = agent
+		}
+	}
+	return value
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/eval"
+	"palabre/schemas"
+)
+
+// The kinds of failure that the engine adds to those of the drivers.
+const (
+	// KindInvalidOutput is a reply, or a program's output, that does not fit what the phase asks for.
+	KindInvalidOutput driver.Kind = "invalid-output"
+	// KindNoQuorum is a fan-out over fewer items than its quorum.
+	KindNoQuorum driver.Kind = "no-quorum"
+	// KindLimitExceeded is one more visit than a phase's limit.
+	KindLimitExceeded  driver.Kind = "limit-exceeded"
+	KindBudgetExceeded driver.Kind = "budget-exceeded"
+	// KindModeError is an expression that failed on the values it met.
+	KindModeError    driver.Kind = "mode-error"
+	KindStorageError driver.Kind = "storage-error"
+	// KindUncertain is a program or a relay that was started and left no result. It is never made again.
+	KindUncertain driver.Kind = "uncertain"
+)
+
+// A Failure is what ended a run, or what an onError route caught.
+type Failure struct {
+	Phase   string         `json:"phase,omitempty"`
+	Agent   string         `json:"agent,omitempty"`
+	Role    string         `json:"role,omitempty"`
+	Turn    int            `json:"turn,omitempty"`
+	Kind    driver.Kind    `json:"kind"`
+	Message string         `json:"message"`
+	Details driver.Details `json:"details,omitzero"`
+
+	// shown is set once an event has reported the failure.
+	shown bool
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+func failf(kind driver.Kind, format string, args ...any) *Failure {
+	return &Failure{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+func cancelled() *Failure { return failf(driver.KindCancelled, "the run was cancelled") }
+
+func failureOf(err error) *Failure {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
+	}
+	if cause, ok := errors.AsType[*driver.Error](err); ok {
+		return &Failure{Kind: cause.Kind, Message: cause.Message, Details: cause.Details}
+	}
+	_, inMode := errors.AsType[*eval.Error](err)
+	_, inEvent := errors.AsType[*schemas.ViolationError](err)
+	switch {
+	case inMode || inEvent:
+		return failf(KindModeError, "%v", err)
+	case errors.Is(err, context.Canceled):
+		return cancelled()
+	case errors.Is(err, context.DeadlineExceeded):
+		return failf(driver.KindTimeout, "the time ran out")
+	}
+	return failf(driver.KindUnknown, "%v", err)
+}
+
+// catchable reports whether onError may take the failure. The others are about the run as a whole.
+func (f *Failure) catchable() bool {
+	switch f.Kind {
+	case driver.KindCancelled, KindLimitExceeded, KindBudgetExceeded, KindModeError, KindStorageError, KindUncertain:
+		return false
+	}
+	return true
+}
+
+// retryable reports whether the same call could go better a moment later.
+func (f *Failure) retryable() bool {
+	switch f.Kind {
+	case driver.KindUsageLimit, driver.KindAuthFailed, driver.KindCommandNotFound, driver.KindUnsupportedModel,
+		driver.KindModelUnavailable, KindInvalidOutput:
+		return false
+	}
+	return f.catchable()
+}
+
+func (f *Failure) fields() map[string]any {
+	fields := map[string]any{"kind": string(f.Kind), "message": f.Message}
+	for name, value := range map[string]string{"phase": f.Phase, "agent": f.Agent, "role": f.Role} {
+		if value != "" {
+			fields[name] = value
+		}
+	}
+	if f.Turn > 0 {
+		fields["turn"] = f.Turn
+	}
+	if !reflect.ValueOf(f.Details).IsZero() {
+		fields["details"] = f.Details
+	}
+	if f.Details.RetryAfter != (driver.RetryAfter{}) {
+		fields["retryAfter"] = f.Details.RetryAfter
+	}
+	return fields
+}

@@ -1,0 +1,336 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/spec"
+	"palabre/engine/journal"
+)
+
+// A frame is one mode at work: the run's own, or one that it called.
+type frame struct {
+	*run
+	mode  *spec.Mode
+	seats seating
+	// caller is nil for the run's own mode. prefix goes before phase names in keys.
+	caller *frame
+	prefix string
+
+	env                          *eval.Env
+	vars, phases, count, session map[string]any
+	transcript                   []any
+
+	// last is the phase under way, and key its visit.
+	last *spec.Phase
+	key  Key
+	// replaying is set while the journal shows that the run has already left this visit.
+	replaying bool
+	result    any
+}
+
+func (r *run) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
+	f := &frame{
+		run: r, mode: m, seats: seats, env: eval.NewEnv(m.Library, r.plan.Session.Language),
+		vars: map[string]any{}, phases: map[string]any{}, count: map[string]any{}, transcript: []any{},
+		session: r.plan.Session.value(m.Name),
+	}
+	r.plan.setGlobals(f.env, m, inputs, seats)
+	for _, v := range m.Vars {
+		f.vars[v.Name] = v.Default
+	}
+	for _, ph := range m.Phases {
+		f.count[ph.Name], f.phases[ph.Name] = 0, nil
+	}
+	f.session["topic"] = eval.Text(inputs[Subject])
+	f.env.Set("vars", f.vars)
+	f.env.Set("phases", f.phases)
+	f.env.Set("visits", f.count)
+	f.refresh(r.now)
+	return f
+}
+
+// refresh shows expressions what has changed outside the frame's own maps.
+func (f *frame) refresh(now time.Time) {
+	f.session["now"], f.session["nowMs"] = timestamp(now), int(now.UnixMilli())
+	f.env.Set("session", f.session)
+	f.env.Set("usage", f.report.Usage.value())
+	f.env.Set("transcript", f.transcript)
+	if f.mode.Topic != nil {
+		// A topic that cannot be worked out yet is no reason to stop a run.
+		if topic, err := f.env.Value(f.mode.Topic); err == nil {
+			f.setSession("topic", strings.ToValidUTF8(eval.Text(topic), ""))
+		}
+	}
+}
+
+func (f *frame) setSession(name string, value any) {
+	f.session[name] = value
+	f.env.Set("session", f.session)
+}
+
+// atPresent shows expressions the real time and any stop request until the returned function
+// is called. It is only for what a replay never evaluates again.
+func (f *frame) atPresent() (back func()) {
+	if stop := f.stopRequest(); stop != nil {
+		f.session["stop"] = map[string]any{"at": timestamp(stop.At), "reason": stop.Reason}
+	}
+	f.refresh(f.host.Now())
+	return func() {
+		f.session["stop"] = nil
+		f.refresh(f.now)
+	}
+}
+
+func (f *frame) topic() string { return eval.Text(f.session["topic"]) }
+
+func shorten(topic string) string {
+	const longest = 500
+	count := 0
+	for i := range topic {
+		if count++; count > longest {
+			return topic[:i] + "..."
+		}
+	}
+	return topic
+}
+
+// interpret runs phases until an end. Otherwise it returns ErrSuspend or what went wrong.
+func (f *frame) interpret(ctx context.Context) error {
+	for ph := f.mode.Phase(f.mode.Start.Name); ; {
+		if err := f.enter(ph); err != nil {
+			return err
+		}
+		edge, err := f.visit(ctx)
+		if err != nil || ph.End != nil {
+			return err
+		}
+		if err := f.leave(edge); err != nil {
+			return err
+		}
+		// An effect notices a cancellation itself; a long loop without any would not.
+		if f.key.Visit%1000 == 0 && ctx.Err() != nil {
+			return cancelled()
+		}
+		ph = f.mode.Phase(edge.To.Name)
+	}
+}
+
+func (f *frame) enter(ph *spec.Phase) error {
+	name := f.prefix + ph.Name
+	f.visits[name]++
+	f.last, f.key = ph, Key{Phase: name, Visit: f.visits[name]}
+	_, left := f.past.edges[f.key]
+	f.replaying = left || f.caller != nil && f.caller.replaying
+	if f.report.Path = append(f.report.Path, name); f.caller == nil {
+		f.report.Outcome = name
+	}
+	visit := f.count[ph.Name].(int) + 1
+	f.count[ph.Name] = visit
+	f.refresh(f.now)
+	f.traceLive(Step{Kind: PhaseEntered})
+
+	limit, err := f.env.Int(ph.Limit, 0, spec.MaxVisits, visit)
+	if err == nil && visit > limit {
+		err = failf(KindLimitExceeded, "phase %q has had its limit of %d visit(s); guard the route to it with visits.%s", name, limit, ph.Name)
+	}
+	return err
+}
+
+func (f *frame) traceLive(step Step) {
+	if step.Key = f.key; !f.replaying {
+		f.trace(step)
+	}
+}
+
+// visit performs the action, record, set and emit, and chooses the way out.
+func (f *frame) visit(ctx context.Context) (spec.Edge, error) {
+	ph := f.last
+	value, err := f.act(ctx)
+	f.refresh(f.now)
+	if failure, failed := errors.AsType[*Failure](err); failed && failure.catchable() && ph.OnError.Name != "" {
+		if f.setSession("error", failure.value()); !failure.shown && !f.replaying {
+			f.send(f.key, Warning(failure.Message))
+		}
+		return ph.ErrorEdge(), nil
+	}
+	if err != nil {
+		return spec.Edge{}, err
+	}
+	f.phases[ph.Name] = value
+	f.env.Set("phases", f.phases)
+	for _, step := range []func() error{f.record, f.assign, f.emitAll} {
+		if err := step(); err != nil {
+			return spec.Edge{}, err
+		}
+	}
+	if ph.End != nil && ph.End.Result != nil {
+		f.result, err = f.env.Value(ph.End.Result)
+		return spec.Edge{}, err
+	}
+	for _, command := range ph.Wait {
+		if command.Name == value[spec.CommandField] && command.To.Name != "" {
+			return command.Edge(), nil
+		}
+	}
+	return f.route()
+}
+
+// act returns the value of phases.<id>.
+func (f *frame) act(ctx context.Context) (map[string]any, error) {
+	switch f.last.Action {
+	case spec.ActionAsk:
+		return f.ask(ctx)
+	case spec.ActionWait:
+		return f.wait(ctx)
+	case spec.ActionRun:
+		return f.runProgram(ctx)
+	case spec.ActionRelay:
+		return f.relay(ctx)
+	case spec.ActionCall:
+		return f.call(ctx)
+	}
+	return map[string]any{}, nil
+}
+
+// goLive is called before an effect that the journal has no result for.
+func (f *frame) goLive(ctx context.Context) error {
+	switch {
+	case f.replaying:
+		return failf(KindStorageError, "%v: the run left phase %q without a result", journal.ErrCorrupt, f.key.Phase)
+	case f.inspecting:
+		return ErrSuspend
+	case ctx.Err() != nil || f.last.Wait == nil && f.stopRequest() != nil:
+		return cancelled()
+	}
+	return f.noteStatus(f, journal.Running)
+}
+
+// caught reports whether an onError route will take a failure of the phase under way.
+func (f *frame) caught(failure *Failure) bool {
+	return failure.catchable() && (f.last.OnError.Name != "" || f.caller != nil && f.caller.caught(failure))
+}
+
+func (f *frame) timeout() (time.Duration, error) {
+	e := f.last.TimeoutSeconds
+	if e == nil {
+		return f.last.Timeout, nil
+	}
+	value, err := f.env.Value(e)
+	seconds, _ := value.(float64)
+	if whole, ok := value.(int); ok {
+		seconds = float64(whole)
+	}
+	if err == nil && (seconds <= 0 || seconds > 1e9) {
+		err = e.Errorf("timeout gave %v, not a number of seconds above 0", value)
+	}
+	return time.Duration(seconds * float64(time.Second)), err
+}
+
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, timeout)
+}
+
+func (f *frame) evaluate(assignments []spec.Assignment) (map[string]any, error) {
+	fields := make(map[string]any, len(assignments))
+	for _, assignment := range assignments {
+		var err error
+		if fields[assignment.Name], err = f.env.Value(assignment.Value); err != nil {
+			return nil, err
+		}
+	}
+	return fields, nil
+}
+
+func (f *frame) record() error {
+	if f.last.Record == nil {
+		return nil
+	}
+	fields, err := f.evaluate(f.last.Record)
+	if err == nil {
+		f.transcribe(Message{
+			Phase: f.key.Phase, Agent: eval.Text(fields["agent"]), Role: eval.Text(fields["role"]), Text: eval.Text(fields["text"]), CreatedAt: f.now,
+		})
+		f.refresh(f.now)
+	}
+	return err
+}
+
+// transcribe adds a message to the transcript of this frame and of its callers.
+func (f *frame) transcribe(m Message) {
+	f.report.Transcript = append(f.report.Transcript, m)
+	for value := m.value(); f != nil; f = f.caller {
+		f.transcript = append(f.transcript, value)
+	}
+}
+
+func (f *frame) assign() error {
+	for _, assignment := range f.last.Set {
+		value, err := f.env.Value(assignment.Value)
+		if err != nil {
+			return err
+		}
+		if value, err = fit(f.mode.Var(assignment.Name).Schema, value); err != nil {
+			return assignment.Value.Errorf("variable %s: %v", assignment.Name, err)
+		}
+		f.vars[assignment.Name] = value
+		f.env.Set("vars", f.vars)
+	}
+	return nil
+}
+
+func (f *frame) emitAll() error {
+	if f.replaying {
+		return nil
+	}
+	for _, event := range f.last.Emit {
+		holds, err := f.env.Bool(event.When)
+		if holds {
+			err = f.emit(f.key, event, map[string]any{"phase": f.key.Phase, "createdAt": timestamp(f.now)})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *frame) route() (spec.Edge, error) {
+	for i, route := range f.last.Next {
+		holds, err := f.env.Bool(route.When)
+		if err != nil {
+			return spec.Edge{}, err
+		}
+		edge := f.last.NextEdge(i)
+		if route.When != nil && f.host.Trace != nil {
+			f.traceLive(Step{
+				Kind: GuardTested, Text: oneLine(route.When), Edge: edge.Label, To: edge.To.Name, Holds: holds, Reads: f.env.Explain(route.When),
+			})
+		}
+		if holds {
+			return edge, nil
+		}
+	}
+	return spec.Edge{}, nil // only an end has no fallback
+}
+
+func (f *frame) leave(edge spec.Edge) error {
+	stored, left := f.past.edges[f.key]
+	if left && stored != edge.To.Name {
+		return &eval.Error{Pos: edge.To.Pos, Message: fmt.Sprintf(
+			"the stored run went from %q to %q, and its replay goes to %q; a guard reads something that has changed, such as a seat",
+			f.key.Phase, stored, edge.To.Name)}
+	}
+	if left {
+		return nil
+	}
+	f.traceLive(Step{Kind: EdgeTaken, Edge: edge.Label, To: edge.To.Name})
+	return f.append(typeEdge, edgeRecord{Key: f.key, To: edge.To.Name})
+}

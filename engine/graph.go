@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"strings"
+
+	"palabre/engine/internal/eval"
+)
+
+// A Graph is the shape of a mode, for drawing it.
+type Graph struct {
+	Start  string
+	Phases []Phase
+}
+
+// A Phase is a node of a Graph.
+type Phase struct {
+	Name, Description string
+	// Action is "ask", "wait", "relay", "run", "call", "end", or "" for none.
+	Action string
+	// Detail is what follows the action in the file: the seat, the mode, success or failure.
+	Detail string
+	// Each and Limit are expressions, or empty.
+	Each, Limit string
+	Edges       []Edge
+	// Callee is the graph of the mode that a call runs.
+	Callee *Graph
+}
+
+// An Edge is one way out of a Phase.
+type Edge struct {
+	// Label tells a phase's edges apart: "next[0]", "wait.approve" or "onError".
+	Label string
+	To    string
+	// When is the guard, the command's name, "on error", or "" for a route that always matches.
+	When string
+	File string
+	Line int
+}
+
+// Graph lists the phases in the order of the file.
+func (m *Mode) Graph() *Graph {
+	g := &Graph{Start: m.spec.Start.Name}
+	for _, ph := range m.spec.Phases {
+		phase := Phase{Name: ph.Name, Description: ph.Description, Action: ph.Action, Limit: oneLine(ph.Limit)}
+		switch {
+		case ph.Ask != nil:
+			phase.Detail, phase.Each = oneLine(ph.Ask.Agent), oneLine(ph.Ask.Each)
+		case ph.Run != nil:
+			phase.Detail, _ = ph.Run.Args[0].Constant()
+		case ph.Call != nil:
+			phase.Detail, phase.Callee = ph.Call.Mode.Name, (&Mode{spec: ph.Call.Mode}).Graph()
+		case ph.End != nil && ph.End.Success:
+			phase.Detail = "success"
+		case ph.End != nil:
+			phase.Detail = "failure"
+		}
+		for _, e := range ph.Edges() {
+			edge := Edge{Label: e.Label, To: e.To.Name, When: oneLine(e.When), File: e.To.Pos.File.Path, Line: e.To.Pos.Line}
+			if e.Command != nil {
+				edge.When = e.Command.Name
+			} else if e.OnError {
+				edge.When = "on error"
+			}
+			phase.Edges = append(phase.Edges, edge)
+		}
+		g.Phases = append(g.Phases, phase)
+	}
+	return g
+}
+
+func oneLine(e *eval.Expr) string {
+	if e == nil {
+		return ""
+	}
+	if strings.Contains(e.Source, "\n") {
+		return e.Tree.String()
+	}
+	return e.Source
+}

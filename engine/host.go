@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"palabre/engine/driver"
+	"palabre/engine/relay"
+)
+
+// ErrSuspend is what a Host returns, from Ask or Wait, to leave the run where it stands.
+// A later Run with the same journal asks again.
+var ErrSuspend = errors.New("the run is suspended")
+
+// A Host is the world as a run sees it. Any field may be nil: a missing Wait
+// suspends the run, and another missing effect fails it.
+type Host struct {
+	// Ask may be called from several goroutines at once; all other fields from Run's own.
+	Ask func(context.Context, Call) (driver.Reply, error)
+	// Wait returns the next command, a *Refusal for input that is no command, or io.EOF.
+	Wait func(context.Context, *Gate) (Command, error)
+	// Run starts a program. Exec is the real one.
+	Run   func(context.Context, Program) (ProgramResult, error)
+	Relay func(context.Context, RelayRequest) relay.Result
+	// Export stores the Markdown of a run that has ended, well or not, and returns its path.
+	Export func(*Report) (path string, err error)
+
+	// Event gets the run's events in order. Stream adds the delta events.
+	Event  func(Event)
+	Stream bool
+	// Trace gets each step as it happens, also those of calls whose events must wait their turn.
+	Trace func(Step)
+
+	// Now and Pause replace the clock, and the wait before a retry.
+	Now   func() time.Time
+	Pause func(context.Context, time.Duration)
+}
+
+// A Key names an effect. It never holds the prompt, so a better prompt breaks no stored run.
+type Key struct {
+	// Phase is the phase's name, after those of the calls that lead to it: "triage/draft".
+	Phase string `json:"phase"`
+	// Visit counts from 1, over the whole run. Index and Attempt count from 0.
+	Visit   int `json:"visit"`
+	Index   int `json:"index,omitempty"`
+	Attempt int `json:"attempt,omitempty"`
+}
+
+// A Call is one prompt for one agent.
+type Call struct {
+	Key
+	Agent   Agent
+	Request driver.Request
+}
+
+// Drivers returns the driver of an agent. It must be safe for concurrent use.
+type Drivers func(agent string) (driver.Driver, error)
+
+// Ask puts a call to its agent's driver, and serves as Host.Ask.
+func (d Drivers) Ask(ctx context.Context, call Call) (driver.Reply, error) {
+	opened, err := d(call.Agent.Name)
+	if err != nil {
+		return driver.Reply{}, err
+	}
+	return opened.Ask(ctx, call.Request)
+}
+
+func (h Host) withDefaults() Host {
+	if h.Now == nil {
+		h.Now = time.Now
+	}
+	if h.Pause == nil {
+		h.Pause = func(ctx context.Context, d time.Duration) {
+			select {
+			case <-ctx.Done():
+			case <-time.After(d):
+			}
+		}
+	}
+	if h.Ask == nil {
+		h.Ask = func(context.Context, Call) (driver.Reply, error) {
+			return driver.Reply{}, errors.New("this host cannot ask agents")
+		}
+	}
+	if h.Wait == nil {
+		h.Wait = func(context.Context, *Gate) (Command, error) { return Command{}, ErrSuspend }
+	}
+	return h
+}

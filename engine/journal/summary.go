@@ -1,0 +1,71 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+)
+
+// A Status says where a run stands.
+type Status string
+
+// A run is Completed once it has reached an end phase, be that a success or a failure.
+// One whose process was killed stays Running.
+const (
+	Running   Status = "running"
+	Suspended Status = "suspended"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+	Completed Status = "completed"
+)
+
+// TypeStatus is the type of the records that hold a Summary.
+const TypeStatus = "status"
+
+// A Summary is what a list of runs shows of one.
+type Summary struct {
+	Status  Status `json:"status"`
+	Mode    string `json:"mode"`
+	Topic   string `json:"topic"`
+	Phase   string `json:"phase"`
+	Replies int    `json:"replies"`
+	// UpdatedAt is the time of the record.
+	UpdatedAt time.Time `json:"-"`
+}
+
+// Peek returns the latest Summary of the journal at path, reading only as much of its end as it must.
+func Peek(path string) (Summary, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return Summary{}, err
+	}
+	for length := min(4096, info.Size()); ; length = min(length*8, info.Size()) {
+		tail := make([]byte, length)
+		if _, err := file.ReadAt(tail, info.Size()-length); err != nil {
+			return Summary{}, err
+		}
+		lines := bytes.Split(tail, []byte("\n"))
+		for i := len(lines) - 1; i >= 0; i-- {
+			var record Record
+			var summary Summary
+			err := json.Unmarshal(lines[i], &record)
+			switch {
+			case record.V > Version:
+				return Summary{}, ErrNewer
+			case err == nil && record.Type == TypeStatus && json.Unmarshal(record.Data, &summary) == nil:
+				summary.UpdatedAt = record.At
+				return summary, nil
+			}
+		}
+		if length == info.Size() {
+			return Summary{}, fmt.Errorf("%w: it holds no status", ErrCorrupt)
+		}
+	}
+}

@@ -1,0 +1,232 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/bound"
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/jsonval"
+	"palabre/engine/internal/proc"
+	"palabre/engine/internal/spec"
+	"palabre/engine/text"
+	"palabre/presets"
+)
+
+// A Plan is a mode with its inputs and seats filled in and checked, ready to run.
+type Plan struct {
+	mode *Mode
+	header
+	// changed marks a restored plan whose seats, agents or budget must be recorded again.
+	changed bool
+}
+
+// Plan fills the mode in. Its error names every input and seat that is missing or does not fit.
+func (m *Mode) Plan(opts Options) (*Plan, error) {
+	p := &Plan{mode: m, header: header{Sources: m.sources, Files: opts.Files, Session: opts.Session}}
+	p.Agents, p.Budget = opts.Agents, opts.Budget
+	if preset := opts.Preset; preset != nil {
+		if err := m.accepts(preset); err != nil {
+			return nil, err
+		}
+		p.Budget = p.Budget.or(Budget(preset.spec.Budget))
+	}
+	p.Budget = p.Budget.or(Budget(m.spec.Budget))
+	if p.Session.StartedAt.IsZero() {
+		p.Session.StartedAt = time.Now()
+	}
+	p.Session.Language, p.Session.LanguageName = cmp.Or(p.Session.Language, "en"), cmp.Or(p.Session.LanguageName, p.Session.Language, "English")
+	p.Session.TimeZone = cmp.Or(p.Session.TimeZone, p.Session.StartedAt.Format("MST"))
+
+	var err error
+	if p.Inputs, err = fillInputs(m.spec, opts); err != nil {
+		return nil, err
+	}
+	if p.Seating, err = fillSeats(m.spec, p.Inputs, opts); err != nil {
+		return nil, err
+	}
+	return p, p.checkNumbers()
+}
+
+func (m *Mode) accepts(preset *Preset) error {
+	for _, seat := range preset.spec.Seats {
+		if m.spec.Seat(seat.Name) == nil {
+			return fmt.Errorf("preset %q fills the seat %q, which mode %q does not have; name the agents with flags instead",
+				preset.Name(), seat.Name, m.Name())
+		}
+	}
+	return nil
+}
+
+func fillInputs(m *spec.Mode, opts Options) (values, error) {
+	var problems []error
+	preset := opts.Preset.Inputs()
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(opts.Inputs)), slices.Sorted(maps.Keys(preset))) {
+		if m.Input(name) == nil {
+			problems = append(problems, fmt.Errorf("mode %q has no input %q; %s", m.Name, name, text.Hint(name, spec.Names(m.Inputs))))
+		}
+	}
+	inputs := values{}
+	for _, in := range m.Inputs {
+		origin := "input " + in.Name
+		value, given := opts.Inputs[in.Name]
+		if !given {
+			value, given = preset[in.Name]
+		}
+		if key, stored, found := lookUp(opts, in.Config); !given && found {
+			origin, value, given = "the config's defaults."+key, stored, true
+		}
+		if subject, ok := value.(string); ok && in.Name == Subject && strings.TrimSpace(subject) == "" {
+			given = false
+		}
+		var err error
+		switch {
+		case given:
+			if inputs[in.Name], err = fit(in.Schema, value); err != nil {
+				problems = append(problems, fmt.Errorf("%s: %w", origin, err))
+			}
+		case in.HasDefault:
+			inputs[in.Name] = in.Default
+		case in.Flags == nil:
+			problems = append(problems, fmt.Errorf(`mode %q needs a subject; give it in quotes, or after --subject`, m.Name))
+		default:
+			problems = append(problems, fmt.Errorf("mode %q needs the input %q; give it with --%s", m.Name, in.Name, in.Flags[0]))
+		}
+	}
+	return inputs, errors.Join(problems...)
+}
+
+func lookUp(opts Options, keys []string) (key string, value any, found bool) {
+	for _, key := range keys {
+		if opts.Defaults == nil {
+			break
+		}
+		if raw, found := opts.Defaults(key); found {
+			value, err := jsonval.Decode(raw)
+			return key, value, err == nil
+		}
+	}
+	return "", nil, false
+}
+
+// checkNumbers refuses now a limit or a quorum that the inputs and seats already make impossible.
+func (p *Plan) checkNumbers() error {
+	env := p.settledEnv()
+	for _, ph := range bound.Reachable(p.mode.spec, env) {
+		if bound.Settled(p.mode.spec, ph.Limit) {
+			if _, err := env.Int(ph.Limit, 0, spec.MaxVisits, 0); err != nil {
+				return err
+			}
+		}
+		if ph.Ask == nil || !bound.Settled(p.mode.spec, ph.Ask.Each) || !bound.Settled(p.mode.spec, ph.Ask.Quorum) {
+			continue
+		}
+		items, listErr := env.List(ph.Ask.Each)
+		quorum, err := env.Int(ph.Ask.Quorum, 1, spec.MaxFanOut, 0)
+		if err = errors.Join(listErr, err); err != nil {
+			return err
+		}
+		if quorum > len(items) {
+			return fmt.Errorf("phase %q needs a quorum of %d but asks only %d; lower the quorum or add agents", ph.Name, quorum, len(items))
+		}
+	}
+	return nil
+}
+
+// settledEnv holds what the run cannot change.
+func (p *Plan) settledEnv() *eval.Env {
+	env := eval.NewEnv(p.mode.spec.Library, p.Session.Language)
+	p.setGlobals(env, p.mode.spec, p.Inputs, p.Seating)
+	return env
+}
+
+// Mode returns the mode of the plan.
+func (p *Plan) Mode() *Mode { return p.mode }
+
+// A Setup says how a plan has filled its mode in.
+type Setup struct {
+	Inputs map[string]any
+	// Seats includes the seats that these inputs leave idle.
+	Seats map[string][]Agent
+	// Agents are the agents of the seats in use, in the order of the seats, each once.
+	Agents  []Agent
+	Files   []File
+	Budget  Budget
+	Session Session
+}
+
+// Setup returns what the plan will run with.
+func (p *Plan) Setup() Setup {
+	return Setup{
+		Inputs: maps.Clone(p.Inputs), Seats: maps.Clone(p.Seating.Seats), Agents: p.Seating.inUse(p.mode.spec),
+		Files: slices.Clone(p.Files), Budget: p.Budget, Session: p.Session,
+	}
+}
+
+// Limits are the most that a run can do before it ends or waits for a person.
+// A number is negative when it depends on a reply that no schema bounds.
+type Limits struct {
+	// Calls counts repairs and retries, and Asks does not. Replies counts the asks that enter the transcript.
+	Calls, Asks, Replies int
+}
+
+// Limits follows the graph with the plan's inputs and seats, and applies the budget.
+func (p *Plan) Limits() Limits {
+	env := p.settledEnv()
+	most := func(measure bound.Measure) int {
+		n := bound.Most(p.mode.spec, env, measure)
+		switch {
+		case p.Budget.Calls > 0:
+			return min(n, p.Budget.Calls)
+		case n == bound.Unbounded:
+			return -1
+		}
+		return n
+	}
+	return Limits{Calls: most(bound.Calls), Asks: most(bound.Asks), Replies: most(bound.Replies)}
+}
+
+// Check finds, at no cost, a seated agent that cannot answer or a program that is not installed.
+// Its error is a *Failure.
+func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
+	for _, agent := range p.Seating.inUse(p.mode.spec) {
+		opened, err := drivers(agent.Name)
+		if checker, ok := opened.(driver.Checker); ok && err == nil {
+			err = checker.Check(ctx, agent.Model)
+		}
+		if err != nil {
+			failure := failureOf(err)
+			failure.Agent, failure.Role = agent.Name, agent.Role
+			return failure
+		}
+	}
+	for _, ph := range bound.Reachable(p.mode.spec, p.settledEnv()) {
+		if ph.Run == nil {
+			continue
+		}
+		// A path may name a file that an earlier phase makes.
+		if name, constant := ph.Run.Args[0].Constant(); constant && !strings.ContainsAny(name, `/\`) {
+			if _, err := proc.Find(name, p.Session.Dir); err != nil {
+				failure := programFailure(name, err)
+				failure.Phase = ph.Name
+				return failure
+			}
+		}
+	}
+	return nil
+}
+
+func checkRole(role string) (string, error) {
+	role = strings.ToLower(strings.TrimSpace(role))
+	if roles := presets.RoleNames(); role != "" && !slices.Contains(roles, role) {
+		return "", fmt.Errorf("there is no role %q; %s", role, text.Hint(role, roles))
+	}
+	return role, nil
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"palabre/engine/journal"
+)
+
+// The types of record, besides journal.TypeStatus. docs/journal.md describes the format.
+const (
+	typeHeader = "header"
+	typeChange = "change"
+	typeIntent = "intent"
+	typeResult = "result"
+	typeEdge   = "edge"
+)
+
+// A header is all that a run starts from.
+type header struct {
+	Session Session `json:"session"`
+	Inputs  values  `json:"inputs"`
+	cast
+	Files   []File   `json:"files,omitempty"`
+	Sources *sources `json:"sources"`
+}
+
+// A cast is the part of a header that a resume can change. It is also the change record.
+type cast struct {
+	Seating seating `json:"seating"`
+	Agents  []Agent `json:"agents"`
+	Budget  Budget  `json:"budget,omitzero"`
+}
+
+type edgeRecord struct {
+	Key
+	To string `json:"to"`
+}
+
+type statusRecord struct {
+	journal.Summary
+	ActiveMs   int64    `json:"activeMs"`
+	Failure    *Failure `json:"failure,omitempty"`
+	ExportPath string   `json:"exportPath,omitempty"`
+}
+
+// history is a journal's records, indexed for replay.
+type history struct {
+	header  *header
+	intents map[Key]bool
+	results map[Key]*Effect
+	edges   map[Key]string
+	status  statusRecord
+	// updatedAt is the time of the last record.
+	updatedAt time.Time
+}
+
+func readHistory(records []journal.Record) (*history, error) {
+	h := &history{intents: map[Key]bool{}, results: map[Key]*Effect{}, edges: map[Key]string{}}
+	for i, record := range records {
+		if (i == 0) != (record.Type == typeHeader) {
+			return nil, fmt.Errorf("%w at line %d: a journal starts with its one header", journal.ErrCorrupt, i+1)
+		}
+		if err := h.add(record); err != nil {
+			return nil, fmt.Errorf("%w at line %d: %w", journal.ErrCorrupt, i+1, err)
+		}
+		h.updatedAt = record.At
+	}
+	return h, nil
+}
+
+func (h *history) add(record journal.Record) (err error) {
+	switch record.Type {
+	case typeHeader:
+		h.header = &header{Sources: &sources{}}
+		err = json.Unmarshal(record.Data, h.header)
+	case typeChange:
+		h.header.cast = cast{}
+		err = json.Unmarshal(record.Data, &h.header.cast)
+	case typeIntent:
+		var key Key
+		err = json.Unmarshal(record.Data, &key)
+		h.intents[key] = true
+	case typeResult:
+		effect := &Effect{}
+		err = json.Unmarshal(record.Data, effect)
+		h.results[effect.Key] = effect
+	case typeEdge:
+		var edge edgeRecord
+		err = json.Unmarshal(record.Data, &edge)
+		h.edges[edge.Key] = edge.To
+	case journal.TypeStatus:
+		h.status = statusRecord{}
+		err = json.Unmarshal(record.Data, &h.status)
+	}
+	return err
+}

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/jsonval"
+	"palabre/engine/internal/spec"
+)
+
+// What the engine adds to a prompt goes last, so that the mode's text stays a prefix that providers can cache.
+const (
+	outputRequest  = "\n\nReply with one JSON value and nothing else. It must fit this JSON Schema:\n%s\nDo not repeat the schema."
+	trailerRequest = "\n\nEnd your reply with one JSON object on a line of its own, fitting this JSON Schema:\n%s\n" +
+		"Write nothing after that object, and do not repeat the schema."
+	repairRequest = "\n\nYou have already replied:\n\n%s\n\nThat reply was refused: %s\nReply again, in full, with this mended."
+)
+
+func (a *asking) prompt(s *slot) (string, error) {
+	defer a.bind(s)()
+	prompt, err := a.env.Render(a.last.Prompt)
+	if err != nil {
+		return "", err
+	}
+	if a.last.Output != nil {
+		prompt += fmt.Sprintf(outputRequest, a.last.Output.JSON)
+	}
+	if a.spec.Trailer != nil {
+		prompt += fmt.Sprintf(trailerRequest, a.spec.Trailer.JSON)
+	}
+	if s.refused != nil {
+		const longestQuote = 16 << 10
+		quote := strings.ToValidUTF8(s.refused.Text[:min(len(s.refused.Text), longestQuote)], "")
+		_, reason, _ := strings.Cut(s.refused.Failure.Message, refusedBecause)
+		prompt += fmt.Sprintf(repairRequest, "> "+strings.ReplaceAll(quote, "\n", "\n> "), reason)
+	}
+	return prompt, nil
+}
+
+const refusedBecause = " gave a reply that does not fit: "
+
+// judge turns what a call returned into its effect: a reply that has passed the phase's checks, or a failure.
+func (a *asking) judge(ctx context.Context, n news) *Effect {
+	s := n.slot
+	effect := &Effect{
+		Key: s.key, Action: spec.ActionAsk, StartedAt: n.started.UTC(), EndedAt: a.host.Now().UTC(),
+		Agent: s.agent.Name, Role: s.agent.Role, Model: cmp.Or(n.reply.Model, s.agent.Model),
+		Text: strings.ToValidUTF8(n.reply.Text, "\uFFFD"), Usage: n.reply.Usage,
+	}
+	switch {
+	case n.err != nil && ctx.Err() != nil:
+		effect.Failure = failf(driver.KindCancelled, "%s was cancelled", s.agent.Name)
+	case n.err != nil:
+		own := *failureOf(n.err)
+		effect.Failure = &own
+	default:
+		if reason := a.refusal(s, effect); reason != "" {
+			effect.Failure = failf(KindInvalidOutput, "%s%s%s", s.agent.Name, refusedBecause, reason)
+		}
+	}
+	if failure := effect.Failure; failure != nil {
+		failure.Phase, failure.Agent, failure.Role, failure.Turn = s.key.Phase, s.agent.Name, s.agent.Role, s.turn
+	}
+	return effect
+}
+
+// refusal takes the output or the trailer out of a reply, and returns why the reply will not do, or "".
+func (a *asking) refusal(s *slot, effect *Effect) string {
+	if schema := a.last.Output; schema != nil {
+		output, problems := jsonval.Find(effect.Text, schema.Compiled)
+		if problems != nil {
+			return problems.Error()
+		}
+		effect.Output, _ = jsonval.Encode(output) // it was JSON a moment ago
+	}
+	if schema := a.spec.Trailer; schema != nil {
+		prose, trailer := jsonval.CutTrailer(effect.Text, schema.Compiled)
+		if trailer != nil {
+			effect.Trailer, _ = jsonval.Encode(trailer)
+		}
+		// Clients take an empty message for a fault, so a reply that is only its trailer keeps it.
+		effect.Text = cmp.Or(prose, effect.Text)
+	}
+	defer a.bind(s)()
+	defer a.env.Bind("reply", a.replyValue(effect))()
+	_, reason, err := a.unmet(a.spec.Require)
+	if err != nil {
+		a.stop(err)
+		return "it could not be checked"
+	}
+	return reason
+}
+
+// unmet returns the first requirement that does not hold, with its message.
+func (f *frame) unmet(all []spec.Requirement) (*spec.Requirement, string, error) {
+	for _, requirement := range all {
+		holds, err := f.env.Bool(requirement.That)
+		if err != nil {
+			return nil, "", err
+		}
+		if !holds {
+			message, err := f.env.Render(requirement.Else)
+			return &requirement, cmp.Or(message, oneLine(requirement.That)+" does not hold"), err
+		}
+	}
+	return nil, "", nil
+}
+
+func (a *asking) replyValue(effect *Effect) map[string]any {
+	value := map[string]any{"agent": effect.Agent, "role": effect.Role, "text": effect.Text, "createdAt": timestamp(effect.EndedAt)}
+	// What is missing decodes to nil.
+	if a.last.Output != nil {
+		value["output"], _ = jsonval.Decode(effect.Output)
+	}
+	if a.spec.Trailer != nil {
+		value["trailer"], _ = jsonval.Decode(effect.Trailer)
+	}
+	if a.spec.Each != nil {
+		value["index"] = effect.Index
+	}
+	return value
+}

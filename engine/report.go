@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"encoding/json"
+	"time"
+
+	"palabre/engine/driver"
+	"palabre/engine/journal"
+	"palabre/engine/relay"
+)
+
+// The exit codes that do not come from an end phase.
+const (
+	exitFailed    = 1
+	exitSuspended = 75
+	exitCancelled = 130
+)
+
+// A Report says where a run stands and how it got there.
+type Report struct {
+	Plan   *Plan
+	Topic  string
+	Status journal.Status
+	// Outcome is the name of the last phase.
+	Outcome string
+	// Success is set when the run reached an end phase that says so. Result is that phase's.
+	Success  bool
+	Result   any
+	ExitCode int
+	Failure  *Failure
+	// Gate is what a suspended run waits for.
+	Gate *Gate
+	// View holds the mode's `view`, evaluated at the time of the report.
+	View map[string]any
+
+	// Path lists the phases entered, named as in Key.
+	Path       []string
+	Effects    []*Effect
+	Transcript []Message
+	Usage      Usage
+	UpdatedAt  time.Time
+
+	// Markdown is the export's text, and ExportPath where the host stored it. Either may be empty.
+	Markdown   string
+	ExportPath string
+}
+
+// An Effect is a finished contact with the world, as the journal stores it.
+// Action says which fields are set; Failure may be set for any.
+type Effect struct {
+	Key
+	Action    string    `json:"action"`
+	StartedAt time.Time `json:"startedAt"`
+	EndedAt   time.Time `json:"endedAt"`
+
+	Agent string `json:"agent,omitempty"`
+	Role  string `json:"role,omitempty"`
+	Model string `json:"model,omitempty"`
+	// Text is the reply without its trailer. It is kept when the reply was refused too.
+	Text    string          `json:"text,omitempty"`
+	Output  json.RawMessage `json:"output,omitempty"`
+	Trailer json.RawMessage `json:"trailer,omitempty"`
+	Usage   *driver.Usage   `json:"usage,omitempty"`
+
+	Command *Command       `json:"command,omitempty"`
+	Program *ProgramResult `json:"program,omitempty"`
+	Relay   *relay.Result  `json:"relay,omitempty"`
+	Failure *Failure       `json:"failure,omitempty"`
+}
+
+// A Message is an entry of the transcript.
+type Message struct {
+	Phase     string    `json:"phase"`
+	Agent     string    `json:"agent"`
+	Role      string    `json:"role"`
+	Text      string    `json:"text"`
+	CreatedAt time.Time `json:"createdAt"`
+}

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"palabre/engine/internal/source"
+	"palabre/engine/journal"
+)
+
+// Restore returns the plan of a stored run, with the mode as it was when the run began.
+// The journal can name programs to run, so the caller decides whether to trust Mode.Sources.
+func Restore(j *journal.Journal) (*Plan, error) {
+	past, err := readHistory(j.Records())
+	if err != nil {
+		return nil, err
+	}
+	if past.header == nil || past.header.Sources == nil {
+		return nil, fmt.Errorf("%w: it has no header", journal.ErrCorrupt)
+	}
+	report := &source.Report{}
+	mode := loadMode(past.header.Sources, report)
+	if mode == nil {
+		return nil, fmt.Errorf("%w: its mode does not load:\n%s", journal.ErrCorrupt, diagnosticsOf(report))
+	}
+	return &Plan{mode: mode, header: *past.header}, nil
+}
+
+// Changes mend a stored run before it is resumed.
+type Changes struct {
+	// Seats replaces agents. A seat that took its agent from another one follows that one.
+	Seats map[string][]Pick
+	// Agents are the agents as they are now configured.
+	Agents []Agent
+	// Budget raises or lowers the bounds that it sets.
+	Budget Budget
+	// Dir is where the run now works, if it has moved.
+	Dir string
+}
+
+// With returns a restored plan with changes made. Replies that are stored keep the agent that gave them.
+func (p *Plan) With(changes Changes) (*Plan, error) {
+	next := *p
+	next.Budget, next.Agents = changes.Budget.or(p.Budget), slices.Clone(changes.Agents)
+	if changes.Dir != "" {
+		next.Session.Dir = changes.Dir
+	}
+	// An agent that has left the config may still be named by what is replayed.
+	for _, agent := range p.Agents {
+		if !slices.ContainsFunc(next.Agents, func(a Agent) bool { return a.Name == agent.Name }) {
+			next.Agents = append(next.Agents, agent)
+		}
+	}
+	if len(changes.Seats) > 0 {
+		var err error
+		if next.Seating, err = p.reseat(changes.Seats, next.Agents); err != nil {
+			return nil, err
+		}
+	}
+	next.changed = p.changed || !reflect.DeepEqual(next.cast, p.cast)
+	return &next, nil
+}
+
+func (p *Plan) reseat(changed map[string][]Pick, agents []Agent) (seating, error) {
+	m, picks := p.mode.spec, maps.Clone(changed)
+	names := func(pick Pick) bool { return pick.Agent != "" }
+	for _, seat := range m.Seats {
+		if listOf(m, seat) != "" || slices.Contains(p.Seating.Derived, seat.Name) || slices.ContainsFunc(changed[seat.Name], names) {
+			continue
+		}
+		var kept []Pick
+		for i, agent := range p.Seating.Seats[seat.Name] {
+			kept = append(kept, Pick{Agent: agent.Name, Model: agent.Model, Role: agent.Role})
+			if i < len(seat.Members) && slices.ContainsFunc(changed[seat.Members[i]], names) {
+				kept[i] = changed[seat.Members[i]][0]
+			}
+		}
+		picks[seat.Name] = append(kept, changed[seat.Name]...)
+	}
+	seats, err := fillSeats(m, p.Inputs, Options{Seats: picks, Agents: agents})
+	for _, seat := range m.Seats {
+		if was, is := len(p.Seating.Seats[seat.Name]), len(seats.Seats[seat.Name]); err == nil && seat.List && was != is {
+			err = fmt.Errorf("seat %q held %d agents and cannot now hold %d; name all of them, in order, with the new one in place of the old", seat.Name, was, is)
+		}
+	}
+	return seats, err
+}
+
+// Inspect replays a stored run as far as it goes, and calls nothing. The mode's view is evaluated at now.
+func Inspect(j *journal.Journal, now time.Time) (*Report, error) {
+	plan, err := Restore(j)
+	if err != nil {
+		return nil, err
+	}
+	r, err := plan.newRun(j, Host{Now: func() time.Time { return now }})
+	if err != nil {
+		return nil, err
+	}
+	r.inspecting = true
+	top := r.newFrame(plan.mode.spec, plan.Inputs, plan.Seating)
+	halt := top.interpret(context.Background())
+	if stored := r.past.status; stored.Failure != nil {
+		halt = stored.Failure
+	}
+	r.conclude(top, halt)
+	if r.past.status.Status != journal.Suspended && r.report.Status == journal.Suspended && r.report.Gate == nil {
+		r.report.Status = journal.Running
+	}
+	r.report.ExportPath = r.past.status.ExportPath
+	return &r.report, nil
+}

@@ -1,0 +1,271 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/bound"
+	"palabre/engine/journal"
+)
+
+// A run is one process's turn at a plan. It is shared by the frames of the mode and of those it calls.
+type run struct {
+	plan *Plan
+	host Host
+	// log is nil when the run is not stored.
+	log    *journal.Journal
+	past   *history
+	report Report
+	// inspecting stops the run, as if suspended, at the first effect without a result.
+	inspecting bool
+
+	// now is the time of the latest result, which is all that a replay can know of time.
+	now       time.Time
+	resumedAt time.Time
+	waited    time.Duration
+	// visits numbers the visits for Key; turns and expectedTurns number the asks for events.
+	visits               map[string]int
+	turns, expectedTurns int
+}
+
+// Run interprets the plan until it ends, fails or is suspended, and appends to the journal as it goes.
+// A journal that holds records is replayed first, in silence; the plan must then come from Restore.
+// With a nil journal nothing is stored. The error is only for a run that could not start:
+// what goes wrong afterwards is in the Report, and in the events.
+func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report, error) {
+	r, err := p.newRun(j, host)
+	switch {
+	case err != nil:
+		return nil, err
+	case j == nil && p.mode.HasSideEffects():
+		return nil, fmt.Errorf("mode %q runs a program or relays a message, which only a stored run can keep from happening twice", p.mode.Name())
+	case r.past.status.Status == journal.Completed:
+		return nil, errors.New("the run is already complete")
+	}
+	top := r.newFrame(p.mode.spec, p.Inputs, p.Seating)
+	start, err := top.startEvent()
+	if err == nil {
+		err = r.open(top)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.send(Key{}, start)
+
+	ctx, release := r.watchForStop(ctx)
+	defer release()
+	r.conclude(top, top.interpret(ctx))
+	r.close(top)
+	return &r.report, nil
+}
+
+func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
+	var records []journal.Record
+	if j != nil {
+		records = j.Records()
+	}
+	past, err := readHistory(records)
+	if err != nil {
+		return nil, err
+	}
+	if past.header != nil && !past.header.Session.StartedAt.Equal(p.Session.StartedAt) {
+		return nil, errors.New("the journal holds another run; resume it with the plan that Restore returns")
+	}
+	host = host.withDefaults()
+	return &run{
+		plan: p, host: host, log: j, past: past, report: Report{Plan: p, UpdatedAt: past.updatedAt},
+		now: p.Session.StartedAt, resumedAt: host.Now(), visits: map[string]int{},
+		expectedTurns: bound.Most(p.mode.spec, p.settledEnv(), bound.Asks) % bound.Unbounded,
+	}, nil
+}
+
+// Start returns the start event that a run of the plan begins with.
+func (p *Plan) Start() (Event, error) {
+	r, err := p.newRun(nil, Host{})
+	if err != nil {
+		return Event{}, err
+	}
+	return r.newFrame(p.mode.spec, p.Inputs, p.Seating).startEvent()
+}
+
+func (f *frame) startEvent() (Event, error) {
+	s := f.plan.Session
+	fields := map[string]any{
+		"mode": f.mode.Name, "topic": f.topic(), "filesCount": len(f.plan.Files),
+		"agents": asSent(agentValues(f.seats.inUse(f.mode))),
+		"session": struct {
+			StartedAt string `json:"startedAt"`
+			LocalDate string `json:"localDate"`
+			TimeZone  string `json:"timeZone"`
+			Dir       string `json:"cwd"`
+		}{timestamp(s.StartedAt), s.StartedAt.Format(time.DateOnly), s.TimeZone, s.Dir},
+	}
+	if f.mode.StartEvent == nil {
+		// Existing clients expect these of any run that takes turns.
+		fields["turns"], fields["summaryEnabled"], fields["summaryAgent"], fields["earlyStop"] = f.expectedTurns, false, nil, false
+	}
+	return f.build("start", f.mode.StartEvent, fields)
+}
+
+func (r *run) open(top *frame) error {
+	switch {
+	case r.past.header == nil:
+		r.report.Outcome = top.mode.Start.Name
+		return errors.Join(r.append(typeHeader, r.plan.header), r.noteStatus(top, journal.Running))
+	case r.plan.changed:
+		return r.append(typeChange, r.plan.cast)
+	}
+	return nil
+}
+
+// conclude fills the report in from where the interpreter halted.
+func (r *run) conclude(top *frame, halt error) {
+	report := &r.report
+	switch {
+	case halt == nil:
+		end := top.last.End
+		report.Status, report.Success, report.ExitCode, report.Result = journal.Completed, end.Success, end.ExitCode, top.result
+	case errors.Is(halt, ErrSuspend) && r.log == nil && report.Gate != nil:
+		r.fail(top, failf(KindStorageError, "nobody answered phase %q, and the run is not stored, so it cannot wait for a later answer", report.Gate.Phase))
+	case errors.Is(halt, ErrSuspend):
+		report.Status, report.ExitCode = journal.Suspended, exitSuspended
+	default:
+		r.fail(top, failureOf(halt))
+	}
+	defer top.atPresent()()
+	report.Topic, report.View = top.topic(), top.view()
+	if r.inspecting || halt != nil || top.last.End.Export {
+		report.Markdown = top.export()
+	}
+}
+
+func (r *run) fail(top *frame, failure *Failure) {
+	if failure.Phase == "" {
+		failure.Phase = r.report.Outcome
+	}
+	r.report.Status, r.report.ExitCode, r.report.Failure, r.report.Success = journal.Failed, exitFailed, failure, false
+	if failure.Kind == driver.KindCancelled {
+		r.report.Status, r.report.ExitCode = journal.Cancelled, exitCancelled
+	}
+	top.setSession("error", failure.value())
+	if !failure.shown {
+		failure.shown = true
+		r.send(Key{}, failure.Event())
+	}
+}
+
+// close stores the export and the last status, and sends done.
+func (r *run) close(top *frame) {
+	report := &r.report
+	if report.Markdown != "" && report.Status != journal.Suspended && r.host.Export != nil {
+		var err error
+		if report.ExportPath, err = r.host.Export(report); err != nil {
+			r.fail(top, failf(KindStorageError, "the export was not written: %v", err))
+		}
+	}
+	if err := r.noteStatus(top, report.Status); err != nil && report.Failure == nil {
+		r.fail(top, failureOf(err))
+	}
+	fields := map[string]any{
+		"outputPath": nil, "sessionId": nil, "status": report.Status, "outcome": report.Outcome,
+		"exitCode": report.ExitCode, "result": report.Result, "usage": report.Usage,
+	}
+	if report.ExportPath != "" {
+		fields["outputPath"] = report.ExportPath
+	}
+	if r.log != nil && r.plan.Session.ID != "" {
+		fields["sessionId"] = r.plan.Session.ID
+	}
+	r.send(Key{}, mustEvent("done", fields))
+}
+
+func (r *run) noteStatus(f *frame, status journal.Status) error {
+	for f.caller != nil {
+		f = f.caller
+	}
+	return r.append(journal.TypeStatus, statusRecord{
+		Summary: journal.Summary{
+			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: len(r.report.Transcript),
+		},
+		ActiveMs: r.active().Milliseconds(), Failure: r.report.Failure, ExportPath: r.report.ExportPath,
+	})
+}
+
+func (r *run) append(recordType string, data any) error {
+	if r.inspecting {
+		return nil
+	}
+	if r.report.UpdatedAt = r.host.Now(); r.log == nil {
+		return nil
+	}
+	return storageFailure(r.log.Append(recordType, r.report.UpdatedAt, data))
+}
+
+func (r *run) sync() error {
+	if r.log == nil {
+		return nil
+	}
+	return storageFailure(r.log.Sync())
+}
+
+// commit stores a record that must be on disk before the run goes on.
+func (r *run) commit(recordType string, data any) error {
+	if err := r.append(recordType, data); err != nil {
+		return err
+	}
+	return r.sync()
+}
+
+func storageFailure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failf(KindStorageError, "the run cannot be stored: %v; free some space or mend the folder's permissions", err)
+}
+
+// note adds a finished effect, stored or new, to what the run knows.
+func (r *run) note(effect *Effect) {
+	r.report.Effects = append(r.report.Effects, effect)
+	if effect.EndedAt.After(r.now) {
+		r.now = effect.EndedAt
+	}
+}
+
+func (r *run) trace(step Step) {
+	if r.host.Trace != nil {
+		r.host.Trace(step)
+	}
+}
+
+func (r *run) stopRequest() *journal.Stop {
+	if r.log == nil {
+		return nil
+	}
+	return journal.Stopped(r.log.Path())
+}
+
+// watchForStop cancels the effect under way when a stop request appears.
+// One that is there already is for the mode to read, and keeps any effect but a wait from starting.
+func (r *run) watchForStop(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	if r.log == nil || r.log.Path() == "" || r.stopRequest() != nil {
+		return ctx, cancel
+	}
+	go func() {
+		ticker := time.NewTicker(200 * time.Millisecond)
+		defer ticker.Stop()
+		for ctx.Err() == nil {
+			select {
+			case <-ctx.Done():
+			case <-ticker.C:
+				if r.stopRequest() != nil {
+					cancel()
+				}
+			}
+		}
+	}()
+	return ctx, cancel
+}

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"palabre/engine/internal/source"
+	"palabre/engine/text"
+	"palabre/modes"
+	"palabre/presets"
+)
+
+// sources is the text of a mode and of all that it uses. It fills up from the disk while the mode
+// loads, and goes into the journal's header, so that editing or moving a file never breaks a resume.
+type sources struct {
+	Entry       string            `json:"entry"`
+	Texts       map[string]string `json:"files"`
+	Named       map[string]string `json:"modes,omitempty"`
+	PreludeText string            `json:"prelude"`
+	// origin is nil for sources that come from a journal.
+	origin *disk
+}
+
+func newSources(entry string, origin *disk) *sources {
+	return &sources{Entry: entry, Texts: map[string]string{}, Named: map[string]string{}, PreludeText: modes.Prelude, origin: origin}
+}
+
+func (s *sources) Prelude() *source.File {
+	return source.NewFile(BuiltinPrefix+"prelude", s.PreludeText)
+}
+
+func (s *sources) Read(path, within string) (string, error) {
+	return s.remember(s.Texts, path, func() (string, error) { return readSource(path, within) })
+}
+
+func (s *sources) Find(name string) (string, error) {
+	return s.remember(s.Named, name, func() (string, error) { return s.origin.findMode(name) })
+}
+
+func (s *sources) remember(known map[string]string, key string, fetch func() (string, error)) (string, error) {
+	if value, ok := known[key]; ok {
+		return value, nil
+	}
+	if s.origin == nil {
+		return "", fmt.Errorf("the journal does not hold %s", key)
+	}
+	value, err := fetch()
+	if err == nil {
+		known[key] = value
+	}
+	return value, err
+}
+
+type disk struct {
+	find func(name string) (string, error)
+}
+
+func (d *disk) findMode(name string) (string, error) {
+	if d.find != nil {
+		return d.find(name)
+	}
+	if !slices.Contains(modes.Names(), name) {
+		return "", fmt.Errorf("there is no mode %q; %s", name, text.Hint(name, modes.Names()))
+	}
+	return BuiltinPrefix + name + ".yaml", nil
+}
+
+// ReadSource returns the text of a mode, preset or test file, however it was saved. The path may be a built-in one.
+func ReadSource(path string) (string, error) { return readSource(path, "") }
+
+func readSource(path, within string) (string, error) {
+	if name, builtin := strings.CutPrefix(path, BuiltinPrefix); builtin {
+		data, err := modes.FS.ReadFile(name)
+		if err != nil {
+			data, err = presets.FS.ReadFile(name)
+		}
+		return string(data), err
+	}
+	data, err := readFile(path, within)
+	if err != nil {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+		return "", fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	content, err := text.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return content, nil
+}
+
+func readFile(path, within string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > source.MaxFileBytes:
+		return nil, fmt.Errorf("it is larger than %d MiB", source.MaxFileBytes>>20)
+	case within != "" && !liesIn(path, within):
+		return nil, errors.New("it links to a file outside the mode's folder")
+	}
+	return os.ReadFile(path)
+}
+
+func liesIn(path, folder string) bool {
+	resolve := func(path string) string {
+		path, _ = filepath.Abs(path) // a failure leaves "", which lies nowhere
+		path, _ = filepath.EvalSymlinks(path)
+		return path
+	}
+	inside, err := filepath.Rel(resolve(folder), resolve(path))
+	return err == nil && filepath.IsLocal(inside)
+}

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/jsonval"
+	"palabre/engine/internal/spec"
+	"palabre/presets"
+)
+
+// This file turns the engine's types into the values that expressions read.
+// Package check declares the same shapes as types.
+
+// values is an object of the mode language. Decoding it keeps whole numbers whole.
+type values map[string]any
+
+func (v *values) UnmarshalJSON(data []byte) error {
+	decoded, err := jsonval.Decode(data)
+	*v, _ = decoded.(map[string]any)
+	return err
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+func (p *Plan) setGlobals(env *eval.Env, m *spec.Mode, inputs values, seats seating) {
+	files := make([]any, len(p.Files))
+	for i, file := range p.Files {
+		files[i] = map[string]any{"path": file.Path, "size": file.Size, "content": file.Content}
+	}
+	env.Set("inputs", map[string]any(inputs))
+	env.Set("seats", seatValues(m, seats))
+	env.Set("agents", agentValues(p.Agents))
+	env.Set("files", files)
+}
+
+func (a Agent) value() map[string]any {
+	instruction := ""
+	for _, role := range presets.Roles() {
+		if role.Name == a.Role {
+			instruction = role.Instruction
+		}
+	}
+	return map[string]any{"name": a.Name, "role": a.Role, "type": a.Type, "model": a.Model, "instruction": instruction}
+}
+
+// agentOf reports false for a value that is not an agent.
+func agentOf(value any) (Agent, bool) {
+	fields, _ := value.(map[string]any)
+	_, isAgent := fields["instruction"]
+	if !isAgent {
+		return Agent{}, false
+	}
+	return Agent{Name: eval.Text(fields["name"]), Role: eval.Text(fields["role"]), Type: eval.Text(fields["type"]), Model: eval.Text(fields["model"])}, true
+}
+
+func agentValues(agents []Agent) []any {
+	all := make([]any, len(agents))
+	for i, agent := range agents {
+		all[i] = agent.value()
+	}
+	return all
+}
+
+func seatValues(m *spec.Mode, s seating) map[string]any {
+	seats := map[string]any{}
+	for _, seat := range m.Seats {
+		agents := s.Seats[seat.Name]
+		if slices.Contains(s.Idle, seat.Name) {
+			agents = nil
+		}
+		if seats[seat.Name] = nil; seat.List {
+			seats[seat.Name] = agentValues(agents)
+		} else if len(agents) > 0 {
+			seats[seat.Name] = agents[0].value()
+		}
+	}
+	return seats
+}
+
+func (m Message) value() map[string]any {
+	return map[string]any{"agent": m.Agent, "role": m.Role, "text": m.Text, "phase": m.Phase, "createdAt": timestamp(m.CreatedAt)}
+}
+
+func (f *Failure) value() map[string]any {
+	return map[string]any{"phase": f.Phase, "agent": f.Agent, "role": f.Role, "turn": f.Turn, "kind": string(f.Kind), "message": f.Message}
+}
+
+func (u Usage) value() map[string]any {
+	return map[string]any{
+		"calls": u.Calls, "inputTokens": u.InputTokens, "cachedTokens": u.CachedTokens, "outputTokens": u.OutputTokens,
+		"costUsd": u.CostUSD, "partial": u.Partial, "costPartial": u.CostPartial,
+	}
+}
+
+func (s Session) value(mode string) map[string]any {
+	return map[string]any{
+		"id": s.ID, "mode": mode, "topic": "", "language": s.Language, "languageName": s.LanguageName,
+		"startedAt": timestamp(s.StartedAt), "startedMs": int(s.StartedAt.UnixMilli()),
+		"localDate": s.StartedAt.Format(time.DateOnly), "timeZone": s.TimeZone, "cwd": s.Dir,
+		"version": s.Version, "client": s.Client, "clientVersion": s.ClientVersion, "pullModels": s.PullModels,
+		"error": nil, "stop": nil,
+	}
+}

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"palabre/engine/internal/spec"
+	"palabre/engine/journal"
+	"palabre/engine/text"
+)
+
+func (f *frame) wait(ctx context.Context) (map[string]any, error) {
+	effect := f.past.results[f.key]
+	if effect == nil {
+		var err error
+		if effect, err = f.takeCommand(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if effect.Command == nil || f.command(effect.Command.Name) == nil {
+		return nil, f.misfit()
+	}
+	f.note(effect)
+	return commandValue(*effect.Command), nil
+}
+
+func commandValue(command Command) map[string]any {
+	value := map[string]any{spec.CommandField: command.Name}
+	maps.Copy(value, command.Fields)
+	return value
+}
+
+func (f *frame) command(name string) *spec.Command {
+	if i := slices.Index(spec.Names(f.last.Wait), name); i >= 0 {
+		return f.last.Wait[i]
+	}
+	return nil
+}
+
+func (f *frame) takeCommand(ctx context.Context) (*Effect, error) {
+	prompt, err := f.env.Render(f.last.Prompt)
+	if err != nil {
+		return nil, err
+	}
+	gate := newGate(f.key.Phase, prompt, f.last.Wait)
+	f.report.Gate = gate
+	if err := f.goLive(ctx); err != nil {
+		return nil, err
+	}
+	fields := map[string]any{"phase": gate.Phase, "prompt": prompt, "commands": spec.Names(f.last.Wait)}
+	if err := f.emit(f.key, f.last.Events.Before, fields); err != nil {
+		return nil, err
+	}
+	started := f.host.Now()
+	defer func() { f.waited += f.host.Now().Sub(started) }()
+	for {
+		command, err := f.host.Wait(ctx, gate)
+		ended := errors.Is(err, io.EOF)
+		if ended {
+			command, err = f.eofCommand()
+		}
+		if err == nil {
+			command, err = f.accept(command)
+		}
+		refusal, refused := errors.AsType[*Refusal](err)
+		switch {
+		case err == nil:
+			f.report.Gate = nil
+			effect := &Effect{Key: f.key, Action: spec.ActionWait, StartedAt: started.UTC(), EndedAt: f.host.Now().UTC(), Command: &command}
+			return effect, f.commit(typeResult, effect)
+		case ctx.Err() != nil:
+			return nil, cancelled()
+		case !refused:
+			return nil, err
+		}
+		gate.Refused = refusal
+		if f.send(f.key, Notice(refusal.Message)); ended {
+			return nil, ErrSuspend
+		}
+	}
+}
+
+func (f *frame) eofCommand() (Command, error) {
+	for _, command := range f.last.Wait {
+		if command.EOF {
+			return Command{Name: command.Name}, nil
+		}
+	}
+	return Command{}, ErrSuspend
+}
+
+// accept returns the command with its defaults filled in, or a *Refusal, which leaves no record.
+func (f *frame) accept(given Command) (Command, error) {
+	declared := f.command(given.Name)
+	if declared == nil {
+		return Command{}, refusef("there is no command %q here; %s", given.Name, text.Hint(given.Name, spec.Names(f.last.Wait)))
+	}
+	command := Command{Name: given.Name, Fields: map[string]any{}}
+	for _, field := range declared.Fields {
+		value, present := given.Fields[field.Name]
+		if !present && !field.HasDefault {
+			return Command{}, refusef("%s needs the field %q", given.Name, field.Name)
+		}
+		if !present {
+			value = field.Default
+		}
+		var err error
+		if command.Fields[field.Name], err = fit(field.Schema, value); err != nil {
+			return Command{}, refusef("%s: %s: %v", given.Name, field.Name, err)
+		}
+	}
+	defer f.atPresent()()
+	defer f.env.Bind("command", commandValue(command))()
+	requirement, message, err := f.unmet(declared.Require)
+	if err == nil && requirement != nil {
+		err = &Refusal{Kind: cmp.Or(requirement.Kind, "refused"), Message: message}
+	}
+	return command, err
+}
+
+// misfit reports a stored result that is not of the phase's action.
+func (f *frame) misfit() error {
+	return failf(KindStorageError, "%v: its result for phase %q does not fit that phase", journal.ErrCorrupt, f.key.Phase)
+}
