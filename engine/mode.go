@@ -23,7 +23,11 @@ func (m *Mode) Description() string { return m.spec.Description }
 func (m *Mode) Path() string { return m.sources.Entry }
 
 // Sources returns the text of the mode and of every file that it uses, by path.
-func (m *Mode) Sources() map[string]string { return maps.Clone(m.sources.Texts) }
+func (m *Mode) Sources() map[string]string {
+	texts := maps.Clone(m.sources.Texts)
+	texts[preludePath] = m.sources.PreludeText
+	return texts
+}
 
 // Checkpoint reports whether runs are stored unless the user says otherwise.
 func (m *Mode) Checkpoint() bool { return m.spec.Checkpoint }

@@ -26,12 +26,14 @@ type sources struct {
 	origin *disk
 }
 
+const preludePath = BuiltinPrefix + "_prelude.yaml"
+
 func newSources(entry string, origin *disk) *sources {
 	return &sources{Entry: entry, Texts: map[string]string{}, Named: map[string]string{}, PreludeText: modes.Prelude, origin: origin}
 }
 
 func (s *sources) Prelude() *source.File {
-	return source.NewFile(BuiltinPrefix+"prelude", s.PreludeText)
+	return source.NewFile(preludePath, s.PreludeText)
 }
 
 func (s *sources) Read(path, within string) (string, error) {

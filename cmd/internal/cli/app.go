@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"palabre/cmd/internal/catalog"
 	"palabre/schemas"
 )
 
@@ -34,6 +35,8 @@ type globalFlags struct {
 	Plain       bool   `aliases:"terminal,no-tui" help:"Same as --renderer plain."`
 	OllamaURL   string `name:"ollama-url" placeholder:"URL" help:"Address of the Ollama server."`
 }
+
+func (a *app) catalog() catalog.Catalog { return catalog.Catalog{Dir: a.dir, Home: a.home} }
 
 // interactive reports whether a person can be asked a question.
 func (a *app) interactive() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }

@@ -1,0 +1,166 @@
+// Package catalog finds modes and presets by name: in the project, then in the user's home, then in the binary.
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"palabre/engine"
+	"palabre/engine/text"
+	"palabre/modes"
+	"palabre/presets"
+)
+
+// A Scope says where an entry comes from.
+type Scope string
+
+// The scopes, in the order in which they are searched.
+const (
+	Project Scope = "project"
+	User    Scope = "user"
+	Builtin Scope = "builtin"
+)
+
+// An Entry is a mode or a preset, named after its file.
+type Entry struct {
+	Name  string
+	Path  string
+	Scope Scope
+}
+
+// A Catalog looks from a project's folder and a home folder, which may be empty.
+type Catalog struct{ Dir, Home string }
+
+// Modes lists the built-in modes, then the others. An entry hides those of its name in later scopes.
+func (c Catalog) Modes() []Entry { return c.list("modes", modes.Names()) }
+
+// Presets lists the presets as Modes does the modes.
+func (c Catalog) Presets() []Entry { return c.list("presets", presets.Names()) }
+
+func (c Catalog) list(folder string, builtin []string) []Entry {
+	entries := make([]Entry, len(builtin))
+	places := make(map[string]int, len(builtin))
+	for i, name := range builtin {
+		entries[i], places[name] = Entry{name, engine.BuiltinPrefix + name + ".yaml", Builtin}, i
+	}
+	for _, root := range []string{c.Home, c.Dir} {
+		if root == "" {
+			continue
+		}
+		dir := filepath.Join(root, ".palabre", folder)
+		files, _ := os.ReadDir(dir) // most projects have no such folder
+		for _, file := range files {
+			name, ok := entryName(file.Name())
+			if !ok || file.IsDir() {
+				continue
+			}
+			path := filepath.Join(dir, file.Name())
+			if _, known := places[name]; !known {
+				places[name], entries = len(entries), append(entries, Entry{})
+			}
+			entries[places[name]] = Entry{name, path, c.ScopeOf(path)}
+		}
+	}
+	return entries
+}
+
+// entryName refuses tests, schemas and anything else with a second dot or a leading _.
+func entryName(file string) (string, bool) {
+	name, extension, _ := strings.Cut(file, ".")
+	return name, name != "" && name[0] != '_' && (extension == "yaml" || extension == "yml")
+}
+
+// ScopeOf tells where a file lies, or "" when that is none of the scopes.
+func (c Catalog) ScopeOf(path string) Scope {
+	switch {
+	case strings.HasPrefix(path, engine.BuiltinPrefix):
+		return Builtin
+	case c.Home != "" && c.liesIn(path, filepath.Join(c.Home, ".palabre")):
+		return User
+	case c.liesIn(path, c.Dir):
+		return Project
+	}
+	return ""
+}
+
+func (c Catalog) liesIn(path, folder string) bool {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.Dir, path)
+	}
+	inside, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(inside)
+}
+
+// ReplacesBuiltin reports whether path is a project's file that hides a built-in mode or preset.
+func (c Catalog) ReplacesBuiltin(path string) bool {
+	name, _ := entryName(filepath.Base(path))
+	own := filepath.Join(c.Dir, ".palabre")
+	return c.ScopeOf(path) == Project &&
+		(c.liesIn(path, filepath.Join(own, "modes")) && slices.Contains(modes.Names(), name) ||
+			c.liesIn(path, filepath.Join(own, "presets")) && slices.Contains(presets.Names(), name))
+}
+
+// Names lists the names of entries.
+func Names(entries []Entry) []string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	return names
+}
+
+// ModePath returns the path of a mode given by name or by path.
+func (c Catalog) ModePath(ref string) (string, error) { return locate("mode", ref, c.Modes) }
+
+func locate(kind, ref string, list func() []Entry) (string, error) {
+	if strings.ContainsAny(ref, `./\`) {
+		return ref, nil
+	}
+	entries := list()
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name, strings.TrimSpace(ref)) {
+			return entry.Path, nil
+		}
+	}
+	return "", fmt.Errorf("there is no %s %q; %s", kind, ref, text.Hint(ref, Names(entries)))
+}
+
+// Loader reads files whose calls and presets name the modes of this catalog.
+func (c Catalog) Loader() engine.Loader { return engine.Loader{Find: c.ModePath} }
+
+// Mode loads a mode given by name or by path. The diagnostics are its warnings; the error holds all findings.
+func (c Catalog) Mode(ref string) (*engine.Mode, engine.Diagnostics, error) {
+	path, err := c.ModePath(ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	mode, diagnostics := c.Loader().Mode(path)
+	if mode == nil {
+		return nil, nil, invalid("mode", ref, diagnostics)
+	}
+	return mode, diagnostics, nil
+}
+
+// Preset loads a preset given by name or by path.
+func (c Catalog) Preset(ref string) (*engine.Preset, error) {
+	path, err := locate("preset", ref, c.Presets)
+	if err != nil {
+		return nil, err
+	}
+	preset, diagnostics := c.Loader().Preset(path)
+	if preset == nil {
+		return nil, invalid("preset", ref, diagnostics)
+	}
+	return preset, nil
+}
+
+func invalid(kind, ref string, diagnostics engine.Diagnostics) error {
+	if len(diagnostics) == 1 && diagnostics[0].Source == "" {
+		return errors.New(diagnostics[0].Message)
+	}
+	return fmt.Errorf("%s %s has mistakes:\n%s", kind, ref, diagnostics)
+}
