@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -98,4 +101,19 @@ func FuzzCheck(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheConfigsInTheDocsAreValid(t *testing.T) {
+	for _, page := range []string{"config.md", "context.md"} {
+		content, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", page))
+		examples := regexp.MustCompile("(?s)```json\n(.*?)```").FindAllSubmatch(content, -1)
+		if len(examples) == 0 {
+			t.Fatalf("no example in %s: %v", page, err)
+		}
+		for _, example := range examples {
+			if problems, err := (File{Path: page, Data: example[1]}).Check(), schemas.Validate("config", example[1]); problems != nil || err != nil {
+				t.Error(problems, err)
+			}
+		}
+	}
 }

@@ -78,6 +78,8 @@ func TestSyntaxErrorsGiveThePlaceAndTheFix(t *testing.T) {
 		`{"a": "C:\Users"}`:             "c.json:1:11: invalid JSON: a backslash starts an unknown escape",
 		"{\"a\": 1\n \"b\": 2}":         `c.json:2:2: invalid JSON: unexpected '"'; a comma or a colon is missing`,
 		"{\"a\": {\n":                   "c.json:1:8: invalid JSON: the file ends too soon",
+		"```json\n{}\n```":              "c.json:1:1: invalid JSON: unexpected '`'; remove the Markdown fence",
+		`{"a": NaN}`:                    "c.json:1:7: invalid JSON: unexpected 'N'; put text in double quotes",
 		"{}}":                           "c.json:1:3: invalid JSON: there is text after",
 		"\n [1]":                        "c.json:2:2: a config must be a JSON object",
 		"{\n\"agents\": {}}":            `c.json:2:11: "agents" must be an object`,

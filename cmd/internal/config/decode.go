@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"palabre/engine/text"
@@ -53,6 +54,10 @@ func (c *Config) syntaxProblem(err *json.SyntaxError) Problem {
 		fix = `close the string, or write \n for a line break and \t for a tab`
 	case strings.Contains(err.Error(), "after top-level"):
 		message, fix = "there is text after the closing brace", "remove it"
+	case found == '`':
+		fix = "remove the Markdown fence, above and below the JSON"
+	case unicode.IsLetter(found):
+		fix = "put text in double quotes; only numbers, true, false and null go without"
 	case found == '/' || found == '#':
 		message, fix = "comments are not allowed", "remove this one"
 	case (found == '}' || found == ']') && strings.HasSuffix(before, ","):

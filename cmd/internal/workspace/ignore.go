@@ -28,8 +28,8 @@ type ruleSource struct {
 	scope string
 }
 
-func (r ignoreRules) ignore(rel string, isDir bool) bool {
-	return r.matcher != nil && r.matcher.MatchPath(rel, isDir)
+func (r ignoreRules) ignore(rel string, folder bool) bool {
+	return r.matcher != nil && r.matcher.MatchPath(rel, folder)
 }
 
 func (r ignoreRules) with(patterns, scope string) ignoreRules {
@@ -96,7 +96,7 @@ func userExcludes(ctx context.Context, root string) string {
 }
 
 func repositoryExcludes(ctx context.Context, root string) string {
-	if info, err := os.Stat(filepath.Join(root, ".git")); err == nil && info.IsDir() {
+	if isDir(filepath.Join(root, ".git")) {
 		return filepath.Join(root, ".git", "info", "exclude")
 	}
 	// A worktree or a submodule keeps it elsewhere.

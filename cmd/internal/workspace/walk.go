@@ -27,7 +27,7 @@ type walker struct {
 }
 
 func (l *loader) addPath(ctx context.Context, p place) error {
-	if info, err := os.Stat(p.path); err != nil || !info.IsDir() {
+	if !isDir(p.path) {
 		l.offerFile(p)
 		return nil
 	}
@@ -38,6 +38,11 @@ func (l *loader) addPath(ctx context.Context, p place) error {
 		l.Skipped = append(l.Skipped, *l.skip(p, allIgnored))
 	}
 	return err
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // walk visits folder, which the ignore rules know as rel.
