@@ -43,7 +43,8 @@ func (c *codex) resumeArgs(ctx context.Context, x *exchange) ([]string, *Error) 
 		return nil, fail(TargetStateUnknown, "%v", err)
 	}
 	args := slices.Concat([]string{"exec", "resume", "--json", "--skip-git-repo-check"}, c.offFlags,
-		[]string{"-c", `sandbox_mode="read-only"`, "-c", `approval_policy="never"`})
+		// A command that one of the user's rules allows would run outside the sandbox.
+		[]string{"--ignore-rules", "-c", `sandbox_mode="read-only"`, "-c", `approval_policy="never"`})
 	// Left unsaid, the model and its effort would go back to the defaults.
 	if regexp.MustCompile(`^[^-\pC]\PC{0,199}$`).MatchString(c.before.Model) {
 		args = append(args, "-m", c.before.Model)
