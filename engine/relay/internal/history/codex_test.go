@@ -58,6 +58,7 @@ func TestCorrelation(t *testing.T) {
 		{"correlated-final", []string{start, input("<environment_context>", ""), input("# AGENTS.md instructions for /p", ""), in, echo, final, end}},
 		{"correlated-final", []string{start, in, echo, input("a skill", `"content_item_kinds":["skills.body"]`), final, end}},
 		{"correlated-final", []string{start, `{"type":"new_kind","payload":{"id":7}}`, in, echo, final, end}},
+		{"correlated-final", []string{start, in, echo, strings.ReplaceAll(item("AgentMessage", "t", "Looking.")+"\n"+final, "final_answer", ""), end}},
 		{"envelope-not-observed", []string{other}},
 		{"turn-binding-not-observed", []string{start, in}},
 		{"final-or-completion-not-observed", []string{start, in, echo, final}},

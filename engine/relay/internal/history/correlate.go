@@ -88,9 +88,16 @@ func (t turn) own(match func(*codexRecord) bool) []int {
 	return t.records.where(func(r *codexRecord) bool { return r.turn() == t.id && match(r) })
 }
 
+func (t turn) messages(phase string) []int {
+	return t.own(func(r *codexRecord) bool { return r.isItem("AgentMessage") && r.Payload.Item.Phase == phase })
+}
+
 func (t turn) outcome(thread string) (status, reason, text string) {
 	starts := t.own(func(r *codexRecord) bool { return r.isEvent("task_started") })
-	finals := t.own(func(r *codexRecord) bool { return r.isItem("AgentMessage") && r.Payload.Item.Phase == "final_answer" })
+	finals := t.messages("final_answer")
+	if unmarked := t.messages(""); len(finals) == 0 && len(unmarked) > 0 {
+		finals = unmarked[len(unmarked)-1:] // not every model host marks the final answer
+	}
 	ends := t.own(func(r *codexRecord) bool {
 		return r.isEvent("task_complete") || r.isEvent("turn_aborted") || r.isEvent("turn_failed")
 	})
