@@ -127,6 +127,11 @@ func TestRefusals(t *testing.T) {
 				if tr.cfg.Name == "opencode-acp" && failure == modelserver.UsageLimit {
 					t.Skip("over ACP, OpenCode waits out a limit in silence")
 				}
+				if failure == modelserver.UsageLimit {
+					// Claude Code tells when the limit resets only to a subscriber.
+					t.Setenv("ANTHROPIC_API_KEY", "")
+					t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", sandbox.Key)
+				}
 				_, err := tr.driver.Ask(t.Context(), driver.Request{Prompt: "Hello?"})
 				failed := wantKind(t, err, kind)
 				knowsWhen := tr.cli == "claude" || tr.cli == "codex"

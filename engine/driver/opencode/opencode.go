@@ -36,7 +36,6 @@ func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	setting, err := guard.OpenCode(d.Call)
 	return batch.Plan{
 		Options: []batch.Option{
-			// Without a title, OpenCode makes one with a second paid call.
 			batch.Essential("run", "--format", "json", "--title", "palabre"),
 			// Only the log tells of retries, which go on for over a minute.
 			batch.Optional("--print-logs"), batch.Optional("--log-level=ERROR"),

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -143,7 +142,7 @@ func (a *agent) command(c *call.Call, plan Plan) (cmd proc.Command, used []strin
 }
 
 func (t *Turn) run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
-	cmd.Stdout, cmd.Stderr = t, io.MultiWriter(&t.stderr, &call.Lines{Each: t.log})
+	cmd.Stdout, cmd.Stderr = t, t.Stderr()
 	exit, err := t.Run(ctx, cmd)
 	if err == nil {
 		err = t.events.Flush()

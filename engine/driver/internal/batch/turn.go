@@ -3,6 +3,7 @@ package batch
 import (
 	"cmp"
 	"encoding/json"
+	"io"
 	"strings"
 	"time"
 
@@ -63,6 +64,9 @@ func (t *Turn) event(line []byte) error {
 	return t.dialect.Event(kind, line)
 }
 
+// Stderr returns a writer for the CLI's stderr.
+func (t *Turn) Stderr() io.Writer { return io.MultiWriter(&t.stderr, &call.Lines{Each: t.log}) }
+
 func (t *Turn) log(line []byte) error {
 	if logger, ok := t.dialect.(Logger); ok {
 		return logger.Log(string(line))
@@ -111,6 +115,7 @@ func (t *Turn) Retrying(cause call.Refusal, delay time.Duration) error {
 	if time.Since(t.limitedSince)+delay < patience {
 		return nil
 	}
+	cause.RetryAfter = cmp.Or(cause.RetryAfter, driver.RetryAfter{Seconds: delay.Round(time.Second).Seconds()})
 	return t.GiveUp(cause)
 }
 

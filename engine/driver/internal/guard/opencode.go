@@ -51,7 +51,8 @@ func withOwnAgent(inline, rules string) (string, error) {
 	if err := json.Unmarshal([]byte(cmp.Or(inline, "{}")), &config); err != nil {
 		return "", err
 	}
-	own := `{"default_agent":"palabre","share":"disabled","agent":{"palabre":{"mode":"primary","permission":` + rules + `}}}`
+	// Making a title would be a second paid call.
+	own := `{"default_agent":"palabre","share":"disabled","agent":{"title":{"disable":true},"palabre":{"mode":"primary","permission":` + rules + `}}}`
 	if err := json.Unmarshal([]byte(own), &config); err != nil {
 		return "", err
 	}

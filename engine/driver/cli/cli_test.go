@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"errors"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/standin"
+)
+
+func TestMain(m *testing.M) { standin.Main(m) }
+
+func says(text string) standin.Outcome {
+	return standin.Outcome{Progress: text, Reply: driver.Reply{Text: text}}
+}
+
+func TestPipes(t *testing.T) {
+	standin.Check(t, New, driver.Config{}, map[string]standin.Case{
+		"Windows-1252":     {Take: standin.Prints("d\xe9j\xe0 \x80 caf\xe9", 0), Want: says("déjà € café")},
+		"byte order mark":  {Take: standin.Prints("\ufeffYes.\r\n", 0), Want: says("Yes.")},
+		"a limit got past": {Take: standin.Take{Stdout: []byte("Yes."), Stderr: []byte("rate limit, retrying")}, Want: says("Yes.")},
+		"a limit with exit 0": {
+			Take: standin.Complains("Usage limit. Try again in 5 minutes.", 0),
+			Want: standin.Outcome{Kind: driver.KindUsageLimit, RetryAfter: driver.RetryAfter{Seconds: 300}},
+		},
+		"an unknown model": {
+			Take: standin.Complains("starting\nunknown model x", 1),
+			Want: standin.Outcome{Kind: driver.KindUnsupportedModel, Message: "model: unknown model x;"},
+		},
+		"stdout is quoted, never classified": {
+			Take: standin.Prints("usage limit", 3),
+			Want: standin.Outcome{Progress: "usage limit", Kind: driver.KindNonZeroExit, Message: "code 3: usage limit"},
+		},
+	})
+	standin.Check(t, New, driver.Config{IdleTimeoutMs: 50}, map[string]standin.Case{
+		"silence": {Take: standin.Take{Hang: true}, Want: standin.Outcome{Kind: driver.KindIdleTimeout, Message: "idleTimeoutMs"}},
+	})
+}
+
+func TestAntigravity(t *testing.T) {
+	standin.Check(t, New, driver.Config{ResponseFormat: "antigravity-json"}, map[string]standin.Case{
+		"a raw line break": {
+			Take: standin.Prints(`{"status":"SUCCESS","response":"One`+"\n"+`two","usage":{"input_tokens":1,"cache_read_tokens":2,"output_tokens":4}}`+"\n", 0),
+			Want: standin.Outcome{Reply: driver.Reply{Text: "One\ntwo", Usage: &driver.Usage{InputTokens: 3, CachedTokens: 2, OutputTokens: 4}}},
+		},
+		"a failure":  {Take: standin.Prints(`{"status":"ERROR","error":"Quota reached"}`, 0), Want: standin.Outcome{Kind: driver.KindUsageLimit}},
+		"plain text": {Take: standin.Prints("Use {}.", 0), Want: standin.Outcome{Reply: driver.Reply{Text: "Use {}."}}},
+	})
+}
+
+func TestTerminal(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("no pseudo-terminal")
+	}
+	for script, want := range map[string]standin.Outcome{
+		`read -r line; [ -t 1 ] && echo "$line $TERM $(stty size)" >&2`: says("Hello? xterm-256color 40 120"),
+		`echo 'It ends.## Next, in C# too'`:                             {Progress: "It ends.## Next, in C# too", Reply: driver.Reply{Text: "It ends.\n\n## Next, in C# too"}},
+		`echo 'Too many requests.'`:                                     {Progress: "Too many requests.", Kind: driver.KindUsageLimit},
+		`echo half; kill -9 $$`:                                         {Progress: "half", Kind: driver.KindNonZeroExit, Message: "killed by SIGKILL"},
+	} {
+		standin.Ask(t, NewTerminal, driver.Config{Command: "/bin/sh", Args: []string{"-c", script}}, driver.Request{Prompt: "Hello?"}).Want(t, want)
+	}
+}
+
+func TestArguments(t *testing.T) {
+	for want, cfg := range map[string]driver.Config{
+		"run|--model|m|-":        {Args: []string{"run", "-"}, Model: "m"},
+		"run|--quiet|-m|m":       {Args: []string{"run", "--quiet"}, Model: "m", ModelArg: "-m"},
+		"--model|m|--prompt| -x": {Args: []string{"--prompt"}, Model: "m", PromptMode: "argument"},
+		"run|--model|m| -x":      {Args: []string{"run"}, Model: "m", PromptMode: "argument"},
+	} {
+		cfg, starts := standin.Replay(t, cfg, standin.Prints("Yes.", 0))
+		standin.Ask(t, New, cfg, driver.Request{Prompt: "-x"}).Want(t, says("Yes."))
+		if start := starts()[0]; strings.Join(start.Args, "|") != want || (start.Stdin == "") != (cfg.PromptMode == "argument") {
+			t.Errorf("got %q and %q on stdin, want %s", start.Args, start.Stdin, want)
+		}
+	}
+}
+
+func TestStartFailures(t *testing.T) {
+	d, _ := New(driver.Config{Name: "ghost", Command: "no-such-agent"})
+	failed, _ := errors.AsType[*driver.Error](d.(driver.Checker).Check(t.Context(), ""))
+	want := &driver.Error{
+		Kind: driver.KindCommandNotFound, Details: driver.Details{Code: "ENOENT", Command: "no-such-agent"},
+		Message: `ghost cannot start "no-such-agent": it is not on PATH; install it, or correct the agent's command in the config`,
+	}
+	if diff := cmp.Diff(want, failed); diff != "" {
+		t.Error(diff)
+	}
+
+	cfg, _ := standin.Replay(t, driver.Config{PromptMode: "argument"})
+	standin.Ask(t, New, cfg, driver.Request{Prompt: strings.Repeat("x", 4<<20)}).
+		Want(t, standin.Outcome{Kind: driver.KindSpawnFailed, Message: "longer than the system allows"})
+}
+
+func TestBadConfig(t *testing.T) {
+	for want, cfg := range map[string]driver.Config{
+		"no command":              {},
+		`did you mean "argument"`: {Command: "x", PromptMode: "arguments"},
+		"antigravity-json":        {Command: "x", ResponseFormat: "xml"},
+	} {
+		if _, err := New(cfg); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

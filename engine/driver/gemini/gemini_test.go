@@ -1,0 +1,54 @@
+package gemini
+
+import (
+	"strings"
+	"testing"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/standin"
+)
+
+func TestMain(m *testing.M) { standin.Main(m) }
+
+var streams = map[string]standin.Case{
+	"a tool, then the reply": {
+		Take: standin.Prints(`{"type":"init","model":"m"}
+{"type":"message","role":"user","content":"Hello?"}
+{"type":"message","role":"assistant","content":"Looking."}
+{"type":"tool_use","tool_name":"glob","parameters":{"pattern":"*.go"}}
+{"type":"error","severity":"warning","message":"slow"}
+{"type":"message","role":"assistant","content":"Ye"}
+{"type":"message","role":"assistant","content":"s."}
+{"type":"result","status":"success","stats":{"input_tokens":7,"cached":4,"output_tokens":8}}`, 0),
+		Want: standin.Outcome{Progress: "Looking.[glob *.go]\n\nYes.", Reply: driver.Reply{
+			Text: "Looking.\n\nYes.", Model: "m", Usage: &driver.Usage{InputTokens: 7, CachedTokens: 4, OutputTokens: 8},
+		}},
+	},
+	"a status as exit code": {
+		Take: standin.Take{
+			Stderr: []byte(`Attempt 1 failed with status 429. Retrying... {"error":{"message":"Busy"}}` + "\n"),
+			Stdout: []byte(`{"type":"result","status":"error","error":{"message":"[API Error: Busy]\nTry /auth"}}`), Exit: 173,
+		},
+		Want: standin.Outcome{Progress: "[Retrying: Busy]", Kind: driver.KindUsageLimit, Message: "limit: Busy; resume"},
+	},
+	"no key": {
+		Take: standin.Complains("Set a key first", 41),
+		Want: standin.Outcome{Kind: driver.KindAuthFailed, Message: "Set a key first"},
+	},
+	"too old to be safe": {
+		Take: standin.Complains("Unknown arguments: admin-policy, adminPolicy", 1),
+		Want: standin.Outcome{Kind: driver.KindNonZeroExit, Message: "npm install"},
+	},
+}
+
+func TestStreams(t *testing.T) { standin.Check(t, New, driver.Config{}, streams) }
+func FuzzStream(f *testing.F)  { standin.Fuzz(f, product, streams) }
+
+func TestOlderReleaseAndAtSigns(t *testing.T) {
+	cfg, starts := standin.Replay(t, driver.Config{}, standin.Complains("Unknown arguments: skip-trust, skipTrust", 1), standin.Prints("Done.", 0))
+	standin.Ask(t, New, cfg, driver.Request{Prompt: "See @.env"}).Want(t, standin.Outcome{Progress: "Done.", Reply: driver.Reply{Text: "Done."}})
+	last := starts()[1]
+	if !strings.HasPrefix(last.Stdin, `See \@.env`) || strings.Contains(last.Line(), "skip-trust") || !strings.Contains(last.Line(), "--admin-policy=") {
+		t.Errorf("got %q on %q", last.Args, last.Stdin)
+	}
+}

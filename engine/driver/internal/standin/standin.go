@@ -1,0 +1,116 @@
+// Package standin lets a test binary play an agent's program.
+package standin
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"palabre/engine/driver"
+)
+
+const partVariable = "STAND_IN_PART"
+
+// Cast makes this test binary the agent's command, with a part that it gets from Part.
+func Cast(t *testing.T, cfg driver.Config, part any) driver.Config {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "part.json")
+	data, encodeErr := json.Marshal(part)
+	self, selfErr := os.Executable()
+	if err := errors.Join(encodeErr, selfErr, os.WriteFile(path, data, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	cfg.Command = self
+	cfg.Env = slices.Concat([]string{partVariable + "=" + path, "CODEX_HOME=" + dir, "GORACE=atexit_sleep_ms=0"}, cfg.Env)
+	return cfg
+}
+
+// Part tells TestMain whether this process is a stand-in, and what it is to play.
+func Part[T any]() (part T, ok bool) {
+	data, err := os.ReadFile(os.Getenv(partVariable))
+	return part, err == nil && json.Unmarshal(data, &part) == nil
+}
+
+// A Take is what a stand-in does when it is started once.
+type Take struct {
+	// Stdout and Stderr are bytes so that they need not be UTF-8.
+	Stdout, Stderr []byte
+	Exit           int
+	// Hang keeps the program running after its output.
+	Hang bool
+}
+
+// Prints is the take of a program that prints stdout and exits with a code.
+func Prints(stdout string, exit int) Take { return Take{Stdout: []byte(stdout), Exit: exit} }
+
+// Complains is the take of a program that prints stderr and exits with a code.
+func Complains(stderr string, exit int) Take { return Take{Stderr: []byte(stderr), Exit: exit} }
+
+// A Start is how a stand-in was started.
+type Start struct {
+	Args, Env  []string
+	Dir, Stdin string
+}
+
+// Line is the arguments with a space before and after each.
+func (s Start) Line() string { return " " + strings.Join(s.Args, " ") + " " }
+
+type replay struct {
+	Takes []Take
+	Log   string
+}
+
+// Replay casts a program that plays the takes, one for each start. starts returns those so far.
+// The package's TestMain must call Main.
+func Replay(t *testing.T, cfg driver.Config, takes ...Take) (_ driver.Config, starts func() []Start) {
+	t.Helper()
+	r := replay{takes, filepath.Join(t.TempDir(), "starts.json")}
+	return Cast(t, cfg, r), r.starts
+}
+
+func (r replay) starts() (starts []Start) {
+	data, _ := os.ReadFile(r.Log) // there is none before the first start
+	_ = json.Unmarshal(data, &starts)
+	return starts
+}
+
+// Main is the TestMain of a package that uses Replay.
+func Main(m *testing.M) {
+	r, ok := Part[replay]()
+	if !ok {
+		os.Exit(m.Run())
+	}
+	take, err := r.next()
+	if err != nil {
+		take = Complains("stand-in: "+err.Error(), 99)
+	}
+	fmt.Fprintf(os.Stderr, "%s", take.Stderr)
+	fmt.Printf("%s", take.Stdout)
+	if take.Hang {
+		time.Sleep(time.Hour)
+	}
+	os.Exit(take.Exit)
+}
+
+// next records this start and returns its take.
+func (r replay) next() (Take, error) {
+	stdin, readErr := io.ReadAll(os.Stdin)
+	dir, dirErr := os.Getwd()
+	starts := append(r.starts(), Start{os.Args[1:], os.Environ(), dir, string(stdin)})
+	log, logErr := json.Marshal(starts)
+	if err := errors.Join(readErr, dirErr, logErr, os.WriteFile(r.Log, log, 0o600)); err != nil {
+		return Take{}, err
+	}
+	if len(starts) > len(r.Takes) {
+		return Take{}, errors.New("started once too often")
+	}
+	return r.Takes[len(starts)-1], nil
+}
