@@ -109,17 +109,17 @@ func (e configEdit) store(context.Context) error {
 		}
 		changes = append(changes, config.Set(*e.Turns, "defaults", "turns"))
 	}
-	for _, choice := range []struct {
-		key, value string
-		allowed    []string
-	}{{"mode", e.Mode, []string{"debate", "ask", "chat"}}, {"interface", e.Interface, config.Interfaces()}} {
-		if choice.value == "" {
-			continue
+	if e.Mode != "" {
+		if _, _, err := e.catalog().Mode(e.Mode); err != nil {
+			return err
 		}
-		if !slices.Contains(choice.allowed, choice.value) {
-			return fmt.Errorf("unknown %s %q; %s", choice.key, choice.value, text.Hint(choice.value, choice.allowed))
+		changes = append(changes, config.Set(e.Mode, "defaults", "mode"))
+	}
+	if e.Interface != "" {
+		if !slices.Contains(config.Interfaces(), e.Interface) {
+			return fmt.Errorf("unknown interface %q; %s", e.Interface, text.Hint(e.Interface, config.Interfaces()))
 		}
-		changes = append(changes, config.Set(choice.value, "defaults", choice.key))
+		changes = append(changes, config.Set(e.Interface, "defaults", "interface"))
 	}
 	return e.saveSettings(changes...)
 }

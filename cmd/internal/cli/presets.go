@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
-	"palabre/presets"
+	"palabre/cmd/internal/config"
+	"palabre/engine"
 )
 
 type presetsCmd struct{}
@@ -26,6 +26,9 @@ type presetEntry struct {
 	Available          bool     `json:"available"`
 	MissingAgents      []string `json:"missingAgents"`
 	UnavailableReasons []string `json:"unavailableReasons"`
+	Error              string   `json:"error,omitempty"`
+
+	agents []string
 }
 
 func (presetsCmd) Run(ctx context.Context, a *app) error {
@@ -36,31 +39,53 @@ func (presetsCmd) Run(ctx context.Context, a *app) error {
 	}
 	doc := presetCatalog{V: 1}
 	rows := [][]string{{"PRESET", "AGENTS", "STATUS"}}
-	for _, name := range presets.Names() {
-		var preset struct {
-			Seats map[string]struct{ Agent string }
-		}
-		data, err := presets.FS.ReadFile(name + ".yaml")
-		if err := cmp.Or(err, yaml.Unmarshal(data, &preset)); err != nil {
-			return err
-		}
-		agents := []string{preset.Seats["a"].Agent, preset.Seats["b"].Agent}
-		entry := presetEntry{Name: name, AgentA: agents[0], AgentB: agents[1], MissingAgents: []string{}, UnavailableReasons: []string{}}
-		for _, agent := range agents {
-			if obstacle := machine.Obstacle(ctx, cfg, agent); obstacle != nil {
-				entry.MissingAgents = append(entry.MissingAgents, agent)
-				entry.UnavailableReasons = append(entry.UnavailableReasons, obstacle.Reason)
-			}
-		}
-		status := "available"
-		if entry.Available = len(entry.MissingAgents) == 0; !entry.Available {
-			status = "needs " + strings.Join(entry.MissingAgents, " and ")
+	for _, found := range a.catalog().Presets() {
+		entry := presetEntry{Name: found.Name, MissingAgents: []string{}, UnavailableReasons: []string{}}
+		if preset, err := a.catalog().Preset(found.Path); err != nil {
+			entry.Error = err.Error()
+		} else {
+			entry.seat(preset.Seats())
+			entry.check(ctx, machine, cfg)
 		}
 		doc.Presets = append(doc.Presets, entry)
-		rows = append(rows, []string{name, strings.Join(agents, ", "), status})
+		rows = append(rows, []string{entry.Name, strings.Join(entry.agents, ", "), entry.status()})
 	}
 	if a.flags.JSON {
 		return a.printJSON(doc)
 	}
 	return a.printColumns(rows)
+}
+
+func (e *presetEntry) seat(seats map[string][]engine.Pick) {
+	pair := map[string]*string{"a": &e.AgentA, "b": &e.AgentB}
+	for _, seat := range slices.Sorted(maps.Keys(seats)) {
+		for _, pick := range seats[seat] {
+			if field, ok := pair[seat]; ok {
+				*field = pick.Agent
+			}
+			if pick.Agent != "" && !slices.Contains(e.agents, pick.Agent) {
+				e.agents = append(e.agents, pick.Agent)
+			}
+		}
+	}
+}
+
+func (e *presetEntry) check(ctx context.Context, machine *config.Machine, cfg *config.Config) {
+	for _, agent := range e.agents {
+		if obstacle := machine.Obstacle(ctx, cfg, agent); obstacle != nil {
+			e.MissingAgents = append(e.MissingAgents, agent)
+			e.UnavailableReasons = append(e.UnavailableReasons, obstacle.Reason)
+		}
+	}
+	e.Available = len(e.MissingAgents) == 0
+}
+
+func (e *presetEntry) status() string {
+	switch {
+	case e.Error != "":
+		return "has mistakes; `palabre validate` shows them"
+	case !e.Available:
+		return "needs " + strings.Join(e.MissingAgents, " and ")
+	}
+	return "available"
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"palabre/cmd/internal/catalog"
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/workspace"
 )
@@ -117,6 +118,11 @@ func (e *examination) defaults(cfg *config.Config) {
 		e.add(Warning, d.AgentA+" debates with itself by default", setPair)
 	default:
 		e.add(OK, fmt.Sprintf("the default pair is %s and %s", d.AgentA, d.AgentB), "")
+	}
+	if mode := cfg.Defaults.Mode; mode != "" {
+		if _, err := (catalog.Catalog{Dir: e.Dir, Home: e.Home}).ModePath(mode); err != nil {
+			e.addError(Error, fmt.Errorf("%s: %w", cfg.Where("defaults", "mode"), err))
+		}
 	}
 	if cfg.Defaults.SummaryAgent == "" {
 		e.add(Warning, "there is no summary agent, so agent B sums up its own debate", "run `palabre config --summary-agent <agent>`")
