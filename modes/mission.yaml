@@ -3,10 +3,10 @@ name: mission
 description: An objective and a budget around messages to an existing conversation, one step at a time.
 
 inputs:
-  subject: {type: string, description: The objective.}
+  subject: {type: string, pattern: '\S', description: The objective.}
   from: {type: string, description: "The sender, as agent:uuid."}
   to: {type: string, description: "The conversation, as agent:uuid."}
-  criteria: {type: string, description: How to tell that the objective is met.}
+  criteria: {type: string, pattern: '\S', description: How to tell that the objective is met.}
   tasks: {type: array, items: {enum: [consult, review]}, minItems: 1, default: [consult], description: What a step may ask for.}
   maxSteps: {type: integer, default: 10, minimum: 1, maximum: 100, description: Most steps.}
   maxDuration: {type: integer, default: 3600, minimum: 10, maximum: 86400, flags: lifetime, description: Seconds until the deadline.}
@@ -22,12 +22,30 @@ defs:
   secondsLeft: floor((defs.deadline - session.nowMs) / 1000)
   idle: vars.status in ["ready", "paused"]
   spent: len(vars.steps) >= inputs.maxSteps || defs.secondsLeft < 10
+  interrupted: vars.status == "running" && session.error != nil
+  status: >-
+    if session.stop != nil { "stopped" }
+    else if defs.interrupted { "uncertain" }
+    else if defs.idle && defs.spent { "paused" }
+    else { vars.status }
+  stopReason: >-
+    if session.stop != nil { session.stop.reason }
+    else if defs.interrupted { "interrupted" }
+    else if defs.idle && defs.spent { "budget" }
+    else { vars.reason }
 
-# Read at any time, with the real clock, even while a step is under way.
+# The mission's state. It is read at any time, with the real clock, even while a step is under way.
 view:
-  status: if session.stop != nil { "stopped" } else if defs.idle && defs.spent { "paused" } else { vars.status }
-  stopReason: session.stop?.reason ?? (if defs.idle && defs.spent { "budget" } else { vars.reason })
+  objective: inputs.subject
+  criteria: inputs.criteria
+  from: inputs.from
+  to: inputs.to
+  tasks: inputs.tasks
+  maxSteps: inputs.maxSteps
+  timeoutSeconds: inputs.timeout
   deadline: defs.deadline
+  status: defs.status
+  stopReason: defs.stopReason
   steps: vars.steps
 
 start: idle
@@ -40,7 +58,7 @@ phases:
         fields:
           message: {type: string, pattern: '\S'}
           task: {enum: [consult, review], default: consult}
-          pr: {type: string, default: ""}
+          pr: {type: string, default: "", pattern: '^(https://github\.com/[\w.-]+/[\w.-]+/pull/[1-9]\d*)?$'}
           timeout: {type: [integer, "null"], default: null, minimum: 10, maximum: 3600}
         require:
           - that: (command.task == "review") == (command.pr != "")
@@ -92,3 +110,53 @@ phases:
         else if phases.step.status == "replied" { "ready" } else { "paused" }
       reason: if phases.step.status == "replied" { nil } else { phases.step.status }
     next: idle
+
+messages:
+  objective: {en: Objective, fr: Objectif}
+  criteria: {en: Done when, fr: Critères de réussite}
+  sender: {en: Sender (unverified), fr: Expéditeur (non vérifié)}
+  target: {en: Target, fr: Cible}
+  tasks: {en: Allowed tasks, fr: Tâches autorisées}
+  steps: {en: Steps, fr: Étapes}
+  seconds: {en: Time allowed (seconds), fr: Durée accordée (secondes)}
+  status: {en: Status, fr: Statut}
+  step: {en: Step, fr: Étape}
+  delivery: {en: Delivery, fr: Remise}
+  reply: {en: Reply, fr: Réponse}
+  noResult: {en: No result. The message may have arrived., fr: Aucun résultat. Le message est peut-être arrivé.}
+
+export: |
+  # Palabre Mission {{ session.id }}
+
+  {{ t.tableHead }}
+  {{ parts.origin }}| {{ t.objective }} | {{ cell(inputs.subject) }} |
+  | {{ t.criteria }} | {{ cell(inputs.criteria) }} |
+  | {{ t.sender }} | {{ cell(inputs.from) }} |
+  | {{ t.target }} | {{ cell(inputs.to) }} |
+  | {{ t.tasks }} | {{ join(inputs.tasks, ", ") }} |
+  | {{ t.steps }} | {{ len(vars.steps) }} / {{ inputs.maxSteps }} |
+  | {{ t.startedAt }} | {{ session.startedAt }} |
+  | {{ t.seconds }} | {{ inputs.maxDuration }} |
+  | {{ t.status }} | {{ defs.status }}{{ if defs.stopReason != nil }} ({{ cell(defs.stopReason) }}){{ end }} |
+  {{ for step in vars.steps }}
+
+  ## {{ t.step }} {{ step.number }} ({{ step.task }})
+
+  {{ step.message }}
+
+  {{ if step.result == nil }}
+  {{ t.noResult }}
+  {{ else }}
+  - {{ t.status }}: {{ step.result.status }}{{ if step.result.error != nil }} ({{ cell(step.result.error.message) }}){{ end }}
+  - {{ t.delivery }}: {{ step.result.delivery.status }}
+  {{ if step.result.task != nil }}
+  - Publication: {{ step.result.task.publication }}, {{ step.result.task.reviewUrl ?? step.pr }}
+  {{ end }}
+  {{ if step.result.reply != nil }}
+
+  ### {{ t.reply }}
+
+  {{ step.result.reply }}
+  {{ end }}
+  {{ end }}
+  {{ end }}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"time"
 
@@ -17,6 +18,7 @@ func init() {
 	commands["conversations"] = conversations
 	commands["open-conversation"] = openConversation
 	commands["await-thinking"] = awaitThinking
+	commands["mission-id"] = missionID
 }
 
 const relayConfig = `{"agents": {
@@ -77,4 +79,13 @@ func awaitThinking(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Fatalf("%s never got the message", args[0])
 		}
 	}
+}
+
+// missionID sets $ID to the mission that the last command printed.
+func missionID(ts *testscript.TestScript, _ bool, _ []string) {
+	match := regexp.MustCompile(`(?:Mission: |"id":")([0-9a-f-]{36})`).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("stdout names no mission")
+	}
+	ts.Setenv("ID", match[1])
 }

@@ -1,0 +1,203 @@
+// Package mission keeps missions in .palabre/missions, a folder each.
+//
+// A mission is a run that is suspended between two commands. Its rules are in its mode, and its
+// journal is the only truth: state.json and the export are written from it, and never read back.
+package mission
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"palabre/engine"
+	"palabre/engine/journal"
+	"palabre/schemas"
+)
+
+// A Store is the missions of one project.
+type Store struct {
+	Dir string
+	Now func() time.Time
+}
+
+// A Mission is one that is stored.
+type Mission struct {
+	store Store
+	id    string
+}
+
+func (m Mission) file(name string) string {
+	return filepath.Join(m.store.Dir, ".palabre", "missions", m.id, name)
+}
+
+func (m Mission) journalPath() string { return m.file("journal.jsonl") }
+
+// ExportPath is where the Markdown record is.
+func (m Mission) ExportPath() string { return m.file(m.id + ".mission.md") }
+
+// Live reports whether a process is taking a step.
+func (m Mission) Live() bool { return journal.Live(m.journalPath()) }
+
+// Start stores a new mission, and sends nothing. It sets the ID, the time and the folder of the session.
+func (s Store) Start(ctx context.Context, mode *engine.Mode, opts engine.Options) (Mission, error) {
+	m := Mission{s, newID()}
+	opts.Session.ID, opts.Session.StartedAt, opts.Session.Dir = m.id, s.Now(), s.Dir
+	plan, err := mode.Plan(opts)
+	if err != nil {
+		return m, AsError(err, InvalidArguments)
+	}
+	draft := new(journal.Journal)
+	report, err := plan.Run(ctx, draft, engine.Host{Now: s.Now})
+	if err == nil {
+		err = checkShape(report)
+	}
+	if err != nil {
+		return m, refuse(InvalidArguments, "mode %q cannot be a mission: %v; start from a copy, with `palabre modes new NAME --from mission`", mode.Name(), err)
+	}
+	if err := os.MkdirAll(m.file(""), 0o700); err != nil {
+		return m, err
+	}
+	return m, m.adopt(draft)
+}
+
+// checkShape returns nil when a run that has just begun is one that the commands can drive.
+func checkShape(report *engine.Report) error {
+	if report.Gate == nil {
+		return errors.New("it does not begin by waiting for a step")
+	}
+	state, err := stateOf(report, time.Time{})
+	if err == nil {
+		_, err = schemas.Marshal(state)
+	}
+	if violation, ok := errors.AsType[*schemas.ViolationError](err); ok {
+		return fmt.Errorf("its view is not a mission's state: %w", violation.Err)
+	}
+	return err
+}
+
+// adopt stores a journal that was made in memory. It appears whole, and never in place of another.
+func (m Mission) adopt(draft *journal.Journal) error {
+	temporary := m.file("." + rand.Text())
+	j, err := journal.Create(temporary)
+	if err != nil {
+		return err
+	}
+	defer journal.Remove(temporary) //nolint:errcheck // a leftover does no harm
+	for _, record := range draft.Records() {
+		err = errors.Join(err, j.Append(record.Type, record.At, record.Data))
+	}
+	if err := errors.Join(err, j.Sync(), j.Close()); err != nil {
+		return err
+	}
+	if err = os.Link(temporary, m.journalPath()); err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return os.Rename(temporary, m.journalPath()) // not every file system has links
+}
+
+// newID returns a random UUID.
+func newID() string {
+	var b [16]byte
+	_, _ = rand.Read(b[:]) // documented never to fail
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+// Find returns the mission with that id.
+func (s Store) Find(ctx context.Context, id string) (Mission, error) {
+	m := Mission{s, strings.ToLower(id)}
+	if !regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString(m.id) {
+		return m, refuse(InvalidArguments, "%q is not the UUID that `mission start` printed", id)
+	}
+	_, err := os.Stat(m.journalPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		err = m.importState(ctx)
+	}
+	if err == nil {
+		_, _, err = m.inspect()
+	}
+	return m, err
+}
+
+// State returns the mission as it is now.
+func (m Mission) State() (State, error) {
+	state, _, err := m.inspect()
+	return state, err
+}
+
+func (m Mission) inspect() (State, *engine.Report, error) {
+	j, err := journal.Read(m.journalPath())
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		return State{}, nil, err
+	}
+	var report *engine.Report
+	if err == nil {
+		report, err = engine.Inspect(j, m.store.Now())
+	}
+	var state State
+	if err == nil {
+		var stoppedAt time.Time
+		if stop := journal.Stopped(m.journalPath()); stop != nil {
+			stoppedAt = stop.At
+		}
+		state, err = stateOf(report, stoppedAt)
+	}
+	if err != nil {
+		return State{}, nil, refuse(InvalidState, "mission %s cannot be opened: %v", m.id, err)
+	}
+	return state, report, m.checkOwn(state)
+}
+
+// checkOwn refuses a copy, which would have a budget of its own for the same conversation.
+func (m Mission) checkOwn(state State) error {
+	here, hereErr := os.Stat(m.store.Dir)
+	there, thereErr := os.Stat(state.Workspace)
+	if hereErr != nil || thereErr != nil || !os.SameFile(here, there) || state.ID != m.id {
+		return refuse(InvalidState, "this is a copy of mission %s, which belongs to %s; use it there, or start another", state.ID, state.Workspace)
+	}
+	return nil
+}
+
+// Stop ends the mission for good, and cancels a step under way. The first reason stands.
+func (m Mission) Stop(reason string) error {
+	return journal.RequestStop(m.journalPath(), reason, m.store.Now())
+}
+
+// Save writes state.json and the export. A step and a stop can both be saving,
+// so each goes on until what it wrote is still what the journal says.
+func (m Mission) Save() error {
+	for written := []byte(nil); ; {
+		state, report, err := m.inspect()
+		if err != nil {
+			return err
+		}
+		data, err := schemas.Marshal(state)
+		if err != nil || bytes.Equal(data, written) {
+			return err
+		}
+		if err := errors.Join(replace(m.file(stateFile), append(data, '\n')), replace(m.ExportPath(), []byte(report.Markdown))); err != nil {
+			return err
+		}
+		written = data
+	}
+}
+
+const stateFile = "state.json"
+
+// replace shows readers the old file or the new one. It does not sync, since the journal can give the file again.
+func replace(path string, data []byte) error {
+	temporary := filepath.Join(filepath.Dir(path), "."+rand.Text())
+	defer os.Remove(temporary)
+	if err := os.WriteFile(temporary, data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}

@@ -1,0 +1,97 @@
+package mission
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"palabre/engine"
+	"palabre/engine/relay"
+)
+
+// State is a mission as programs see it, in state.json and in mission-result. Times are epoch milliseconds.
+type State struct {
+	V         int    `json:"v"`
+	ID        string `json:"id"`
+	CreatedAt int64  `json:"createdAt"`
+	UpdatedAt int64  `json:"updatedAt"`
+	Workspace string `json:"workspace"`
+	Config    string `json:"config"`
+	Language  string `json:"language"`
+
+	// From the mode's view.
+	Objective      string   `json:"objective"`
+	Criteria       string   `json:"criteria"`
+	From           string   `json:"from"`
+	To             string   `json:"to"`
+	Tasks          []string `json:"tasks"`
+	MaxSteps       int      `json:"maxSteps"`
+	TimeoutSeconds int      `json:"timeoutSeconds"`
+	Deadline       int64    `json:"deadline"`
+	Status         string   `json:"status"`
+	StopReason     *string  `json:"stopReason"`
+	Steps          []Step   `json:"steps"`
+}
+
+// SchemaName implements schemas.Document.
+func (State) SchemaName() string { return "mission-result/state" }
+
+// A Step is one message. It has no Result while it is under way, or if it was cut short.
+type Step struct {
+	Number     int           `json:"number"`
+	Task       string        `json:"task"`
+	Message    string        `json:"message"`
+	PR         string        `json:"pr,omitempty"`
+	StartedAt  int64         `json:"startedAt"`
+	FinishedAt int64         `json:"finishedAt,omitempty"`
+	Result     *relay.Result `json:"result,omitempty"`
+}
+
+// stateOf adds the facts about a run to its mode's view. stoppedAt is zero unless it was asked to stop.
+func stateOf(report *engine.Report, stoppedAt time.Time) (State, error) {
+	var state State
+	view, err := json.Marshal(report.View)
+	if err == nil {
+		err = json.Unmarshal(view, &state)
+	}
+	session := report.Plan.Setup().Session
+	state.V, state.ID, state.Workspace, state.Config, state.Language = 1, session.ID, session.Dir, session.Config, session.Language
+	state.CreatedAt = session.StartedAt.UnixMilli()
+	state.UpdatedAt = max(state.CreatedAt, stoppedAt.UnixMilli())
+	for _, effect := range report.Effects {
+		state.UpdatedAt = max(state.UpdatedAt, effect.EndedAt.UnixMilli())
+	}
+	return state, err
+}
+
+// An Error is a refusal. Kind is one of the constants, or the kind of a requirement in the mode.
+type Error struct {
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+}
+
+// The refusals that do not come from the mode.
+const (
+	InvalidArguments = "invalid-arguments"
+	NotFound         = "not-found"
+	InvalidState     = "invalid-state"
+	Busy             = "busy"
+	Stopped          = "stopped"
+	Uncertain        = "uncertain"
+	StorageError     = "storage-error"
+)
+
+func (e *Error) Error() string { return e.Message }
+
+func refuse(kind, format string, args ...any) error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// AsError returns err as a refusal, of the given kind unless it is one already.
+func AsError(err error, kind string) *Error {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal
+	}
+	return &Error{Kind: kind, Message: err.Error()}
+}
