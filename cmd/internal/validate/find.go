@@ -1,0 +1,135 @@
+package validate
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"palabre/cmd/internal/catalog"
+	"palabre/engine"
+)
+
+const projectFolder = ".palabre"
+
+// A file is a candidate. One that was not named may turn out to be none of ours.
+type file struct {
+	path  string
+	named bool
+	kind  Kind
+}
+
+// A finder collects each file once, however many paths and links lead to it.
+type finder struct {
+	files    []file
+	problems engine.Diagnostics
+	// spellings holds, for the real path of each file and folder, the path by which it was first reached.
+	spellings map[string]string
+}
+
+func find(req Request) *finder {
+	f := &finder{spellings: map[string]string{}}
+	if req.Config != "" {
+		f.add(file{path: req.Config, kind: Config}, realPath(req.Config))
+	}
+	var folders []string
+	for _, path := range req.Paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			folders = append(folders, path)
+		} else {
+			named := byPathOrName(path, req.Catalog)
+			f.add(named, realPath(named.path))
+		}
+	}
+	if len(req.Paths) == 0 {
+		if at := slices.IndexFunc(configNames, exists); at >= 0 && req.Config == "" {
+			f.add(file{path: configNames[at], kind: Config}, realPath(configNames[at]))
+		}
+		if exists(projectFolder) {
+			folders = append(folders, projectFolder)
+		}
+	}
+	for _, folder := range folders {
+		f.walk(folder, realPath(folder))
+	}
+	return f
+}
+
+func byPathOrName(path string, c catalog.Catalog) file {
+	if !exists(path) {
+		if entry, ok := lookUp(c.Modes(), path); ok {
+			return file{path: shorten(entry.Path, c.Dir), kind: Mode}
+		}
+		if entry, ok := lookUp(c.Presets(), path); ok {
+			return file{path: shorten(entry.Path, c.Dir), kind: Preset}
+		}
+	}
+	return file{path: path, named: true}
+}
+
+func (f *finder) add(candidate file, resolved string) {
+	if f.first(candidate.path, resolved) {
+		f.files = append(f.files, candidate)
+	}
+}
+
+func (f *finder) first(path, resolved string) bool {
+	_, seen := f.spellings[resolved]
+	if !seen {
+		f.spellings[resolved] = path
+	}
+	return !seen
+}
+
+func (f *finder) walk(folder, resolvedFolder string) {
+	if !f.first(folder, resolvedFolder) {
+		return
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		f.problems = append(f.problems, aboutFile(folder, engine.SeverityError, fmt.Sprintf("cannot list the folder: %v", err)))
+	}
+	for _, entry := range entries {
+		name, isDir := entry.Name(), entry.IsDir()
+		if skipped(name, filepath.Base(resolvedFolder)) {
+			continue
+		}
+		path, resolved := filepath.Join(folder, name), filepath.Join(resolvedFolder, name)
+		if entry.Type()&fs.ModeSymlink != 0 {
+			info, err := os.Stat(path)
+			resolved = realPath(path)
+			// A link to any other folder could lead out over the whole disk.
+			isDir = err == nil && info.IsDir() && (name == projectFolder || filepath.Base(folder) == projectFolder)
+		}
+		switch {
+		case isDir:
+			f.walk(path, resolved)
+		case slices.Contains(configNames, name):
+			f.add(file{path: path, kind: Config}, resolved)
+		case isYAML(name):
+			f.add(file{path: path}, resolved)
+		}
+	}
+}
+
+func skipped(name, parent string) bool {
+	return name[0] == '_' || name[0] == '.' && name != projectFolder || name == "node_modules" ||
+		parent == projectFolder && name == "sessions"
+}
+
+func isYAML(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".yaml" || extension == ".yml"
+}
+
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}

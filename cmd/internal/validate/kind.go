@@ -1,0 +1,128 @@
+package validate
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"palabre/cmd/internal/config"
+	"palabre/engine"
+)
+
+// A Kind is what a file is for.
+type Kind string
+
+// The kinds.
+const (
+	Mode   Kind = "mode"
+	Preset Kind = "preset"
+	Test   Kind = "test file"
+	Config Kind = "config"
+
+	unknown Kind = ""
+)
+
+var configNames = []string{config.FileName, "chicane.config.json"}
+
+// kindOf goes by a file's name, then its place, then its content. It takes no file for
+// a preset without a sign that it is one, since a mode that lost its phases has the same keys.
+func kindOf(path string, named bool) Kind {
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	content, err := engine.ReadSource(path)
+	keys, placed := topKeys(content), kindByPlace(path)
+	switch {
+	case isYAML(path) && strings.HasSuffix(stem, ".test") && (named || placed != unknown || keys.has("mode")):
+		return Test
+	case err == nil && !isYAML(path) && !keys.has("phases", "seats", "tests") && (filepath.Ext(path) == ".json" || keys.has("agents")):
+		return Config
+	case keys.has("tests") && !keys.has("phases") && (named || keys.has("mode")):
+		return Test
+	case placed != unknown && !strings.Contains(stem, ".") && (named || !keys.ofSchema()):
+		return placed
+	case !named && !keys.ours():
+		return unknown
+	case keys.has("phases", "start", "vars"):
+		return Mode
+	case keys.has("mode") || fillsIn(content):
+		return Preset
+	}
+	return Mode
+}
+
+// kindByPlace knows the two folders in which files are found by name.
+func kindByPlace(path string) Kind {
+	folder, _ := filepath.Abs(filepath.Dir(path)) // a failure leaves "", which is no such folder
+	if filepath.Base(filepath.Dir(folder)) != projectFolder {
+		return unknown
+	}
+	return map[string]Kind{"modes": Mode, "presets": Preset}[filepath.Base(folder)]
+}
+
+type keySet []string
+
+func (k keySet) has(wanted ...string) bool {
+	return slices.ContainsFunc(wanted, func(key string) bool { return slices.Contains(k, key) })
+}
+
+func (k keySet) ofSchema() bool {
+	return k.has("type", "properties", "enum", "$schema", "$defs", "definitions", "$ref", "anyOf", "oneOf", "allOf") &&
+		!k.has("phases", "seats", "start")
+}
+
+// ours needs two signs, since other tools' files have a version, a name or phases too.
+func (k keySet) ours() bool {
+	return k.has("seats") && k.has("version", "name", "phases", "mode") ||
+		k.has("phases") && k.has("start") ||
+		k.has("phases", "start", "mode") && k.has("version") && k.has("name")
+}
+
+// topKeys reads the keys of the outermost mapping. It goes by lines, so that a file that is not valid YAML has keys too.
+func topKeys(content string) (keys keySet) {
+	indent := -1
+	for line := range strings.Lines(content) {
+		rest := strings.TrimLeft(line, " ")
+		if strings.TrimSpace(rest) == "" || strings.ContainsAny(rest[:1], "#%") || strings.HasPrefix(rest, "---") {
+			continue
+		}
+		if indent < 0 && rest[0] == '{' {
+			return flowKeys(content)
+		}
+		if own := len(line) - len(rest); indent < 0 || own <= indent {
+			key, _, _ := strings.Cut(rest, ":")
+			keys, indent = append(keys, strings.Trim(key, `"' `)), own
+		}
+	}
+	return keys
+}
+
+func flowKeys(content string) (keys keySet) {
+	var root map[string]yaml.Node
+	_ = yaml.Unmarshal([]byte(content), &root) // whatever could be read will do
+	for key := range root {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// fillsIn reports whether a file names agents or gives inputs values, where a mode would declare them.
+func fillsIn(content string) bool {
+	var root struct{ Seats, Inputs map[string]yaml.Node }
+	if yaml.Unmarshal([]byte(content), &root) != nil {
+		_, seats, _ := strings.Cut(content, "seats:")
+		return strings.Contains(seats, "agent:") && !strings.Contains(seats, "flags:")
+	}
+	for _, seat := range root.Seats {
+		var pick struct{ Agent, Model yaml.Node }
+		if seat.Kind != yaml.MappingNode && seat.Value+seat.Tag != "!!null" || seat.Decode(&pick) == nil && (!pick.Agent.IsZero() || !pick.Model.IsZero()) {
+			return true
+		}
+	}
+	for _, input := range root.Inputs {
+		if input.Kind == yaml.MappingNode {
+			return false
+		}
+	}
+	return len(root.Inputs) > 0
+}
