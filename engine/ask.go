@@ -90,6 +90,9 @@ func (a *asking) prepare() (err error) {
 	if err := errors.Join(quorumErr, parallelErr, timeoutErr); err != nil {
 		return err
 	}
+	if a.host.Serial {
+		a.parallel = 1
+	}
 	// No answers must never read as agreement, although all([], ...) is true.
 	if a.quorum = max(a.quorum, 1); len(items) < a.quorum {
 		failure := failf(KindNoQuorum, "phase %q needs %d answer(s) and has %d item(s) to ask about", a.key.Phase, a.quorum, len(items))

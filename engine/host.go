@@ -18,6 +18,8 @@ var ErrSuspend = errors.New("the run is suspended")
 type Host struct {
 	// Ask may be called from several goroutines at once; all other fields from Run's own.
 	Ask func(context.Context, Call) (driver.Reply, error)
+	// Serial makes a fan-out's calls one at a time: in list order, each with its repairs and retries before the next.
+	Serial bool
 	// Wait returns the next command, a *Refusal for input that is no command, or io.EOF.
 	Wait func(context.Context, *Gate) (Command, error)
 	// Run starts a program. Exec is the real one.

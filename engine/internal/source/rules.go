@@ -41,4 +41,5 @@ const (
 
 	RuleBadCall   Rule = "bad-call"
 	RuleBadPreset Rule = "bad-preset"
+	RuleBadTest   Rule = "bad-test"
 )
