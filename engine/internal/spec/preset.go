@@ -61,3 +61,8 @@ func ParseSeats(n *source.Node, report *source.Report) []PresetSeat {
 	}
 	return seats
 }
+
+// ParseBudget reads a budget as a mode or a preset writes it.
+func ParseBudget(n *source.Node, report *source.Report) Budget {
+	return (&parser{Report: report}).budget(n)
+}

@@ -1,0 +1,72 @@
+package modetest
+
+import (
+	"path/filepath"
+	"strings"
+
+	"palabre/engine"
+)
+
+// A Route is one way out of a phase.
+type Route struct {
+	engine.Edge
+	From string
+	// Taken is set when a test that passed went this way.
+	Taken bool
+}
+
+// A placedRoute is a route of a mode, or of one that it calls. prefix goes before its phases' names in a path.
+type placedRoute struct {
+	Route
+	prefix string
+}
+
+func routesOf(mode *engine.Mode) (routes []placedRoute) {
+	var walk func(prefix string, graph *engine.Graph)
+	walk = func(prefix string, graph *engine.Graph) {
+		for _, phase := range graph.Phases {
+			for _, edge := range phase.Edges {
+				routes = append(routes, placedRoute{Route{Edge: edge, From: phase.Name}, prefix})
+			}
+		}
+		for _, phase := range graph.Phases {
+			if phase.Callee != nil {
+				walk(prefix+phase.Name+"/", phase.Callee)
+			}
+		}
+	}
+	walk("", mode.Graph())
+	return routes
+}
+
+// Coverage lists, each once, the routes of the modes that were tested and of the files that they call.
+// A built-in mode that is only called has tests of its own, and is left out.
+func Coverage(results []Result) []Route {
+	type identity struct{ file, phase, label string }
+	var routes []Route
+	places := map[identity]int{}
+	// byStep finds a route from the name that a mode's runs give it.
+	byStep := map[*engine.Mode]map[[2]string]int{}
+	for _, result := range results {
+		if byStep[result.mode] == nil {
+			byStep[result.mode] = map[[2]string]int{}
+			for _, route := range routesOf(result.mode) {
+				if route.prefix != "" && strings.HasPrefix(route.File, engine.BuiltinPrefix) {
+					continue
+				}
+				file, _ := filepath.Abs(route.File) // without a working directory no file would have loaded
+				id := identity{file, route.From, route.Label}
+				if _, listed := places[id]; !listed {
+					places[id], routes = len(routes), append(routes, route.Route)
+				}
+				byStep[result.mode][[2]string{route.prefix + route.From, route.Label}] = places[id]
+			}
+		}
+		for _, turn := range result.turns {
+			if i, listed := byStep[result.mode][[2]string{turn.Phase, turn.Edge}]; listed && result.Problems == nil {
+				routes[i].Taken = true
+			}
+		}
+	}
+	return routes
+}

@@ -1,0 +1,90 @@
+package modetest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"palabre/engine"
+)
+
+// latest returns the last turn that fits, or nil.
+func (tr *trial) latest(fits func(turn) bool) *turn {
+	for i, t := range slices.Backward(tr.turns) {
+		if fits(t) {
+			return &tr.turns[i]
+		}
+	}
+	return nil
+}
+
+func (tr *trial) lastGuarded() *turn {
+	return tr.latest(func(t turn) bool { return t.guards != nil || t.Edge == "onError" })
+}
+
+// awayFrom returns the last turn that could have led to a phase and did not, or else the last choice of any kind.
+func (tr *trial) awayFrom(target string) *turn {
+	routes := routesOf(tr.plan.Mode())
+	away := tr.latest(func(t turn) bool {
+		return t.destination() != target && slices.ContainsFunc(routes, func(r placedRoute) bool {
+			return r.prefix+r.From == t.Phase && r.prefix+r.To == target
+		})
+	})
+	if away == nil {
+		return tr.lastGuarded()
+	}
+	return away
+}
+
+// destination names the phase that the turn led to as a path does.
+func (t turn) destination() string { return t.Phase[:strings.LastIndex(t.Phase, "/")+1] + t.To }
+
+// explain shows, on lines of their own, why a turn went where it did. Each turn is explained once.
+func (tr *trial) explain(t *turn) string {
+	if t == nil || t.explained {
+		return ""
+	}
+	t.explained = true
+	out := fmt.Sprintf("\nvisit %d of %s went to %s", t.Visit, t.Phase, t.To)
+	if t.guards == nil {
+		out += " by " + t.Edge
+	}
+	for _, guard := range t.guards {
+		out += showGuard(guard)
+	}
+	return out
+}
+
+func showGuard(guard engine.Step) string {
+	out := fmt.Sprintf("\n  to %s when %s: %t", guard.To, guard.Text, guard.Holds)
+	for _, read := range guard.Reads {
+		out += "\n    " + read
+	}
+	return out
+}
+
+// difference shows two texts as a unified diff, without its headers.
+func difference(want, got string) string {
+	lines := strings.SplitAfter(string(diff.Diff("", []byte(want+"\n"), "", []byte(got+"\n"))), "\n")
+	var out strings.Builder
+	for i, line := range lines[min(4, len(lines)):] {
+		if strings.HasPrefix(line, "@@") && i > 0 {
+			out.WriteString("  ...\n")
+		} else if line != "" {
+			out.WriteString(line[:1] + " " + line[1:])
+		}
+	}
+	return "(- expected, + got)\n" + strings.TrimSuffix(out.String(), "\n")
+}
+
+// excerpt quotes a text, or its end when it is long, since that is where prompts differ.
+func excerpt(text string) string {
+	const mostLines = 30
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	if over := len(lines) - mostLines; over > 0 {
+		lines = append([]string{fmt.Sprintf("(%d earlier lines)", over)}, lines[over:]...)
+	}
+	return "\n  | " + strings.Join(lines, "\n  | ")
+}

@@ -1,0 +1,197 @@
+package modetest
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"palabre/engine"
+	"palabre/engine/driver"
+	"palabre/engine/internal/jsonval"
+	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
+	"palabre/engine/journal"
+	"palabre/engine/relay"
+)
+
+// A Result is the outcome of one test.
+type Result struct {
+	Name string
+	File string
+	Line int
+	// Problems is empty when the test passed.
+	Problems []Problem
+	Elapsed  time.Duration
+
+	mode  *engine.Mode
+	turns []turn
+}
+
+// A Problem is one way in which a run differed from its test.
+type Problem struct {
+	// Line is in the test file.
+	Line int
+	// Message may have several lines, and holds text from the mode and the test as it is.
+	Message string
+}
+
+// Run runs the tests in the order of the file. Once ctx is done it starts no more.
+func (s *Suite) Run(ctx context.Context) []Result {
+	var results []Result
+	for _, t := range s.tests {
+		started := time.Now()
+		trial := t.run(ctx)
+		if ctx.Err() != nil {
+			break
+		}
+		results = append(results, Result{
+			Name: t.name, File: t.pos.File.Path, Line: t.pos.Line, Problems: trial.problems, Elapsed: time.Since(started),
+			mode: s.mode, turns: trial.turns,
+		})
+	}
+	return results
+}
+
+// A trial is the host of one test's run, and what it saw.
+type trial struct {
+	*test
+	now time.Time
+	// halt ends the run in a way that no onError can catch.
+	halt context.CancelFunc
+
+	// sent holds, by phase, what each of its effects was given. Its length is how many answers were asked for.
+	sent         map[string][]message
+	usedCommands int
+	refusals     []refusal
+	events       []any
+	turns        []turn
+	guards       []engine.Step
+	entered      int
+	lastCall     *engine.Effect
+
+	// ranOut is set when the script had no answer to give.
+	ranOut   bool
+	report   *engine.Report
+	problems []Problem
+}
+
+type message struct{ agent, text string }
+
+type refusal struct {
+	*engine.Refusal
+	command source.Pos
+}
+
+// A turn is a route that the run took, with the guards that were tested on the way to it.
+type turn struct {
+	engine.Step
+	guards []engine.Step
+	// position is the place in the path of the phase that the route led to.
+	position  int
+	explained bool
+}
+
+func (t *test) run(ctx context.Context) *trial {
+	ctx, halt := context.WithCancel(ctx)
+	defer halt()
+	tr := &trial{test: t, now: t.plan.Setup().Session.StartedAt, halt: halt, sent: map[string][]message{}}
+	var err error
+	tr.report, err = t.plan.Run(ctx, new(journal.Journal), engine.Host{
+		Ask: tr.ask, Serial: true, Run: tr.runProgram, Relay: tr.relay, Wait: tr.wait, Event: tr.event, Trace: tr.trace,
+		Now: func() time.Time { return tr.now }, Pause: func(context.Context, time.Duration) {},
+	})
+	if err != nil {
+		tr.failf(t.pos, "the run did not start: %v", err)
+	} else {
+		tr.judge()
+	}
+	return tr
+}
+
+func (tr *trial) failf(pos source.Pos, format string, args ...any) {
+	tr.problems = append(tr.problems, Problem{Line: pos.Line, Message: strings.TrimRight(fmt.Sprintf(format, args...), "\n")})
+}
+
+// take returns the next answer of a phase. Without one it fails the test and halts the run.
+func (tr *trial) take(key engine.Key, action string, sent message) answer {
+	tr.sent[key.Phase] = append(tr.sent[key.Phase], sent)
+	script, wanted := tr.answers[key.Phase], len(tr.sent[key.Phase])
+	if wanted <= len(script) {
+		return script[wanted-1]
+	}
+	pos, why := tr.pos, tr.explain(tr.lastGuarded())
+	if len(script) > 0 {
+		pos = script[len(script)-1].pos
+	}
+	if key.Attempt > 0 {
+		why = "\nit asked again because " + tr.lastCall.Failure.Message
+	}
+	tr.failf(pos, "%s.%s has %d, and the run needs number %d%s", scriptKeys[action], key.Phase, len(script), wanted, why)
+	tr.ranOut = true
+	tr.halt()
+	return answer{err: context.Canceled, relay: relay.Refused(&relay.Error{Kind: relay.Cancelled})}
+}
+
+func (tr *trial) ask(_ context.Context, call engine.Call) (driver.Reply, error) {
+	a := tr.take(call.Key, spec.ActionAsk, message{call.Agent.Name, call.Request.Prompt})
+	return a.reply, a.err
+}
+
+func (tr *trial) runProgram(_ context.Context, program engine.Program) (engine.ProgramResult, error) {
+	a := tr.take(program.Key, spec.ActionRun, message{text: strings.Join(program.Args, " ") + "\n" + program.Stdin})
+	return a.program, a.err
+}
+
+func (tr *trial) relay(_ context.Context, request engine.RelayRequest) relay.Result {
+	return tr.take(request.Key, spec.ActionRelay, message{request.To, request.Message}).relay
+}
+
+func (tr *trial) wait(_ context.Context, gate *engine.Gate) (engine.Command, error) {
+	if gate.Refused == nil {
+		tr.sent[gate.Phase] = append(tr.sent[gate.Phase], message{text: gate.Prompt})
+	} else {
+		tr.refusals = append(tr.refusals, refusal{gate.Refused, tr.commands[tr.usedCommands-1].pos})
+	}
+	for tr.usedCommands < len(tr.commands) {
+		next := tr.commands[tr.usedCommands]
+		if tr.usedCommands++; next.pause == 0 {
+			return gate.Parse(next.line)
+		}
+		tr.now = tr.now.Add(next.pause)
+	}
+	return engine.Command{}, io.EOF
+}
+
+func (tr *trial) event(event engine.Event) {
+	fields, _ := jsonval.Decode(event.JSON) // it has passed its schema
+	tr.events = append(tr.events, fields)
+}
+
+func (tr *trial) trace(step engine.Step) {
+	switch step.Kind {
+	case engine.PhaseEntered:
+		tr.entered++
+	case engine.GuardTested:
+		tr.guards = append(tr.guards, step)
+	case engine.EdgeTaken:
+		tr.turns, tr.guards = append(tr.turns, turn{Step: step, guards: tr.guards, position: tr.entered}), nil
+	case engine.CallEnded:
+		tr.lastCall = step.Effect
+	}
+}
+
+// checkScriptUsed fails the test for each answer or command that the run never asked for.
+func (tr *trial) checkScriptUsed() {
+	for _, phase := range slices.Sorted(maps.Keys(tr.answers)) {
+		if script, used := tr.answers[phase], len(tr.sent[phase]); used < len(script) {
+			tr.failf(script[used].pos, "phase %q used %d of its %d scripted answers%s", phase, used, len(script), tr.explain(tr.awayFrom(phase)))
+		}
+	}
+	if tr.usedCommands < len(tr.commands) {
+		tr.failf(tr.commands[tr.usedCommands].pos, "the run took %d of the %d commands", tr.usedCommands, len(tr.commands))
+	}
+}
