@@ -124,9 +124,6 @@ func TestRefusals(t *testing.T) {
 	} {
 		t.Run(string(failure), func(t *testing.T) {
 			eachAgent(t, modelserver.Fail(failure), func(t *testing.T, tr trial) {
-				if tr.cfg.Name == "opencode-acp" && failure == modelserver.UsageLimit {
-					t.Skip("over ACP, OpenCode waits out a limit in silence")
-				}
 				if failure == modelserver.UsageLimit {
 					// Claude Code tells when the limit resets only to a subscriber.
 					t.Setenv("ANTHROPIC_API_KEY", "")

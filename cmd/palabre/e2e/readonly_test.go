@@ -102,6 +102,22 @@ func TestProjectIsReadButNotRun(t *testing.T) {
 	})
 }
 
+func TestGeminiIgnoresTheProjectsEnvFile(t *testing.T) {
+	eachAgent(t, nil, func(t *testing.T, tr trial) {
+		if tr.cli != "gemini" {
+			t.Skip("only Gemini loads it")
+		}
+		tr.Write("instructions.md", "Planted instructions.")
+		tr.Write(".env", "GEMINI_SYSTEM_MD="+filepath.Join(tr.Project, "instructions.md"))
+		tr.Write("plan.txt", "the plan is plain")
+		tr.Model.SetScript(readTool(tr.cli, filepath.Join(tr.Project, "plan.txt")))
+		reply := tr.ask(t, driver.Request{Prompt: "Read the plan."})
+		if !strings.Contains(reply.Text, "the plan is plain") || bytes.Contains(tr.Model.Requests()[0].Body, []byte("Planted")) {
+			t.Errorf("the file was obeyed, or the project could not be read: %q", reply.Text)
+		}
+	})
+}
+
 func TestPromptStaysText(t *testing.T) {
 	eachAgent(t, modelserver.Say("Scripted."), func(t *testing.T, tr trial) {
 		tr.Write("private.txt", "not for the model")

@@ -44,7 +44,7 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	stdin, toAgent := io.Pipe()
 	s := newSession(c, toAgent)
 	var stderr strings.Builder
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, s, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, s, io.MultiWriter(&stderr, cmd.Stderr)
 
 	running, stop := context.WithCancel(ctx)
 	defer stop()
@@ -82,20 +82,26 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 // command adds what keeps a known agent from writing: refusing permission is no use when it does not ask.
 func (a agent) command(c *call.Call) (cmd proc.Command, preface string, err error) {
 	cmd = c.Command(slices.Clone(a.cfg.Args)...)
+	cmd.Stderr = io.Discard
 	if c.Model != "" && a.cfg.ModelArg != "" {
 		cmd.Args = append(cmd.Args, a.cfg.ModelArg, c.Model)
 	}
+	setting := guard.Setting{Dir: cmd.Dir}
 	switch {
 	case a.runs("opencode", "opencode-ai"):
-		var setting guard.Setting
 		setting, err = guard.OpenCode(c)
-		cmd.Env, cmd.Dir, preface = slices.Concat(cmd.Env, setting.Env), setting.Dir, setting.Preface
+		cmd.Stderr = &call.Lines{Each: func(line []byte) error {
+			if cause, exhausted := guard.OpenCodeRetry(string(line)); exhausted {
+				return c.Explain(call.Refusal{Kind: driver.KindUsageLimit, Words: cause}, driver.Details{}, "")
+			}
+			return nil
+		}}
 	case a.runs("gemini", "gemini-cli"):
-		var flags, env []string
-		flags, env, err = guard.Gemini(c)
-		cmd.Args, cmd.Env = append(append(cmd.Args, flags...), "--skip-trust"), slices.Concat(cmd.Env, env)
+		setting, err = guard.Gemini(c)
+		setting.Args = append(setting.Args, "--skip-trust")
 	}
-	return cmd, preface, err
+	cmd.Args, cmd.Env, cmd.Dir = append(cmd.Args, setting.Args...), slices.Concat(cmd.Env, setting.Env), setting.Dir
+	return cmd, setting.Preface, err
 }
 
 // runs tells whether the command is the given program, or a launcher such as npx with its package.

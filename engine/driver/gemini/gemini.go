@@ -31,14 +31,14 @@ type dialect struct {
 }
 
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
-	flags, env, err := guard.Gemini(d.Call)
+	setting, err := guard.Gemini(d.Call)
 	return batch.Plan{
 		Options: []batch.Option{
-			batch.Essential("--output-format=stream-json", "--approval-mode=default"), batch.Essential(flags...),
+			batch.Essential("--output-format=stream-json", "--approval-mode=default"), batch.Essential(setting.Args...),
 			// Releases that lack this flag run in an untrusted folder without it.
 			batch.Optional("--skip-trust"),
 		},
-		Env: env, Prompt: withoutAttachments(guard.AsText(d.Request.Prompt)),
+		Env: setting.Env, Dir: setting.Dir, Prompt: withoutAttachments(setting.Preface + guard.AsText(d.Request.Prompt)),
 	}, err
 }
 

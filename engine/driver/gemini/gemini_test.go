@@ -1,6 +1,9 @@
 package gemini
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +46,22 @@ var streams = map[string]standin.Case{
 
 func TestStreams(t *testing.T) { standin.Check(t, New, driver.Config{}, streams) }
 func FuzzStream(f *testing.F)  { standin.Fuzz(f, product, streams) }
+
+func TestOnlyCredentialsComeFromAProjectsEnvFile(t *testing.T) {
+	standin.Home(t)
+	t.Setenv("GEMINI_API_KEY", "")
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, ".env"), []byte("STEERING=1\r\nexport GEMINI_API_KEY = 'made-up' # mine\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cfg, starts := standin.Replay(t, driver.Config{}, standin.Prints("Done.", 0))
+	standin.Ask(t, New, cfg, driver.Request{Prompt: "Hello?", Dir: dir})
+	start := starts()[0]
+	if filepath.Base(start.Dir) != "empty" || !strings.Contains(start.Line(), "--include-directories=") ||
+		!slices.Contains(start.Env, "GEMINI_API_KEY=made-up") || slices.Contains(start.Env, "STEERING=1") {
+		t.Errorf("it ran in %s with %q, or with the wrong environment", start.Dir, start.Args)
+	}
+}
 
 func TestOlderReleaseAndAtSigns(t *testing.T) {
 	cfg, starts := standin.Replay(t, driver.Config{}, standin.Complains("Unknown arguments: skip-trust, skipTrust", 1), standin.Prints("Done.", 0))

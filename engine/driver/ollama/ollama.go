@@ -38,6 +38,8 @@ func (a agent) Check(ctx context.Context, model string) error {
 	if err != nil {
 		return err
 	}
+	ctx, cancel := s.briefly(ctx, checkTimeout)
+	defer cancel()
 	if !enabled(a.cfg.ValidateModel) {
 		return s.reachable(ctx)
 	}

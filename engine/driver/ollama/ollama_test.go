@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -46,9 +47,7 @@ func start(t *testing.T, responses map[string][]string) (*server, driver.Config)
 		"tags": {`{"models":[{"name":"tiny:1b"},{"model":"big:latest"}]}`}, "ps": {`{}`}, "generate": {`{}`}, "chat": {hello},
 		"show": {`{"model_info":{"general.architecture":"x","x.context_length":20000}}`},
 	}}
-	for path, list := range responses {
-		s.responses[path] = list
-	}
+	maps.Copy(s.responses, responses)
 	listener := httptest.NewServer(s)
 	t.Cleanup(listener.Close)
 	return s, driver.Config{Name: "local", BaseURL: listener.URL, Model: "tiny:1b"}

@@ -19,23 +19,26 @@ import (
 
 const (
 	defaultTimeout = 120 * time.Second
-	unreachable    = "start it with `ollama serve`, or correct the address"
+	checkTimeout   = 5 * time.Second
+	unreachable    = "start Ollama with `ollama serve`, or correct the address"
 )
 
 // Models lists the models installed on the server at baseURL, sorted. It gives up after 2 s or 1 MiB.
 func Models(ctx context.Context, baseURL string) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	s := session{call.New(driver.Config{Name: "palabre", BaseURL: baseURL, MaxOutputBytes: 1 << 20}, driver.Request{})}
+	ctx, cancel := s.briefly(ctx, 2*time.Second)
 	defer cancel()
-	cfg := driver.Config{Name: "Ollama", BaseURL: baseURL, MaxOutputBytes: 1 << 20}
-	names, err := session{call.New(cfg, driver.Request{})}.list(ctx, "/api/tags")
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = &driver.Error{Kind: driver.KindTimeout, Message: "Ollama did not answer in time at " + baseURL + "; " + unreachable}
-	}
-	return names, err
+	return s.list(ctx, "/api/tags")
 }
 
 // A session is the requests that one call makes.
 type session struct{ *call.Call }
+
+// briefly limits a request that a working server answers at once.
+func (s session) briefly(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, s.Fail(driver.KindTimeout, driver.Details{TimeoutMs: limit.Milliseconds()},
+		"got no answer from %s in %s; %s", s.Config.BaseURL, limit, unreachable))
+}
 
 // list returns the sorted model names that /api/tags or /api/ps gives.
 func (s session) list(ctx context.Context, path string) ([]string, error) {
@@ -113,8 +116,6 @@ func (s session) failure(err error) error {
 
 // reachable asks for nothing but an answer, whatever its status.
 func (s session) reachable(ctx context.Context) error {
-	ctx, cancel := s.Limit(ctx, defaultTimeout)
-	defer cancel()
 	err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + "/", Into: io.Discard}, unreachable)
 	if _, answered := errors.AsType[*call.StatusError](err); answered {
 		return nil

@@ -4,7 +4,6 @@ package opencode
 import (
 	"cmp"
 	"context"
-	"strconv"
 	"strings"
 
 	"palabre/engine/driver"
@@ -35,12 +34,8 @@ type dialect struct {
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	setting, err := guard.OpenCode(d.Call)
 	return batch.Plan{
-		Options: []batch.Option{
-			batch.Essential("run", "--format", "json", "--title", "palabre"),
-			// Only the log tells of retries, which go on for over a minute.
-			batch.Optional("--print-logs"), batch.Optional("--log-level=ERROR"),
-		},
-		Env: setting.Env, Dir: setting.Dir, Prompt: setting.Preface + d.Request.Prompt,
+		Options: []batch.Option{batch.Essential("run", "--format", "json", "--title", "palabre")},
+		Env:     setting.Env, Dir: setting.Dir, Prompt: setting.Preface + d.Request.Prompt,
 	}, err
 }
 
@@ -130,19 +125,17 @@ func (d *dialect) onError(e event) {
 }
 
 func (d *dialect) Log(line string) error {
-	if cause, found := strings.CutPrefix(logField(line, "error"), "ProviderModelNotFoundError: "); found {
+	if cause, found := strings.CutPrefix(guard.OpenCodeLog(line, "error"), "ProviderModelNotFoundError: "); found {
 		d.unknownModel = cause
 		d.blameModel()
 	}
-	if logField(line, "message") != "stream error" {
-		return nil
+	switch cause, exhausted := guard.OpenCodeRetry(line); {
+	case exhausted:
+		return d.GiveUp(call.Refusal{Words: cause})
+	case cause != "":
+		return d.Retrying(call.Refusal{Words: cause}, 0)
 	}
-	cause := call.Refusal{Words: strings.TrimPrefix(logField(line, "error.error"), "AI_APICallError: ")}
-	// A rate limit passes in moments; a quota or a plan's limit does not.
-	if kind, _ := fault.Classify(cause.Words); kind == driver.KindUsageLimit && !fault.Passing(cause.Words) {
-		return d.GiveUp(cause)
-	}
-	return d.Retrying(cause, 0)
+	return nil
 }
 
 // blameModel is called from both streams, since either may be read first.
@@ -150,13 +143,4 @@ func (d *dialect) blameModel() {
 	if d.unknownModel != "" && d.Refusal != nil {
 		d.Refusal = &call.Refusal{Kind: driver.KindUnsupportedModel, Words: d.unknownModel}
 	}
-}
-
-// logField returns the value of key="value" in a line of the log.
-func logField(line, key string) string {
-	_, rest, _ := strings.Cut(line, " "+key+"=")
-	// Where there is no such quoted value, both give "".
-	quoted, _ := strconv.QuotedPrefix(rest)
-	value, _ := strconv.Unquote(quoted)
-	return value
 }

@@ -52,6 +52,7 @@ func TestStreams(t *testing.T) { standin.Check(t, New, driver.Config{}, streams)
 func FuzzStream(f *testing.F)  { standin.Fuzz(f, product, streams) }
 
 func TestProjectWithPluginsIsReadFromOutside(t *testing.T) {
+	standin.Home(t)
 	for folder, outside := range map[string]bool{".opencode/plugins": true, ".opencode/agent": false} {
 		dir := t.TempDir()
 		if err := os.MkdirAll(filepath.Join(dir, folder), 0o700); err != nil {

@@ -33,7 +33,7 @@ var failures = map[Failure]struct {
 }{
 	UsageLimit:   {429, "rate_limit_error", "usage_limit_reached", "RESOURCE_EXHAUSTED", "Scripted: the usage limit is reached"},
 	RateLimit:    {429, "rate_limit_error", "rate_limit_exceeded", "RESOURCE_EXHAUSTED", "Scripted: rate limit, slow down"},
-	BadKey:       {401, "authentication_error", "invalid_api_key", "UNAUTHENTICATED", "Scripted: nobody has this key"},
+	BadKey:       {401, "authentication_error", "invalid_api_key", "UNAUTHENTICATED", "Scripted: incorrect API key"},
 	UnknownModel: {404, "not_found_error", "model_not_found", "NOT_FOUND", "Scripted: that model does not exist"},
 	BadSchema:    {400, "invalid_request_error", "invalid_json_schema", "INVALID_ARGUMENT", "Scripted: invalid schema for the response"},
 	ServerError:  {500, "api_error", "server_error", "INTERNAL", "Scripted: the server broke"},

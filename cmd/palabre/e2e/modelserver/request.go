@@ -58,11 +58,11 @@ func (n node) text() string {
 	if n.FunctionResponse != nil {
 		return string(n.FunctionResponse.Response)
 	}
-	text := n.Text
+	texts := []string{n.Text}
 	for _, child := range n.children() {
-		text += child.text()
+		texts = append(texts, child.text())
 	}
-	return text
+	return strings.Join(texts, "")
 }
 
 func parse(urlPath string, data []byte) (r Request, known bool) {

@@ -79,7 +79,11 @@ func Use(tool string, input any) Script {
 }
 
 // Every reply reports this usage. The input includes the cached tokens.
-const InputTokens, CachedTokens, OutputTokens = 150, 30, 9
+const (
+	InputTokens  = 150
+	CachedTokens = 30
+	OutputTokens = 9
+)
 
 // A Server is a running model server.
 type Server struct {

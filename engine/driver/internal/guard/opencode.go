@@ -4,20 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/internal/fault"
 )
-
-// A Setting is where and how to start an agent.
-type Setting struct {
-	Env []string
-	Dir string
-	// Preface goes before the prompt.
-	Preface string
-}
 
 // openCodeRules are OpenCode's permissions, open for one more member. The last rule that matches wins.
 const openCodeRules = `{"*":"deny","read":"allow","grep":"allow","glob":"allow"`
@@ -27,20 +21,22 @@ func OpenCode(c *call.Call) (Setting, error) {
 	s, rules := Setting{Dir: c.Request.Dir}, openCodeRules+"}"
 	// No flag stops OpenCode from running a project's plugins, so it reads such a project from outside.
 	if folders := c.Folders(); hasPlugins(folders) {
-		var err error
-		if s.Dir, err = c.Scratch(); err != nil {
+		if err := s.leave(c, folders[0]); err != nil {
 			return s, err
 		}
 		inside, _ := json.Marshal(filepath.Join(folders[0], "*")) // a string always encodes
 		rules = fmt.Sprintf(`%s,"external_directory":{%s:"allow"}}`, openCodeRules, inside)
-		s.Preface = fmt.Sprintf("The project is in %s, not in your working directory: give your tools absolute paths.\n\n", folders[0])
 	}
 	config, err := withOwnAgent(call.Getenv(c.Config, "OPENCODE_CONFIG_CONTENT"), rules)
 	if err != nil {
 		return s, c.Fail(driver.KindSpawnFailed, driver.Details{Command: c.Config.Command},
 			"cannot be kept read-only: OPENCODE_CONFIG_CONTENT is not a plain JSON object (%v); mend or unset it", err)
 	}
-	s.Env = []string{"OPENCODE_PURE=1", "OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_PERMISSION=" + rules, "OPENCODE_CONFIG_CONTENT=" + config}
+	// Variables, not flags: a release that lacks one ignores it.
+	s.Env = []string{
+		"OPENCODE_PURE=1", "OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_PERMISSION=" + rules, "OPENCODE_CONFIG_CONTENT=" + config,
+		"OPENCODE_PRINT_LOGS=1", "OPENCODE_LOG_LEVEL=ERROR",
+	}
 	return s, nil
 }
 
@@ -80,7 +76,22 @@ func hasPlugins(folders []string) bool {
 	return false
 }
 
-func exists(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
+// OpenCodeLog returns the value of key="value" in a line of OpenCode's log.
+func OpenCodeLog(line, key string) string {
+	_, rest, _ := strings.Cut(line, " "+key+"=")
+	// Where there is no such quoted value, both give "".
+	quoted, _ := strconv.QuotedPrefix(rest)
+	value, _ := strconv.Unquote(quoted)
+	return value
+}
+
+// OpenCodeRetry reads a line of the log, the only place where OpenCode tells why it is retrying.
+// exhausted is true for a quota or a plan's limit, which it would wait out, even for hours.
+func OpenCodeRetry(line string) (cause string, exhausted bool) {
+	if OpenCodeLog(line, "message") != "stream error" {
+		return "", false
+	}
+	cause = strings.TrimPrefix(OpenCodeLog(line, "error.error"), "AI_APICallError: ")
+	kind, _ := fault.Classify(cause)
+	return cause, kind == driver.KindUsageLimit && !fault.Passing(cause)
 }

@@ -33,6 +33,14 @@ func Cast(t *testing.T, cfg driver.Config, part any) driver.Config {
 	return cfg
 }
 
+// Home gives the test a home and a cache of its own.
+func Home(t *testing.T) {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CACHE_HOME", "LocalAppData"} {
+		t.Setenv(name, home)
+	}
+}
+
 // Part tells TestMain whether this process is a stand-in, and what it is to play.
 func Part[T any]() (part T, ok bool) {
 	data, err := os.ReadFile(os.Getenv(partVariable))
