@@ -107,7 +107,8 @@ func Inspect(j *journal.Journal, now time.Time) (*Report, error) {
 		halt = stored.Failure
 	}
 	r.conclude(top, halt)
-	if r.past.status.Status != journal.Suspended && r.report.Status == journal.Suspended && r.report.Gate == nil {
+	// A process that was killed midway, or before its export, has left the run to be resumed.
+	if r.past.status.Status == journal.Running && r.report.Gate == nil && r.report.Failure == nil {
 		r.report.Status = journal.Running
 	}
 	r.report.ExportPath = r.past.status.ExportPath

@@ -22,6 +22,8 @@ type app struct {
 	dir, home      string
 	now            func() time.Time
 	flags          *globalFlags
+	// depth counts the palabre runs that this process is nested in.
+	depth int
 }
 
 // globalFlags are accepted by every command.

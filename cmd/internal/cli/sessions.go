@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"palabre/cmd/internal/sessions"
+	"palabre/engine/journal"
+)
+
+type sessionsCmd struct {
+	List   sessionsListCmd   `cmd:"" default:"withargs" help:"List the latest stored runs."`
+	Delete sessionsDeleteCmd `cmd:"" help:"Delete a stored run. Its export stays."`
+}
+
+type sessionsListCmd struct {
+	Limit string `default:"20" placeholder:"N" help:"Most runs to list, from 1 to 100."`
+}
+
+type sessionList struct {
+	V        int   `json:"v"`
+	Sessions []any `json:"sessions"`
+}
+
+func (sessionList) SchemaName() string { return "sessions" }
+
+type validSession struct {
+	Valid     bool           `json:"valid"`
+	ID        string         `json:"id"`
+	Status    journal.Status `json:"status"`
+	Mode      string         `json:"mode"`
+	Topic     string         `json:"topic"`
+	UpdatedAt string         `json:"updatedAt"`
+	Responses int            `json:"responses"`
+	NextPhase *string        `json:"nextPhase"`
+	Resumable bool           `json:"resumable"`
+}
+
+type damagedSession struct {
+	Valid     bool   `json:"valid"`
+	ID        string `json:"id"`
+	UpdatedAt string `json:"updatedAt"`
+	Warning   string `json:"warning"`
+}
+
+func isoTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+func (c *sessionsListCmd) Run(a *app) error {
+	limit, err := strconv.Atoi(c.Limit)
+	if err != nil || limit < 1 || limit > 100 || strings.HasPrefix(c.Limit, "+") {
+		return fmt.Errorf("--limit takes a whole number from 1 to 100, not %q", c.Limit)
+	}
+	entries, err := a.sessions().List(limit)
+	switch {
+	case err != nil:
+		return err
+	case a.flags.JSON:
+		return a.printJSON(listOfSessions(entries))
+	case len(entries) == 0:
+		a.printf("No run is stored in this folder.")
+		return nil
+	}
+	rows := [][]string{{"ID", "STATUS", "MODE", "REPLIES", "UPDATED", "SUBJECT"}}
+	for _, e := range entries {
+		status, replies := string(e.Status), strconv.Itoa(e.Replies)
+		if e.Warning != "" {
+			status, replies = e.Warning, ""
+		} else if e.Status == journal.Running && !e.Live {
+			status = "interrupted"
+		}
+		rows = append(rows, []string{e.ID, status, e.Mode, replies, e.UpdatedAt.Local().Format("2006-01-02 15:04"), fmt.Sprintf("%.60s", e.Topic)})
+	}
+	return a.printColumns(rows)
+}
+
+func listOfSessions(entries []sessions.Entry) sessionList {
+	list := sessionList{V: 1, Sessions: []any{}}
+	for _, e := range entries {
+		if e.Warning != "" {
+			list.Sessions = append(list.Sessions, damagedSession{ID: e.ID, UpdatedAt: isoTime(e.UpdatedAt), Warning: e.Warning})
+			continue
+		}
+		valid := validSession{
+			Valid: true, ID: e.ID, Status: e.Status, Mode: e.Mode, Topic: e.Topic,
+			UpdatedAt: isoTime(e.UpdatedAt), Responses: e.Replies, Resumable: e.Resumable(),
+		}
+		if e.Status != journal.Completed {
+			valid.NextPhase = &e.Phase
+		}
+		list.Sessions = append(list.Sessions, valid)
+	}
+	return list
+}
+
+type sessionsDeleteCmd struct {
+	ID  string `arg:"" help:"The run's id."`
+	Yes bool   `short:"y" help:"Do not ask first."`
+}
+
+type deletedSession struct {
+	V       int `json:"v"`
+	Deleted struct {
+		ID string `json:"id"`
+	} `json:"deleted"`
+}
+
+func (deletedSession) SchemaName() string { return "session-deleted" }
+
+func (c *sessionsDeleteCmd) Run(ctx context.Context, a *app) error {
+	if err := a.sessions().Check(c.ID); err != nil {
+		return err
+	}
+	switch {
+	case c.Yes:
+	case !a.interactive() || a.flags.JSON:
+		return fmt.Errorf("nobody can be asked here; confirm with: palabre sessions delete %s --yes", c.ID)
+	case !a.confirm(ctx, "Delete run "+c.ID+"?"):
+		return nil
+	}
+	if err := a.sessions().Delete(c.ID); err != nil {
+		return err
+	}
+	if a.flags.JSON {
+		doc := deletedSession{V: 1}
+		doc.Deleted.ID = c.ID
+		return a.printJSON(doc)
+	}
+	a.printf("Deleted run %s.", c.ID)
+	return nil
+}

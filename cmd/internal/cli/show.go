@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"palabre/engine"
+	"palabre/engine/journal"
+	"palabre/engine/text"
+)
+
+type showCmd struct {
+	ID     string `arg:"" help:"The run's id, from \"palabre sessions\"."`
+	Format string `enum:"markdown,json" default:"markdown" help:"One of: ${enum}."`
+}
+
+func (c *showCmd) Run(ctx context.Context, a *app) error {
+	report, err := a.readStored(ctx, c.ID)
+	switch {
+	case err != nil:
+		return err
+	case c.Format == "json" || a.flags.JSON:
+		return a.printJSON(documentOf(report))
+	}
+	_, err = io.WriteString(a.stdout, text.Clean(report.Markdown))
+	return err
+}
+
+// readStored replays a stored run, which may be in use. It calls nothing and needs no trust.
+func (a *app) readStored(ctx context.Context, id string) (*engine.Report, error) {
+	run, err := a.sessions().Read(id)
+	if err != nil {
+		return nil, err
+	}
+	stored, _, err := a.inspect(ctx, run)
+	if err != nil {
+		return nil, fmt.Errorf("run %s cannot be opened: %w", id, err)
+	}
+	if run.Checkpoint != nil {
+		stored.Status = run.Checkpoint.Status
+	}
+	return stored.Report, nil
+}
+
+type runDocument struct {
+	V          int                       `json:"v"`
+	ID         string                    `json:"id"`
+	Mode       string                    `json:"mode"`
+	Topic      string                    `json:"topic"`
+	Status     journal.Status            `json:"status"`
+	Outcome    string                    `json:"outcome"`
+	Result     any                       `json:"result"`
+	Failure    *engine.Failure           `json:"failure,omitempty"`
+	StartedAt  string                    `json:"startedAt"`
+	UpdatedAt  string                    `json:"updatedAt"`
+	Inputs     map[string]any            `json:"inputs"`
+	Seats      map[string][]engine.Agent `json:"seats"`
+	Files      []string                  `json:"files"`
+	Path       []string                  `json:"path"`
+	Transcript []engine.Message          `json:"transcript"`
+	Effects    []*engine.Effect          `json:"effects"`
+	Usage      engine.Usage              `json:"usage"`
+	OutputPath string                    `json:"outputPath,omitempty"`
+}
+
+func (runDocument) SchemaName() string { return "run" }
+
+func documentOf(report *engine.Report) runDocument {
+	setup := report.Plan.Setup()
+	doc := runDocument{
+		V: 1, ID: setup.Session.ID, Mode: report.Plan.Mode().Name(), Topic: report.Topic, Status: report.Status,
+		Outcome: report.Outcome, Result: report.Result, Failure: report.Failure,
+		StartedAt: isoTime(setup.Session.StartedAt), UpdatedAt: isoTime(report.UpdatedAt),
+		Inputs: setup.Inputs, Seats: map[string][]engine.Agent{}, Files: []string{}, Path: report.Path,
+		Transcript: append([]engine.Message{}, report.Transcript...), Effects: append([]*engine.Effect{}, report.Effects...),
+		Usage: report.Usage, OutputPath: report.ExportPath,
+	}
+	for seat, agents := range setup.Seats {
+		doc.Seats[seat] = append([]engine.Agent{}, agents...)
+	}
+	for _, file := range setup.Files {
+		doc.Files = append(doc.Files, file.Path)
+	}
+	return doc
+}

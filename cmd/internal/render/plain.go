@@ -1,0 +1,191 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"palabre/engine"
+	"palabre/engine/driver"
+	"palabre/engine/journal"
+	"palabre/engine/text"
+)
+
+// Plain prints a run as lines of text without colour. Warnings and failures go to Stderr.
+type Plain struct {
+	Output
+	*Lines
+	Stderr io.Writer
+	// French chooses the labels.
+	French bool
+
+	// streamed is what has been printed of the reply under way.
+	streamed  string
+	lastReply string
+	// labelled is set when the reply to come has its heading already.
+	labelled bool
+	failure  driver.Kind
+}
+
+func (p *Plain) label(english, french string) string {
+	if p.French {
+		return french
+	}
+	return english
+}
+
+func (p *Plain) line(format string, args ...any) {
+	p.Printf("%s%s\n", p.endStream(), text.Clean(fmt.Sprintf(format, args...)))
+}
+
+func (p *Plain) complain(label, message string) {
+	p.Printf("%s", p.endStream())
+	fmt.Fprintln(p.Stderr, label, text.Clean(message))
+}
+
+// endStream closes a line that deltas have left open.
+func (p *Plain) endStream() string {
+	if p.streamed == "" {
+		return ""
+	}
+	p.streamed = ""
+	return "\n"
+}
+
+// Event implements Console.
+func (p *Plain) Event(e engine.Event) {
+	heading := func(tag string) {
+		p.line("\n%s%s (%s)...", tag, e.Agent, e.Role)
+		p.labelled = true
+	}
+	switch e.Type {
+	case "start":
+		p.header(e)
+	case "turn-start":
+		heading(fmt.Sprintf("[%d/%d] ", e.Turn, e.TotalTurns))
+	case "ask-response-start":
+		heading(fmt.Sprintf("[%d/%d] ", e.Response, e.TotalResponses))
+	case "summary-start":
+		heading(p.label("[Summary] ", "[Synthèse] "))
+	case "chat-consultation-start":
+		heading(p.label("[Opinion] ", "[Avis] "))
+	case "thinking-start":
+		if !p.labelled {
+			heading("")
+		}
+	case "thinking-end":
+		p.labelled = false
+	case "delta":
+		p.streamed += e.Content
+		p.Printf("%s", text.Clean(e.Content))
+	case "message", "ask-response", "summary-message", "chat-message", "chat-consultation":
+		p.reply(e.Content)
+	case "chat-agent-changed":
+		p.line(p.label("Now talking with %s (%s).", "Vous parlez maintenant avec %s (%s)."), e.Agent, e.Role)
+	case "chat-agents":
+		for _, agent := range e.Agents {
+			p.line("- %s (%s)", agent.Name, agent.Role)
+		}
+	case "wait-start":
+		p.line("\n%s", strings.TrimSpace(e.Prompt+"\n"+p.label("Waiting for one of: ", "En attente de : ")+strings.Join(e.Commands, ", ")))
+	case "notice":
+		p.line("%s", e.Message)
+	case "warning":
+		p.complain(p.label("Warning:", "Attention :"), e.Message)
+	case "error":
+		p.failure = e.Kind
+		p.complain(p.label("Error:", "Erreur :"), e.Message)
+	case "done":
+		p.done(e)
+	}
+}
+
+// Step implements Console.
+func (*Plain) Step(engine.Step) {}
+
+func (p *Plain) reply(content string) {
+	// Deltas are a preview. When the reply turns out to be something else, it is printed whole.
+	if rest, continues := strings.CutPrefix(content, strings.TrimRight(p.streamed, " \n")); continues {
+		p.streamed = ""
+		p.line("%s", rest)
+	} else {
+		p.line("\n%s", content)
+	}
+	p.lastReply = content
+}
+
+func (p *Plain) header(e engine.Event) {
+	agents := make([]string, len(e.Agents))
+	for i, agent := range e.Agents {
+		agents[i] = fmt.Sprintf("%s (%s, %s)", agent.Name, agent.Role, agent.Type)
+	}
+	separator := ", "
+	if len(agents) == 2 {
+		separator = " <-> "
+	}
+	var counts []string
+	if e.Turns > 0 {
+		counts = append(counts, fmt.Sprintf(p.label("Responses: %d", "Réponses : %d"), e.Turns))
+	}
+	if e.SummaryEnabled {
+		counts = append(counts, p.label("Summary: ", "Synthèse : ")+e.SummaryAgent)
+	}
+	counts = append(counts, fmt.Sprintf(p.label("Context: %d file(s)", "Contexte : %d fichier(s)"), e.FilesCount))
+	if e.Topic != "" {
+		p.line("%s%s", p.label("Subject: ", "Sujet : "), e.Topic)
+	}
+	p.line("%s%s", p.label("Agents: ", "Agents : "), strings.Join(agents, separator))
+	p.line("%s", strings.Join(counts, " | "))
+}
+
+func (p *Plain) done(e engine.Event) {
+	if result := ResultText(e.Result, p.lastReply); e.Status == journal.Completed && (result != "" || e.ExitCode != 0) {
+		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+e.Outcome+"\n"+result))
+	}
+	if e.OutputPath != "" {
+		p.line("\n%s%s", p.label("Palabre exported: ", "Export Palabre : "), e.OutputPath)
+	}
+	if command := ResumeCommand(e, p.failure); command != "" {
+		p.complain(p.label("Resume with:", "Pour reprendre :"), command)
+	}
+}
+
+// ResultText is a run's result as text, or "" when it has none or only repeats the last reply shown.
+func ResultText(result json.RawMessage, lastReply string) string {
+	var value any
+	if json.Unmarshal(result, &value) != nil || value == nil || holds(value, lastReply) {
+		return ""
+	}
+	if s, ok := value.(string); ok {
+		return s
+	}
+	return string(result)
+}
+
+func holds(value any, reply string) bool {
+	switch v := value.(type) {
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return holds(item, reply) })
+	case map[string]any:
+		return holds(slices.Collect(maps.Values(v)), reply)
+	}
+	return value == reply
+}
+
+// ResumeCommand is the command that carries a run on after its done event, or "" when none can.
+func ResumeCommand(done engine.Event, failure driver.Kind) string {
+	if done.SessionID == "" || done.Status == journal.Completed {
+		return ""
+	}
+	command := "palabre resume " + done.SessionID + " --yes"
+	switch {
+	case failure == engine.KindUncertain, failure == engine.KindModeError, failure == engine.KindLimitExceeded, failure == engine.KindNoQuorum:
+		return "" // a replay would end the same way
+	case done.Status == journal.Suspended:
+		return command + " --command <command>"
+	}
+	return command
+}
