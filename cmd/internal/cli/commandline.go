@@ -44,6 +44,17 @@ func (l commandLine) value(flag string) (value string) {
 	return value
 }
 
+// withShortFlags spells --s and --t as -s and -t, since kong has no long flags of one letter.
+func (l commandLine) withShortFlags() commandLine {
+	spelt := slices.Clone(l)
+	for i, arg := range l.beforeDashes() {
+		if name, value, _ := strings.Cut(arg, "="); name == "--s" || name == "--t" {
+			spelt[i] = name[1:] + value
+		}
+	}
+	return spelt
+}
+
 func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
 
 // An arity says how many of the following arguments a flag takes.

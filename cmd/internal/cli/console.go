@@ -16,7 +16,11 @@ func (f *globalFlags) check() error {
 	if f.Renderer != "" && !slices.Contains(renderers, f.Renderer) {
 		return fmt.Errorf("there is no renderer %q; %s", f.Renderer, text.Hint(f.Renderer, renderers))
 	}
-	return nil
+	if f.Language == "" {
+		return nil
+	}
+	_, err := config.ParseLanguage(f.Language)
+	return err
 }
 
 // wantsNDJSON follows --renderer over --json, so that even `--renderer auto` cancels it.

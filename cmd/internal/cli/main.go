@@ -55,7 +55,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func (a *app) dispatch(ctx context.Context, args []string) (err error) {
-	line := commandLine(args)
+	line := commandLine(args).withShortFlags()
 	if line.has("-v", "--version") {
 		return versionCmd{}.Run(a)
 	}

@@ -21,7 +21,7 @@ const defaultMode = "debate"
 type runFlags struct {
 	Words []string `arg:"" optional:"" name:"subject" help:"A preset's name, if any, then the subject."`
 
-	Subject    string   `short:"s" aliases:"topic,s" placeholder:"TEXT" help:"The subject; - reads it from stdin."`
+	Subject    string   `short:"s" aliases:"topic" placeholder:"TEXT" help:"The subject; - reads it from stdin."`
 	Mode       string   `placeholder:"NAME|FILE" help:"The mode to run."`
 	Preset     string   `placeholder:"NAME|FILE" help:"A preset that fills the mode in."`
 	Seat       []string `sep:"none" placeholder:"SEAT=AGENT" help:"Put an agent, agent:model, or a comma list of them, in a seat."`
