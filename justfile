@@ -24,3 +24,7 @@ cross:
 # Test with the real agent CLIs, from npm, against a scripted model: all four, or those named
 e2e *clis:
     PALABRE_E2E_CLIS="{{ clis }}" go test -tags e2e -count=1 -timeout=30m -skip=RealModel ./cmd/palabre/e2e/...
+
+# Test with a real Ollama and a small real model, both downloaded if need be
+e2e-model:
+    go test -tags e2e -count=1 -timeout=30m -v -run=RealModel ./cmd/palabre/e2e

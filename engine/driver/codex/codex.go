@@ -23,8 +23,7 @@ var product = batch.CLI{
 func (d *dialect) Plan(ctx context.Context) (batch.Plan, error) {
 	options := []batch.Option{
 		batch.Essential("exec", "--json", "--skip-git-repo-check", "--sandbox", "read-only", "-c", "approval_policy=never", "-c", "notify=[]"),
-		// A command that one of the user's rules allows would run outside the sandbox.
-		batch.Optional("--ignore-rules"),
+		d.withoutRules(),
 		batch.Optional("--ephemeral"),
 	}
 	// A release that does not know a feature does not have it.

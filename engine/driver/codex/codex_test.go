@@ -67,6 +67,19 @@ func TestServersAreSwitchedOff(t *testing.T) {
 	standin.Ask(t, New, cfg, project(t, "[mcp_servers.x")).Want(t, standin.Outcome{Kind: driver.KindSpawnFailed, Message: "bad TOML"})
 }
 
+func TestOlderReleaseIsRefusedWhereRulesWouldApply(t *testing.T) {
+	lacking := standin.Complains("error: unexpected argument '--ignore-rules' found", 2)
+	req := project(t, "")
+	cfg, _ := standin.Replay(t, driver.Config{}, lacking, standin.Prints(done, 0), lacking)
+	standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Progress: "Done.", Reply: driver.Reply{Text: "Done."}})
+
+	rules := filepath.Join(req.Dir, ".codex", "rules")
+	if err := errors.Join(os.Mkdir(rules, 0o700), os.WriteFile(filepath.Join(rules, "default.rules"), nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Kind: driver.KindNonZeroExit, Message: "upgrade it"})
+}
+
 func TestOlderRelease(t *testing.T) {
 	cfg, starts := standin.Replay(t, driver.Config{Model: "m"},
 		standin.Complains("Error: Unknown feature flag: hooks", 1), standin.Prints(done, 0), standin.Prints(done, 0))

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"palabre/engine/driver"
+	"palabre/engine/driver/internal/batch"
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/driver/internal/guard"
 	"palabre/engine/internal/fault"
@@ -57,15 +58,7 @@ func tomlKey(name string) string {
 
 // mayHaveServers spares most users the start of a second process for each call.
 func (d *dialect) mayHaveServers() bool {
-	home, _ := os.UserHomeDir() // without one, Codex has no config there either
-	dirs := []string{
-		cmp.Or(call.Getenv(d.Config, "CODEX_HOME"), filepath.Join(home, ".codex")),
-		"/etc/codex", filepath.Join(os.Getenv("ProgramData"), "OpenAI", "Codex"),
-	}
-	for _, folder := range d.Folders() {
-		dirs = append(dirs, filepath.Join(folder, ".codex"))
-	}
-	for _, dir := range dirs {
+	for _, dir := range d.configFolders() {
 		for _, name := range []string{"config.toml", "managed_config.toml"} {
 			// TOML can spell a key with escapes.
 			if guard.Mentions(filepath.Join(dir, name), "mcp_servers", `\u`, `\U`, `\x`) {
@@ -74,4 +67,28 @@ func (d *dialect) mayHaveServers() bool {
 		}
 	}
 	return false
+}
+
+// withoutRules keeps a command that a rule allows from running outside the sandbox.
+// A release that lacks the flag is safe only while there are no rules.
+func (d *dialect) withoutRules() batch.Option {
+	const flag = "--ignore-rules"
+	for _, dir := range d.configFolders() {
+		if rules, _ := os.ReadDir(filepath.Join(dir, "rules")); len(rules) > 0 {
+			return batch.Essential(flag)
+		}
+	}
+	return batch.Optional(flag)
+}
+
+func (d *dialect) configFolders() []string {
+	home, _ := os.UserHomeDir() // without one, Codex has no config there either
+	dirs := []string{
+		cmp.Or(call.Getenv(d.Config, "CODEX_HOME"), filepath.Join(home, ".codex")),
+		"/etc/codex", filepath.Join(os.Getenv("ProgramData"), "OpenAI", "Codex"),
+	}
+	for _, folder := range d.Folders() {
+		dirs = append(dirs, filepath.Join(folder, ".codex"))
+	}
+	return dirs
 }
