@@ -42,11 +42,11 @@ func codexThat(t *testing.T, script string) (Request, Loader) {
 	}
 }
 
-// want also checks that the result fits its schema, and survives the journal.
-func want(t *testing.T, got Result, status Status, delivery DeliveryStatus) {
+// wantDoubt checks that a failed result allows no resend, fits its schema, and survives the journal.
+func wantDoubt(t *testing.T, got Result, status Status) {
 	t.Helper()
-	if got.Status != status || got.Delivery.Status != delivery {
-		t.Errorf("got %s and %s (%v), want %s and %s", got.Status, got.Delivery.Status, got.Error, status, delivery)
+	if got.Status != status || got.Delivery.Status != DeliveryUnknown {
+		t.Errorf("got %s and %s (%v), want %s", got.Status, got.Delivery.Status, got.Error, status)
 	}
 	var stored Result
 	data, err := schemas.Marshal(got)
@@ -58,7 +58,7 @@ func want(t *testing.T, got Result, status Status, delivery DeliveryStatus) {
 func TestATimeoutNeverAllowsAResend(t *testing.T) {
 	req, load := codexThat(t, "exec sleep 60")
 	req.Timeout = 50 * time.Millisecond
-	want(t, Send(t.Context(), req, load), Timeout, DeliveryUnknown)
+	wantDoubt(t, Send(t.Context(), req, load), Timeout)
 }
 
 func TestAQueuedMessageOutlivesItsTimeout(t *testing.T) {
@@ -69,17 +69,17 @@ func TestAQueuedMessageOutlivesItsTimeout(t *testing.T) {
 	}
 	defer lock.Close()
 	req.Open, req.Timeout = true, 500*time.Millisecond
-	want(t, Send(t.Context(), req, load), Timeout, DeliveryUnknown)
+	wantDoubt(t, Send(t.Context(), req, load), Timeout)
 }
 
 func TestEndlessOutputIsCut(t *testing.T) {
 	req, load := codexThat(t, "exec cat /dev/zero")
-	want(t, Send(t.Context(), req, load), OutputTooLarge, DeliveryUnknown)
+	wantDoubt(t, Send(t.Context(), req, load), OutputTooLarge)
 }
 
 func TestARefusalsWordsDuringATurnProveNothing(t *testing.T) {
 	req, load := codexThat(t, `echo '{"type":"turn.started"}'; echo 'no rollout found' >&2; exit 1`)
-	want(t, Send(t.Context(), req, load), CLIFailure, DeliveryUnknown)
+	wantDoubt(t, Send(t.Context(), req, load), CLIFailure)
 }
 
 func TestCheckStartsNothing(t *testing.T) {

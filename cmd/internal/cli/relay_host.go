@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"palabre/cmd/internal/config"
@@ -13,8 +14,9 @@ func (a *app) relayForRun(ctx context.Context, configPath string, req engine.Rel
 	return relay.Send(ctx, relayRequestOf(req), a.runLoader(configPath))
 }
 
-// checkRelayForRun returns why relayForRun would refuse req, and sends nothing.
+// checkRelayForRun returns why relayForRun would refuse req, and sends nothing. The message may be left out.
 func (a *app) checkRelayForRun(configPath string, req engine.RelayRequest) error {
+	req.Message = cmp.Or(req.Message, "not written yet")
 	return relay.Check(relayRequestOf(req), a.runLoader(configPath))
 }
 
