@@ -51,9 +51,13 @@ phases:
     record:
       agent: inputs.author
       role: '"author"'
-      text: phases.tell.reply
+      text: phases.tell.reply ?? ""
     emit:
-      - message: {agent: inputs.author, role: '"author"', content: phases.tell.reply}
+      - message:
+          agent: inputs.author
+          role: '"author"'
+          turn: len(transcript)
+          content: last(transcript).text
     end: success
     result: phases.tell.reply
 
