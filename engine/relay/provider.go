@@ -35,14 +35,14 @@ func providers() []provider {
 	return []provider{claude{history.ClaudeStore()}, &codex{history: history.CodexStore()}}
 }
 
-// providerOf goes by the agent's command; its name plays no part.
+// providerOf goes by the agent's type or, for a plain cli, by its command. Its name plays no part.
 func providerOf(agent driver.Config) provider {
 	base := strings.ToLower(agent.Command[strings.LastIndexAny(agent.Command, `/\`)+1:])
 	if ext := filepath.Ext(base); slices.Contains([]string{".exe", ".cmd", ".bat", ".ps1"}, ext) {
 		base = strings.TrimSuffix(base, ext)
 	}
 	for _, p := range providers() {
-		if p.name() == base && (agent.Type == "cli" || agent.Type == base) {
+		if agent.Type == p.name() || agent.Type == "cli" && base == p.name() {
 			return p
 		}
 	}

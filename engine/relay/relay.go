@@ -116,14 +116,14 @@ func (x *exchange) findProgram() *Error {
 		return Invalid("unknown-agent", "the config has no agent %q; %s", name, text.Hint(name, names))
 	}
 	if x.provider = providerOf(agents[at]); x.provider == nil {
-		return Invalid("unsupported-agent", "agent %q cannot be relayed to: its type must be cli, and its command claude or codex", name)
+		return Invalid("unsupported-agent", "agent %q cannot be relayed to: only Claude Code and Codex keep conversations, and it runs neither", name)
 	}
 	x.result.To.Provider = new(x.provider.name())
 	if _, isCodex := x.provider.(*codex); x.req.Open && !isCodex {
 		return Invalid("unsupported-agent", "only Codex takes a message while it is open; close the conversation and leave out --open")
 	}
 	var err error
-	if x.program, err = proc.Find(agents[at].Command, ""); err != nil {
+	if x.program, err = proc.Find(cmp.Or(agents[at].Command, x.provider.name()), ""); err != nil {
 		return fail(CommandNotFound, "%v", err)
 	}
 	if x.program.Wrapper {

@@ -94,6 +94,7 @@ func (a *app) host(j *job, console render.Console, cancel context.CancelFunc) en
 	}
 	host := engine.Host{
 		Ask: j.drivers.Ask, Wait: console.Wait, Run: engine.Exec, Now: a.now, Stream: j.live.Stream,
+		Relay: a.relayEffect(j.cfg.Path),
 		Event: func(event engine.Event) {
 			due := []engine.Event{event}
 			if event.Type == "start" {

@@ -13,6 +13,7 @@ import (
 
 	"palabre/cmd/internal/mission"
 	"palabre/engine"
+	"palabre/engine/driver"
 	"palabre/engine/text"
 )
 
@@ -177,9 +178,9 @@ func (a *app) stepMission(ctx context.Context, m mission.Mission, args strictArg
 	} else if seconds > 0 {
 		fields["timeout"] = seconds
 	}
-	outcome, err := m.Step(ctx, fields, func(plan *engine.Plan) (engine.Host, error) { return a.missionHost(ctx, plan) })
+	outcome, err := m.Step(ctx, fields, func(plan *engine.Plan) (engine.Host, error) { return a.missionHost(ctx, m, plan) })
 	// A cancellation shows in Relay's own result.
-	if failure := outcome.Failure; failure != nil && (outcome.Relay == nil || failure.Kind != "cancelled") {
+	if failure := outcome.Failure; failure != nil && (outcome.Relay == nil || failure.Kind != driver.KindCancelled) {
 		fmt.Fprintln(a.stderr, "Error:", text.Clean(failure.Message))
 		if outcome.Relay != nil && failure.Kind == engine.KindStorageError {
 			fmt.Fprintln(a.stderr, text.Clean(outcome.Relay.Reply)) // it may be nowhere else

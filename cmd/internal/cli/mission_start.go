@@ -8,48 +8,41 @@ import (
 	"path/filepath"
 	"slices"
 
-	"palabre/cmd/internal/catalog"
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/mission"
-	"palabre/cmd/internal/workspace"
 	"palabre/engine"
 	"palabre/engine/relay"
 )
 
-func (a *app) startMission(ctx context.Context, store mission.Store, args strictArgs) (mission.Mission, error) {
+func (a *app) startMission(ctx context.Context, store mission.Store, args strictArgs) (m mission.Mission, err error) {
+	var opts engine.Options
 	mode, err := a.missionMode(ctx, args)
-	var inputs map[string]any
 	if err == nil {
-		inputs, err = missionInputs(mode, args)
+		opts, err = a.missionOptions()
 	}
-	var session engine.Session
 	if err == nil {
-		session, err = a.missionSession()
+		opts.Inputs, err = missionInputs(mode, args)
 	}
 	if err != nil {
-		return mission.Mission{}, mission.AsError(err, mission.InvalidArguments)
+		return m, mission.AsError(err, mission.InvalidArguments)
 	}
-	return store.Start(ctx, mode, engine.Options{Inputs: inputs, Session: session})
+	m, plan, err := store.Start(ctx, mode, opts)
+	if err == nil && hasAction(mode.Graph(), "run") {
+		// A journal may come with a cloned project, so it is the user's own store that says who started it.
+		err = a.trustStore().Trust(m.JournalPath(), claims(plan))
+	}
+	return m, err
 }
 
-// missionMode loads the mode. A project's file decides what is relayed, so it must be trusted.
 func (a *app) missionMode(ctx context.Context, args strictArgs) (*engine.Mode, error) {
 	if args.has("trust-config") && !args.has("mode") {
 		return nil, errors.New("--trust-config goes only with --mode here; trust a config with `palabre config --trust-config`")
 	}
-	modes := catalog.Catalog{Dir: a.dir, Home: a.home}
-	mode, _, err := modes.Mode(cmp.Or(args.flags["mode"], "mission"))
+	mode, _, err := a.catalog().Mode(cmp.Or(args.flags["mode"], "mission"))
 	if err != nil {
 		return nil, err
 	}
-	for path, source := range mode.Sources() {
-		if modes.ScopeOf(path) == catalog.Project {
-			if err := a.requireTrust(ctx, path, []byte(source)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return mode, nil
+	return mode, a.trustRequest(ctx, request{mode: mode})
 }
 
 // missionInputs translates the flags. Their bounds and defaults are the mode's.
@@ -86,31 +79,58 @@ func missionInputs(mode *engine.Mode, args strictArgs) (map[string]any, error) {
 	return inputs, nil
 }
 
-// missionSession notes which config the steps will use. Only they check it.
-func (a *app) missionSession() (engine.Session, error) {
+// missionOptions notes which config the steps will use. It lends its language and the agents
+// of a variation's seats, and runs nothing here, so only the steps check it.
+func (a *app) missionOptions() (opts engine.Options, err error) {
 	path := config.GlobalPath(a.home)
 	var cfg *config.Config
-	var err error
 	if file, findErr := config.Find(a.flags.Config, a.dir, a.home); findErr == nil {
 		path = file.Path
-		cfg, _ = file.Parse() // for its language alone
+		if cfg, _ = file.Parse(); cfg != nil {
+			opts.Agents, opts.Defaults = agentsOf(cfg.Agents), cfg.Default
+		}
 	} else if a.flags.Config != "" {
-		path, err = filepath.Abs(a.flags.Config)
+		if path, err = filepath.Abs(a.flags.Config); err != nil {
+			return opts, err
+		}
 	}
-	language, languageErr := config.ResolveLanguage(a.flags.Language, cfg)
-	client := workspace.CurrentClient()
-	return engine.Session{
-		Config: path, Language: string(language), LanguageName: language.Name(), TimeZone: workspace.NewSession(a.now(), a.dir).TimeZone,
-		Version: version(), Client: client.Name, ClientVersion: client.Version,
-	}, cmp.Or(err, languageErr)
+	opts.Session, err = a.newSession(a.now(), a.flags.Language, cfg)
+	opts.Session.Config = path
+	return opts, err
 }
 
-// missionHost gives a mission its one effect.
-func (a *app) missionHost(_ context.Context, plan *engine.Plan) (engine.Host, error) {
-	return engine.Host{Relay: func(ctx context.Context, req engine.RelayRequest) relay.Result {
+// missionHost gives a mission its effects. Only a variation asks agents or runs programs.
+func (a *app) missionHost(ctx context.Context, m mission.Mission, plan *engine.Plan) (engine.Host, error) {
+	configPath := plan.Setup().Session.Config
+	host := engine.Host{Relay: func(ctx context.Context, req engine.RelayRequest) relay.Result {
 		if req.Open {
 			return relay.Refused(relay.Invalid("invalid-arguments", "a mission speaks only to a closed conversation"))
 		}
-		return a.relayForRun(ctx, plan.Setup().Session.Config, req)
-	}}, nil
+		return a.relayForRun(ctx, configPath, req)
+	}}
+	graph := plan.Mode().Graph()
+	if hasAction(graph, "run") {
+		if !a.trustStore().Trusted(m.JournalPath(), claims(plan)) {
+			return host, &mission.Error{Kind: mission.InvalidState, Message: "this mission runs programs, and you did not start it; start another"}
+		}
+		host.Run = engine.Exec
+	}
+	if hasAction(graph, "ask") {
+		cfg, err := a.strictConfig(configPath)
+		if err == nil {
+			j := a.newJob(ctx, cfg, liveFlags{})
+			j.plan, host.Ask = plan, j.drivers.Ask
+			err = a.preflight(ctx, j)
+		}
+		if err != nil {
+			return host, mission.AsError(err, mission.InvalidState)
+		}
+	}
+	return host, nil
+}
+
+func hasAction(graph *engine.Graph, action string) bool {
+	return graph != nil && slices.ContainsFunc(graph.Phases, func(ph engine.Phase) bool {
+		return ph.Action == action || hasAction(ph.Callee, action)
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -56,8 +55,7 @@ func (a *app) listConversations(raw []string) error {
 		if inHome, err := filepath.Rel(a.home, c.Dir); err == nil && filepath.IsLocal(inHome) {
 			c.Dir = filepath.Join("~", inHome)
 		}
-		folder := strings.Join(strings.Fields(text.Clean(c.Dir)), " ")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", text.Clean(c.Ref), states[c.Open], conversationAge(a.now().Sub(c.UpdatedAt)), folder, c.Title)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", inline(c.Ref), states[c.Open], conversationAge(a.now().Sub(c.UpdatedAt)), inline(c.Dir), c.Title)
 	}
 	return table.Flush()
 }

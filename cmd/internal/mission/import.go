@@ -59,7 +59,7 @@ func (m Mission) importStop(state State) error {
 	if json.Unmarshal(data, &stop); stop.Reason == nil { //nolint:errcheck // a request that cannot be read is still a request
 		stop.Reason = new(DefaultStopReason)
 	}
-	return journal.RequestStop(m.journalPath(), *stop.Reason, time.UnixMilli(state.UpdatedAt))
+	return journal.RequestStop(m.JournalPath(), *stop.Reason, time.UnixMilli(state.UpdatedAt))
 }
 
 // DefaultStopReason is that of a stop that gives none.

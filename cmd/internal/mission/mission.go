@@ -38,21 +38,22 @@ func (m Mission) file(name string) string {
 	return filepath.Join(m.store.Dir, ".palabre", "missions", m.id, name)
 }
 
-func (m Mission) journalPath() string { return m.file("journal.jsonl") }
+// JournalPath is where the mission itself is.
+func (m Mission) JournalPath() string { return m.file("journal.jsonl") }
 
 // ExportPath is where the Markdown record is.
 func (m Mission) ExportPath() string { return m.file(m.id + ".mission.md") }
 
 // Live reports whether a process is taking a step.
-func (m Mission) Live() bool { return journal.Live(m.journalPath()) }
+func (m Mission) Live() bool { return journal.Live(m.JournalPath()) }
 
-// Start stores a new mission, and sends nothing. It sets the ID, the time and the folder of the session.
-func (s Store) Start(ctx context.Context, mode *engine.Mode, opts engine.Options) (Mission, error) {
+// Start stores a new mission, and sends nothing. It sets the session's ID.
+func (s Store) Start(ctx context.Context, mode *engine.Mode, opts engine.Options) (Mission, *engine.Plan, error) {
 	m := Mission{s, newID()}
-	opts.Session.ID, opts.Session.StartedAt, opts.Session.Dir = m.id, s.Now(), s.Dir
+	opts.Session.ID = m.id
 	plan, err := mode.Plan(opts)
 	if err != nil {
-		return m, AsError(err, InvalidArguments)
+		return m, nil, AsError(err, InvalidArguments)
 	}
 	draft := new(journal.Journal)
 	report, err := plan.Run(ctx, draft, engine.Host{Now: s.Now})
@@ -60,12 +61,12 @@ func (s Store) Start(ctx context.Context, mode *engine.Mode, opts engine.Options
 		err = checkShape(report)
 	}
 	if err != nil {
-		return m, refuse(InvalidArguments, "mode %q cannot be a mission: %v; start from a copy, with `palabre modes new NAME --from mission`", mode.Name(), err)
+		return m, nil, refuse(InvalidArguments, "mode %q cannot be a mission: %v; start from a copy, with `palabre modes new NAME --from mission`", mode.Name(), err)
 	}
 	if err := os.MkdirAll(m.file(""), 0o700); err != nil {
-		return m, err
+		return m, nil, err
 	}
-	return m, m.adopt(draft)
+	return m, plan, m.adopt(draft)
 }
 
 // checkShape returns nil when a run that has just begun is one that the commands can drive.
@@ -97,10 +98,10 @@ func (m Mission) adopt(draft *journal.Journal) error {
 	if err := errors.Join(err, j.Sync(), j.Close()); err != nil {
 		return err
 	}
-	if err = os.Link(temporary, m.journalPath()); err == nil || errors.Is(err, fs.ErrExist) {
+	if err = os.Link(temporary, m.JournalPath()); err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
-	return os.Rename(temporary, m.journalPath()) // not every file system has links
+	return os.Rename(temporary, m.JournalPath()) // not every file system has links
 }
 
 // newID returns a random UUID.
@@ -117,7 +118,7 @@ func (s Store) Find(ctx context.Context, id string) (Mission, error) {
 	if !regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString(m.id) {
 		return m, refuse(InvalidArguments, "%q is not the UUID that `mission start` printed", id)
 	}
-	_, err := os.Stat(m.journalPath())
+	_, err := os.Stat(m.JournalPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		err = m.importState(ctx)
 	}
@@ -134,7 +135,7 @@ func (m Mission) State() (State, error) {
 }
 
 func (m Mission) inspect() (State, *engine.Report, error) {
-	j, err := journal.Read(m.journalPath())
+	j, err := journal.Read(m.JournalPath())
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 		return State{}, nil, err
 	}
@@ -145,7 +146,7 @@ func (m Mission) inspect() (State, *engine.Report, error) {
 	var state State
 	if err == nil {
 		var stoppedAt time.Time
-		if stop := journal.Stopped(m.journalPath()); stop != nil {
+		if stop := journal.Stopped(m.JournalPath()); stop != nil {
 			stoppedAt = stop.At
 		}
 		state, err = stateOf(report, stoppedAt)
@@ -168,7 +169,7 @@ func (m Mission) checkOwn(state State) error {
 
 // Stop ends the mission for good, and cancels a step under way. The first reason stands.
 func (m Mission) Stop(reason string) error {
-	return journal.RequestStop(m.journalPath(), reason, m.store.Now())
+	return journal.RequestStop(m.JournalPath(), reason, m.store.Now())
 }
 
 // Save writes state.json and the export. A step and a stop can both be saving,

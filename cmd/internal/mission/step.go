@@ -23,7 +23,7 @@ type Outcome struct {
 // Step gives the mode one step command with those fields, and runs it until it waits again.
 // hostFor gives the effects, for the plan that the mission was started with.
 func (m Mission) Step(ctx context.Context, fields map[string]any, hostFor func(*engine.Plan) (engine.Host, error)) (Outcome, error) {
-	j, err := journal.Open(m.journalPath())
+	j, err := journal.Open(m.JournalPath())
 	if errors.Is(err, journal.ErrBusy) {
 		return Outcome{}, refuse(Busy, "a step of this mission is under way; wait for it, or cancel it with `palabre mission stop %s`", m.id)
 	} else if err != nil {
