@@ -57,14 +57,16 @@ tests:
     expect:
       view: {status: uncertain, stopReason: review-failed}
 
-  - name: refuses a review without a pull request, and a task that it does not allow
+  - name: refuses a blank message, a missing or bad pull request, and a task that it does not allow
     inputs: {subject: Settle the cache, criteria: A plan, from: "a:1", to: "b:2"}
     commands:
+      - {type: step, message: " "}
       - {type: step, message: one, task: review}
+      - {type: step, message: one, task: review, pr: "7"}
       - {type: step, message: one, task: review, pr: "https://github.com/acme/app/pull/7"}
     expect:
       path: [idle]
-      refused: [invalid-arguments, task-not-allowed]
+      refused: [invalid-arguments, invalid-arguments, invalid-arguments, task-not-allowed]
 
   - name: runs out of steps
     inputs: {subject: Settle the cache, criteria: A plan, from: "a:1", to: "b:2", maxSteps: 1}

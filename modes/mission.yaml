@@ -3,10 +3,10 @@ name: mission
 description: An objective and a budget around messages to an existing conversation, one step at a time.
 
 inputs:
-  subject: {type: string, pattern: '\S', description: The objective.}
+  subject: {type: string, description: The objective.}
   from: {type: string, description: "The sender, as agent:uuid."}
   to: {type: string, description: "The conversation, as agent:uuid."}
-  criteria: {type: string, pattern: '\S', description: How to tell that the objective is met.}
+  criteria: {type: string, description: How to tell that the objective is met.}
   tasks: {type: array, items: {enum: [consult, review]}, minItems: 1, default: [consult], description: What a step may ask for.}
   maxSteps: {type: integer, default: 10, minimum: 1, maximum: 100, description: Most steps.}
   maxDuration: {type: integer, default: 3600, minimum: 10, maximum: 86400, flags: lifetime, description: Seconds until the deadline.}
@@ -56,14 +56,20 @@ phases:
       step:
         description: Send the next message.
         fields:
-          message: {type: string, pattern: '\S'}
+          message: {type: string}
           task: {enum: [consult, review], default: consult}
-          pr: {type: string, default: "", pattern: '^(https://github\.com/[\w.-]+/[\w.-]+/pull/[1-9]\d*)?$'}
+          pr: {type: string, default: ""}
           timeout: {type: [integer, "null"], default: null, minimum: 10, maximum: 3600}
         require:
+          - that: trim(command.message) != ""
+            kind: invalid-arguments
+            else: The message is blank.
           - that: (command.task == "review") == (command.pr != "")
             kind: invalid-arguments
             else: A review needs a pull request, and only a review takes one.
+          - that: command.pr == "" || command.pr matches "^https://github[.]com/[^/]+/[^/]+/pull/[1-9][0-9]*$"
+            kind: invalid-arguments
+            else: A pull request is written https://github.com/<owner>/<repo>/pull/<number>.
           - that: session.stop == nil
             kind: stopped
             else: The mission is stopped; start another one.

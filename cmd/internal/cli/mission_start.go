@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/mission"
@@ -49,6 +50,9 @@ func (a *app) missionMode(ctx context.Context, args strictArgs) (*engine.Mode, e
 func missionInputs(mode *engine.Mode, args strictArgs) (map[string]any, error) {
 	if err := args.require("from", "to", "criteria"); err != nil {
 		return nil, err
+	}
+	if strings.TrimSpace(args.words[0]) == "" || strings.TrimSpace(args.flags["criteria"]) == "" {
+		return nil, errors.New("neither the objective nor --criteria can be blank")
 	}
 	from, fromErr := relay.ParseRef(args.flags["from"])
 	to, toErr := relay.ParseRef(args.flags["to"])
