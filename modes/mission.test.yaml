@@ -7,8 +7,8 @@ tests:
     relays:
       step: The oldest.
     expect:
-      path: [idle, reserve, step, idle]
       status: suspended
+      path: [idle, reserve, step, idle]
       view: {status: ready, stopReason: null}
       prompts:
         step: {contains: [step 1, Settle the cache, A plan, Which entries expire]}
@@ -23,6 +23,7 @@ tests:
         - {status: target-busy, delivery: not-delivered}
         - {status: usage-limit, delivery: not-delivered}
     expect:
+      status: suspended
       view: {status: paused, stopReason: usage-limit}
 
   - name: takes no step after a message that got no reply
@@ -33,6 +34,7 @@ tests:
     relays:
       step: {status: usage-limit, delivery: persisted-no-reply}
     expect:
+      status: suspended
       refused: uncertain
       view: {status: uncertain, stopReason: usage-limit}
 
@@ -43,6 +45,7 @@ tests:
     relays:
       step: {status: timeout, delivery: unknown}
     expect:
+      status: suspended
       view: {status: uncertain, stopReason: timeout}
 
   - name: is uncertain when a review may have been posted
@@ -55,6 +58,7 @@ tests:
         delivery: replied
         task: {name: review, pr: "https://github.com/acme/app/pull/7", publication: unknown}
     expect:
+      status: suspended
       view: {status: uncertain, stopReason: review-failed}
 
   - name: refuses a blank message, a missing or bad pull request, and a task that it does not allow
@@ -65,6 +69,7 @@ tests:
       - {type: step, message: one, task: review, pr: "7"}
       - {type: step, message: one, task: review, pr: "https://github.com/acme/app/pull/7"}
     expect:
+      status: suspended
       path: [idle]
       refused: [invalid-arguments, invalid-arguments, invalid-arguments, task-not-allowed]
 
@@ -76,6 +81,7 @@ tests:
     relays:
       step: A reply.
     expect:
+      status: suspended
       refused: budget
       view: {status: paused, stopReason: budget}
 
@@ -89,5 +95,6 @@ tests:
     relays:
       step: A reply.
     expect:
+      status: suspended
       refused: budget
       view: {status: paused, stopReason: budget}
