@@ -100,8 +100,8 @@ func (tr *trial) checkValue(n *source.Node, what string, got any, partly bool) {
 	if n == nil {
 		return
 	}
-	want := valueOf(n)
-	if got, _ = jsonval.Normalize(got); partly { // what a run reports is JSON
+	want := plain(n.JSON())
+	if got = plain(got); partly {
 		got = project(got, want)
 	}
 	if reflect.DeepEqual(want, got) {
@@ -115,8 +115,9 @@ func (tr *trial) checkValue(n *source.Node, what string, got any, partly bool) {
 	tr.failf(n.Pos, "%s differs %s", what, difference(want.(string), got.(string)))
 }
 
-func valueOf(n *source.Node) any {
-	value, _ := jsonval.Normalize(n.JSON()) // a Node holds only what JSON has
+// plain turns a value that came from JSON or YAML into the types that expressions use.
+func plain(value any) any {
+	value, _ = jsonval.Normalize(value) // only what JSON cannot hold fails
 	return value
 }
 
@@ -154,7 +155,7 @@ func project(value, pattern any) any {
 }
 
 func eventPattern(n *source.Node) (name string, matches func(event any) bool) {
-	pattern, isMap := valueOf(n).(map[string]any)
+	pattern, isMap := plain(n.JSON()).(map[string]any)
 	if !isMap {
 		pattern = map[string]any{"type": n.Text}
 	}

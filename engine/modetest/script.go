@@ -154,8 +154,7 @@ func (p *parser) relay(n *source.Node, _ *spec.Phase) answer {
 		p.Errorf(n.Pos, source.RuleBadTest, "this is not a relay-result: %s; `palabre schema relay-result` lists its fields", strings.TrimPrefix(err.Error(), "json: "))
 		return answer{}
 	}
-	value, _ := jsonval.Normalize(result) // it has just come from JSON
-	for _, problem := range relaySchema().Check(value) {
+	for _, problem := range relaySchema().Check(plain(result)) {
 		// The error repeats the status.
 		if at, given := n.Follow(problem.Pointer); given || !strings.HasPrefix(problem.Pointer, "/error") {
 			p.Errorf(at.Pos, source.RuleBadTest, "this is not a relay-result: %v", jsonval.Problems{problem})

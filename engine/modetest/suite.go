@@ -7,7 +7,9 @@
 package modetest
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +24,17 @@ import (
 // IsTestFile reports whether a path is named as a test file is: <mode>.test.yaml.
 func IsTestFile(path string) bool {
 	return strings.HasSuffix(path, ".test.yaml") || strings.HasSuffix(path, ".test.yml")
+}
+
+// FileOf returns the path of the test file beside a mode, and whether there is one.
+func FileOf(modePath string) (path string, found bool) {
+	stem := strings.TrimSuffix(modePath, filepath.Ext(modePath))
+	for _, path := range []string{stem + ".test.yaml", stem + ".test.yml"} {
+		if _, err := engine.ReadSource(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, true
+		}
+	}
+	return stem + ".test.yaml", false
 }
 
 // A Suite is a test file that fits its mode.

@@ -24,6 +24,7 @@ type grammar struct {
 	Screens     screenCommands      `embed:"" group:"Run"`
 	Relay       relayCommands       `embed:"" group:"Existing conversations"`
 	Authoring   authoringCommands   `embed:"" group:"Write modes"`
+	Modes       modeCommands        `embed:"" group:"Write modes"`
 	Setup       setupCommands       `embed:"" group:"Set up and look around"`
 	Integration integrationCommands `embed:"" group:"For other programs"`
 	Version     versionCmd          `cmd:"" help:"Print the version."`

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+
+	"palabre/cmd/internal/catalog"
+	"palabre/engine"
+	"palabre/engine/text"
+)
+
+type modesCmd struct {
+	List modesListCmd `cmd:"" default:"1" help:"List the modes of the project, of your home folder and of palabre."`
+	Show modesShowCmd `cmd:"" help:"Print the YAML of a mode."`
+	New  modesNewCmd  `cmd:"" help:"Start a mode in .palabre/modes, with a test that passes."`
+}
+
+type modesListCmd struct{}
+
+type modeCatalog struct {
+	V     int         `json:"v"`
+	Modes []modeEntry `json:"modes"`
+}
+
+func (modeCatalog) SchemaName() string { return "modes" }
+
+type modeEntry struct {
+	Name        string        `json:"name"`
+	Description string        `json:"description"`
+	Scope       catalog.Scope `json:"scope"`
+	Path        string        `json:"path"`
+	Valid       bool          `json:"valid"`
+	Waits       bool          `json:"waits"`
+	SideEffects bool          `json:"sideEffects"`
+	Inputs      []inputEntry  `json:"inputs"`
+	Seats       []seatEntry   `json:"seats"`
+}
+
+type inputEntry struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Required    bool            `json:"required"`
+	Flags       []string        `json:"flags"`
+	Schema      json.RawMessage `json:"schema"`
+}
+
+type seatEntry struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Required    bool   `json:"required"`
+	Min         int    `json:"min"`
+	Max         int    `json:"max"`
+}
+
+func (modesListCmd) Run(a *app) error {
+	doc := modeCatalog{V: 1}
+	rows := [][]string{{"MODE", "FROM", "DESCRIPTION"}}
+	for _, found := range a.catalog().Modes() {
+		mode, _ := a.catalog().Loader().Mode(found.Path)
+		entry := describeMode(found, mode)
+		about := entry.Description
+		if !entry.Valid {
+			about = "has mistakes; see palabre validate " + a.fromHere(found.Path)
+		}
+		doc.Modes, rows = append(doc.Modes, entry), append(rows, []string{entry.Name, string(entry.Scope), about})
+	}
+	if a.flags.JSON {
+		return a.printJSON(doc)
+	}
+	return a.printColumns(rows)
+}
+
+// describeMode takes nil for a mode that has mistakes.
+func describeMode(found catalog.Entry, mode *engine.Mode) modeEntry {
+	entry := modeEntry{Name: found.Name, Scope: found.Scope, Path: found.Path, Inputs: []inputEntry{}, Seats: []seatEntry{}}
+	if mode == nil {
+		return entry
+	}
+	entry.Valid, entry.Description, entry.Waits, entry.SideEffects = true, mode.Description(), mode.Waits(), mode.HasSideEffects()
+	for _, in := range mode.Inputs() {
+		entry.Inputs = append(entry.Inputs, inputEntry{in.Name, in.Description, in.Required, append([]string{}, in.Flags...), in.Schema})
+	}
+	for _, seat := range mode.Seats() {
+		entry.Seats = append(entry.Seats, seatEntry{seat.Name, seat.Description, seat.Required, seat.Min, seat.Max})
+	}
+	return entry
+}
+
+// fromHere shortens a path that lies in the current folder.
+func (a *app) fromHere(path string) string {
+	if inside, err := filepath.Rel(a.dir, path); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return path
+}
+
+type modesShowCmd struct {
+	Name string `arg:"" help:"The mode's name."`
+}
+
+func (c modesShowCmd) Run(a *app) error {
+	path, err := a.catalog().ModePath(c.Name)
+	if err != nil {
+		return err
+	}
+	yaml, err := engine.ReadSource(path)
+	if err != nil {
+		return err
+	}
+	if isTerminal(a.stdout) {
+		yaml = text.Clean(yaml)
+	} else if saved, err := os.ReadFile(path); err == nil {
+		yaml = string(saved) // a copy keeps its encoding and line ends
+	}
+	_, err = io.WriteString(a.stdout, yaml)
+	return err
+}

@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"palabre/cmd/internal/scaffold"
+)
+
+type modesNewCmd struct {
+	Name string `arg:"" help:"The new mode's name, which becomes a command."`
+	From string `placeholder:"MODE" help:"Copy this mode and its tests instead of the starter."`
+}
+
+func (c modesNewCmd) Run(a *app) error {
+	written, err := scaffold.Mode(a.catalog(), c.Name, c.From)
+	if err != nil {
+		return err
+	}
+	for _, path := range written {
+		a.printf("Wrote %s", filepath.ToSlash(a.fromHere(path)))
+	}
+	a.printf("\nCheck it:  palabre validate\nTest it:   palabre test %s\nRun it:    palabre %[1]s --help", c.Name)
+	return nil
+}
