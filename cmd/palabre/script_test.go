@@ -48,7 +48,7 @@ func TestStories(t *testing.T) {
 // isolate gives a story a home and a PATH of its own, and an Ollama address where nothing listens.
 func isolate(env *testscript.Env) error {
 	home, tools := filepath.Join(env.WorkDir, ".home"), filepath.Join(env.WorkDir, ".tools")
-	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(tools, 0o700)); err != nil {
+	if err := errors.Join(os.MkdirAll(home, 0o700), os.Mkdir(tools, 0o700)); err != nil {
 		return err
 	}
 	for _, name := range hostTools {

@@ -147,7 +147,7 @@ func exportOf(report *engine.Report) workspace.Export {
 // opensWithOwnTable reports whether an export starts with a title and a table that no reply holds.
 func opensWithOwnTable(report *engine.Report) bool {
 	title, rest, _ := strings.Cut(report.Markdown, "\n\n")
-	table, _, _ := strings.Cut(rest, "\n\n")
+	table, _, _ := strings.Cut(strings.TrimSpace(rest), "\n\n")
 	if !strings.HasPrefix(title, "# ") || strings.Contains(title, "\n") || !strings.HasPrefix(table, "|") {
 		return false
 	}
