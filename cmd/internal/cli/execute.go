@@ -106,7 +106,7 @@ func (a *app) host(j *job, console render.Console, cancel context.CancelFunc) en
 				if opening = append(opening, j.preamble...); isConversation(j.plan.Mode()) {
 					due = append(due, opening...)
 				} else {
-					due = append(opening, event)
+					due = slices.Concat(opening, due)
 				}
 			}
 			for _, event := range due {

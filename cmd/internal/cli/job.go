@@ -60,6 +60,9 @@ func (a *app) prepare(ctx context.Context, cfg *config.Config, req request) (*jo
 	if err != nil {
 		return nil, err
 	}
+	if err := a.checkRelays(j); err != nil {
+		return nil, err
+	}
 	return j, a.preflight(ctx, j)
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"palabre/cmd/internal/config"
@@ -96,7 +97,7 @@ func (a *app) reopen(ctx context.Context, id string, wanted changes) (j *job, er
 	session := stored.Plan.Setup().Session
 	wanted.live.PullModels = wanted.live.PullModels || session.PullModels
 	j = a.newJob(ctx, cfg, wanted.live)
-	j.journal, j.preamble = stored.journal, append(warnings, engine.Notice(describeStored(id, stored.Report)))
+	j.journal, j.preamble = stored.journal, slices.Concat(warnings, []engine.Event{engine.Notice(describeStored(id, stored.Report))})
 	j.plan, err = stored.Plan.With(engine.Changes{Seats: seats, Agents: agentsOf(cfg.Agents), Budget: wanted.budget, Dir: a.dir})
 	if err == nil {
 		err = a.preflight(ctx, j)

@@ -129,7 +129,7 @@ func (m *modeFlags) addInput(in engine.Input, read func(path string) (string, er
 		value, err := in.Parse(typed)
 		if earlier, repeated := m.inputs[in.Name].([]any); repeated && err == nil {
 			more, _ := value.([]any)
-			value = append(earlier, more...)
+			value = slices.Concat(earlier, more)
 		}
 		m.inputs[in.Name] = value
 		return err

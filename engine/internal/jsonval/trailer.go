@@ -24,7 +24,8 @@ func CutTrailer(reply string, schema *Schema) (prose string, trailer any) {
 	value, err := Decode([]byte(body[start:]))
 	prose = body[:start]
 	quoted := strings.HasPrefix(strings.TrimSpace(prose[strings.LastIndexByte(prose, '\n')+1:]), ">")
-	if err != nil || quoted {
+	insideAnother := strings.HasSuffix(trimEnd(prose), `":`) || strings.HasSuffix(trimEnd(prose), "[")
+	if err != nil || quoted || insideAnother {
 		return reply, nil
 	}
 	if schema.Check(value) == nil {
