@@ -1,0 +1,134 @@
+package tui
+
+import (
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"palabre/cmd/internal/tui/pretty"
+	"palabre/cmd/internal/tui/theme"
+	"palabre/engine"
+	"palabre/engine/text"
+)
+
+const (
+	// narrowestPane is the width from which replies are shown side by side.
+	narrowestPane = 44
+	// mostStreamed bounds the text that is rendered for each frame.
+	mostStreamed = 32 << 10
+)
+
+// A call is an agent at work, as the steps tell it.
+type call struct {
+	key         engine.Key
+	agent, role string
+	started     time.Time
+	cleaner     text.Cleaner
+	text        string
+	activity    string
+	effect      *engine.Effect
+	// lines is text as it was last rendered, at width; width is 0 once the text has changed.
+	lines []string
+	width int
+}
+
+func newCall(step engine.Step, now time.Time) *call {
+	return &call{key: step.Key, agent: step.Agent, role: step.Role, started: now}
+}
+
+func (c *call) follow(step engine.Step) {
+	switch step.Kind {
+	case engine.CallText:
+		c.show(c.text + c.cleaner.Next(step.Text))
+		c.activity = ""
+	case engine.CallActivity:
+		c.activity = theme.Inline(step.Text)
+	case engine.CallEnded:
+		c.effect = step.Effect
+		c.show(step.Effect.Text)
+	}
+}
+
+func (c *call) show(text string) {
+	if len(text) > mostStreamed {
+		text = strings.ToValidUTF8(text[len(text)-mostStreamed/2:], "")
+	}
+	c.text, c.width = text, 0
+}
+
+// panes shows the end of the replies under way: all of them when they fit side by side, or else the first.
+func (s *stage) panes(width, height int) []string {
+	if len(s.calls) == 0 || height < 3 {
+		return nil
+	}
+	each := (width - 3*(len(s.calls)-1)) / len(s.calls)
+	if len(s.calls) == 1 || each < narrowestPane {
+		return append(s.pane(s.calls[0], theme.Measure(width), height-1), "")
+	}
+	each = theme.Measure(each)
+	var panes [][]string
+	for _, c := range s.calls {
+		panes = append(panes, s.pane(c, each, height-1))
+	}
+	return append(s.Columns(each, panes...), "")
+}
+
+func (s *stage) pane(c *call, width, height int) []string {
+	heading := s.transcript.Pending()
+	if heading == "" || c.key.Index != s.opened.Index {
+		heading = s.transcript.Heading(c.agent, c.role)
+	}
+	if c.width != width {
+		c.lines, c.width = s.transcript.Body(c.text, width), width
+	}
+	return append([]string{s.Fit(heading, width)}, c.lines[max(len(c.lines)-height+1, 0):]...)
+}
+
+func (s *stage) callLine(c *call, width int) string {
+	nameWidth := 0
+	for _, other := range s.calls {
+		nameWidth = max(nameWidth, ansi.StringWidth(theme.Inline(other.agent)))
+	}
+	voice := s.transcript.Speaker(c.agent)
+	mark, elapsed, doing := voice.Render(s.spinner()), s.now().Sub(c.started), s.Say("thinking", "réfléchit")
+	switch {
+	case c.effect != nil && c.effect.Failure != nil:
+		mark, doing = s.Bad.Render(s.Failed), theme.Inline(c.effect.Failure.Message)
+	case c.effect != nil:
+		mark, doing = s.Good.Render(s.Done), s.Say("answered", "a répondu")
+	case c.activity != "":
+		doing = c.activity
+	case c.text != "":
+		doing = s.Say("writing", "écrit")
+	}
+	if c.effect != nil {
+		elapsed = c.effect.EndedAt.Sub(c.effect.StartedAt)
+	} else if c.key.Attempt > 0 {
+		doing = s.Facts(s.Sayf("attempt %d", "essai %d", c.key.Attempt+1), doing)
+	}
+	name := voice.Render(theme.Pad(theme.Inline(c.agent), nameWidth))
+	return s.Fit(mark+" "+name+"  "+theme.Pad(pretty.Elapsed(elapsed), 5)+" "+s.Dim.Render(doing), width)
+}
+
+func (s *stage) spinner() string {
+	return s.Spinner[int(s.now().Sub(s.started)/frameTime)%len(s.Spinner)]
+}
+
+// statusLines say where the run is in its graph and what it has spent, on one line when that fits.
+func (s *stage) statusLines(width int) []string {
+	key := s.Say("ctrl+c cancel", "ctrl+c annuler")
+	if s.cancelling {
+		key = s.Say("cancelling", "annulation") + s.Ellipsis
+	}
+	spent := s.Dim.Render(s.Facts(pretty.Elapsed(s.now().Sub(s.started)), s.transcript.Spent(s.usage), key))
+	mark := s.Active
+	if len(s.calls) == 0 {
+		mark = s.spinner() // a program or a relay is at work
+	}
+	place := s.trail.view(s.Theme, mark, width)
+	if line := place + "    " + spent; ansi.StringWidth(line) <= width {
+		return []string{line}
+	}
+	return []string{place, s.Fit("  "+spent, width)}
+}

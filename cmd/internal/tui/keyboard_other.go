@@ -1,0 +1,7 @@
+//go:build !unix
+
+package tui
+
+import "os"
+
+func inBackground(*os.File) bool { return false }

@@ -1,0 +1,115 @@
+// Package markdown renders Markdown from outside as wrapped, styled lines that are safe on a terminal.
+package markdown
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	extast "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	mdtext "github.com/yuin/goldmark/text"
+
+	"palabre/cmd/internal/tui/theme"
+	"palabre/engine/text"
+)
+
+// narrowest is the width below which nesting stops indenting.
+const narrowest = 12
+
+var sharedParser = sync.OnceValue(func() parser.Parser {
+	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)).Parser()
+})
+
+type renderer struct {
+	*theme.Theme
+	source []byte
+}
+
+// Render returns the lines of source, none wider than width. HTML stays text.
+func Render(t *theme.Theme, source string, width int) []string {
+	r := renderer{t, []byte(text.Clean(source))}
+	return r.blocks(sharedParser().Parse(mdtext.NewReader(r.source)), width, true)
+}
+
+func (r renderer) blocks(parent ast.Node, width int, spaced bool) (lines []string) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		block := r.block(node, width)
+		if spaced && len(lines) > 0 && len(block) > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, block...)
+	}
+	return lines
+}
+
+func (r renderer) block(node ast.Node, width int) []string {
+	switch node := node.(type) {
+	case *ast.Heading:
+		spans := r.inlines(node, r.Accent.Bold(true))
+		if !r.Styled {
+			spans = append([]theme.Span{{Text: strings.Repeat("#", node.Level) + " ", Style: r.Plain}}, spans...)
+		}
+		return theme.Wrap(width, spans...)
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		return theme.Hang("  ", r.verbatim(node, r.Code, width-2))
+	case *ast.HTMLBlock:
+		lines := r.verbatim(node, r.Plain, width)
+		if node.HasClosure() {
+			lines = append(lines, theme.Wrap(width, theme.Span{Text: string(node.ClosureLine.Value(r.source)), Style: r.Plain})...)
+		}
+		return lines
+	case *ast.ThematicBreak:
+		return []string{r.Dim.Render(strings.Repeat(r.Rule, max(width, 0)))}
+	case *ast.Blockquote:
+		return r.quote(node, width)
+	case *ast.List:
+		return r.list(node, width)
+	case *extast.Table:
+		return r.table(node, width)
+	}
+	return theme.Wrap(width, r.inlines(node, r.Plain)...)
+}
+
+func (r renderer) verbatim(node ast.Node, style lipgloss.Style, width int) []string {
+	return theme.Wrap(width, theme.Span{Text: string(node.Lines().Value(r.source)), Style: style})
+}
+
+func (r renderer) quote(node ast.Node, width int) []string {
+	if width < narrowest {
+		return r.blocks(node, width, true)
+	}
+	lines := r.blocks(node, width-2, true)
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(r.Dim.Render(r.Column)+" "+line, " ")
+	}
+	return lines
+}
+
+func (r renderer) list(list *ast.List, width int) (lines []string) {
+	number := list.Start
+	for item := list.FirstChild(); item != nil; item, number = item.NextSibling(), number+1 {
+		marker := r.Bullet
+		if list.IsOrdered() {
+			marker = strconv.Itoa(number) + "."
+		}
+		if !list.IsTight && len(lines) > 0 {
+			lines = append(lines, "")
+		}
+		marker = r.Accent.Render(marker) + " "
+		if width-ansi.StringWidth(marker) < narrowest {
+			marker = ""
+		}
+		body := r.blocks(item, width-ansi.StringWidth(marker), !list.IsTight)
+		if len(body) == 0 {
+			body = []string{""} // "42." is an empty item, and may be the whole answer
+		}
+		lines = append(lines, theme.Hang(marker, body)...)
+	}
+	return lines
+}

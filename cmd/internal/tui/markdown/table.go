@@ -1,0 +1,90 @@
+package markdown
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	extast "github.com/yuin/goldmark/extension/ast"
+
+	"palabre/cmd/internal/tui/theme"
+)
+
+// A row holds the content of each cell.
+type row [][]theme.Span
+
+func (r renderer) table(table *extast.Table, width int) []string {
+	var rows []row
+	widths := make([]int, len(table.Alignments))
+	for node, style := table.FirstChild(), r.Bold; node != nil; node, style = node.NextSibling(), r.Plain {
+		cells := make(row, len(widths))
+		for i, cell := 0, node.FirstChild(); cell != nil && i < len(cells); i, cell = i+1, cell.NextSibling() {
+			cells[i] = r.inlines(cell, style)
+			for _, line := range theme.Wrap(math.MaxInt, cells[i]...) {
+				widths[i] = max(widths[i], min(ansi.StringWidth(line), width))
+			}
+		}
+		rows = append(rows, cells)
+	}
+	excess := 3*(len(widths)-1) - width
+	for _, w := range widths {
+		excess += w
+	}
+	for ; excess > 0; excess-- {
+		widest := slices.Index(widths, slices.Max(widths))
+		if widths[widest]--; widths[widest] < narrowest {
+			return r.records(rows, width)
+		}
+	}
+	lines := r.row(rows[0], widths, table.Alignments)
+	if len(lines) > 0 {
+		rules := make([]string, len(widths))
+		for i, w := range widths {
+			rules[i] = strings.Repeat(r.Rule, w)
+		}
+		lines = append(lines, r.Dim.Render(strings.Join(rules, r.Rule+r.Cross+r.Rule)))
+	}
+	for _, cells := range rows[1:] {
+		lines = append(lines, r.row(cells, widths, table.Alignments)...)
+	}
+	return lines
+}
+
+func (r renderer) row(cells row, widths []int, alignments []extast.Alignment) (lines []string) {
+	wrapped, height := make([][]string, len(cells)), 0
+	for i, cell := range cells {
+		wrapped[i] = theme.Wrap(widths[i], cell...)
+		height = max(height, len(wrapped[i]))
+	}
+	for n := range height {
+		parts := make([]string, len(cells))
+		for i, cell := range wrapped {
+			if n < len(cell) {
+				parts[i] = cell[n]
+			}
+			if alignments[i] == extast.AlignRight {
+				parts[i] = theme.Pad("", widths[i]-ansi.StringWidth(parts[i])) + parts[i]
+			}
+			parts[i] = theme.Pad(parts[i], widths[i])
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(parts, " "+r.Dim.Render(r.Column)+" "), " "))
+	}
+	return lines
+}
+
+// records shows a table that has too many columns as a line for each cell.
+func (r renderer) records(rows []row, width int) (lines []string) {
+	if len(rows) == 1 {
+		rows = append(rows, make(row, len(rows[0])))
+	}
+	for n, cells := range rows[1:] {
+		if n > 0 {
+			lines = append(lines, "")
+		}
+		for i, cell := range cells {
+			lines = append(lines, theme.Wrap(width, slices.Concat(rows[0][i], []theme.Span{{Text: ": ", Style: r.Dim}}, cell)...)...)
+		}
+	}
+	return lines
+}
