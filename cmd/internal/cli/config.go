@@ -65,6 +65,8 @@ func (c configCmd) Run(ctx context.Context, a *app) (err error) {
 	case a.flags.TrustConfig && !e.cfg.Detected():
 		a.printf("Trusted %s", e.cfg.Path)
 		return nil
+	case a.wantsHome():
+		return a.openWizard(ctx)
 	}
 	if err := a.printSettings(e.cfg); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -32,7 +33,7 @@ func (s *Screen) Ask(field engine.Field, value any) Question[any] {
 		return s.askSeveral(field, value)
 	case field.Choices != nil:
 		chosen := Spell(value)
-		control := huh.NewSelect[string]().Title(title).Description(help).Value(&chosen).Options(options(field.Choices)...)
+		control := huh.NewSelect[string]().Title(title).Description(help).Options(options(field.Choices)...).Value(&chosen)
 		return Question[any]{control, func() any { return choiceOf(field, chosen) }}
 	}
 	var typed string
@@ -70,11 +71,12 @@ func (s *Screen) askSeveral(field engine.Field, value any) Question[any] {
 		return list
 	}
 	control := huh.NewMultiSelect[string]().Title(s.Title(field.Name)).Description(theme.Inline(field.Description)).
-		Value(&chosen).Options(options(field.Choices)...).
+		Options(options(field.Choices)...).Value(&chosen).
 		Validate(func(chosen []string) error { _, err := field.Parse(Spell(values(chosen))); return inline(err) })
 	return Question[any]{control, func() any { return values(chosen) }}
 }
 
+// options must reach a control before its value does, or huh scrolls those above the value out of sight.
 func options(choices []any) (all []huh.Option[string]) {
 	for _, choice := range choices {
 		all = append(all, huh.NewOption(theme.Inline(Spell(choice)), Spell(choice)))
@@ -123,6 +125,15 @@ func (s *Screen) Confirm(title string, value *bool) *huh.Confirm {
 		WithButtonAlignment(0).Value(value)
 }
 
+// Choose asks for one of words, starting on value.
+func (s *Screen) Choose(title string, words []string, value *string) *huh.Select[string] {
+	var choices []huh.Option[string]
+	for _, word := range words {
+		choices = append(choices, huh.NewOption(cmp.Or(theme.Inline(word), s.Say("(default)", "(par défaut)")), word))
+	}
+	return huh.NewSelect[string]().Title(theme.Inline(title)).Options(choices...).Value(value)
+}
+
 // An Agent is somebody whom a form can seat.
 type Agent struct {
 	Name, Role string
@@ -146,7 +157,6 @@ func (s *Screen) Seat(seat engine.Seat, agents []Agent, seated []string) Questio
 	}
 	if !seat.List {
 		chosen := strings.Join(seated, "")
-		// huh scrolls to the value that it finds when it is given the options, and hides those above.
 		return Question[[]string]{huh.NewSelect[string]().Title(title).Description(help).Options(choices...).Value(&chosen), func() []string {
 			return slices.DeleteFunc([]string{chosen}, func(name string) bool { return name == "" })
 		}}

@@ -6,6 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"palabre/cmd/internal/render"
 	"palabre/cmd/internal/tui/pretty"
 	"palabre/engine"
 )
@@ -19,8 +20,8 @@ type Run struct {
 	Stored bool
 	// Cancel is called on Ctrl+C, which a terminal in raw mode does not turn into a signal.
 	Cancel func()
-	// ReadGate answers gates when the Screen has no keyboard.
-	ReadGate func(context.Context, *engine.Gate) (engine.Command, error)
+	// Lines answers gates when the Screen has no keyboard.
+	Lines *render.Lines
 }
 
 // Live shows a run as it happens. It takes the terminal at the first event, and gives it back at Close.
@@ -62,7 +63,7 @@ func (l *Live) Wait(ctx context.Context, gate *engine.Gate) (engine.Command, err
 	l.send(gateMsg{*gate, answers})
 	defer l.send(gateClosedMsg{})
 	if l.screen.In == nil {
-		return l.run.ReadGate(ctx, gate)
+		return l.run.Lines.Wait(ctx, gate)
 	}
 	select {
 	case a := <-answers:

@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
 	"golang.org/x/term"
 
+	"palabre/cmd/internal/tui/markdown"
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine/text"
 )
@@ -43,6 +45,21 @@ func (s *Screen) Width() int { return usable(theme.Width(s.Out)) }
 // Print adds lines to the scrollback, between two screens.
 func (s *Screen) Print(lines ...string) {
 	_, _ = io.WriteString(s.Out, strings.Join(lines, "\n")+"\n") // the next screen reports a terminal that is gone
+}
+
+// Tell prints a message from the program, which may quote outside text.
+func (s *Screen) Tell(message string) { s.note(s.Good, s.Done, message) }
+
+// Complain prints an error.
+func (s *Screen) Complain(err error) { s.note(s.Bad, s.Failed, err.Error()) }
+
+func (s *Screen) note(style lipgloss.Style, mark, message string) {
+	s.Print(append([]string{""}, s.Note(style, mark, message, theme.Measure(s.Width()))...)...)
+}
+
+// Show prints Markdown from outside.
+func (s *Screen) Show(source string) {
+	s.Print(append([]string{""}, markdown.Render(s.Theme, source, theme.Measure(s.Width()))...)...)
 }
 
 // A widget is what a frame shows.

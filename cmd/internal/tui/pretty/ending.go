@@ -2,11 +2,10 @@ package pretty
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 
+	"palabre/cmd/internal/render"
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine"
 	"palabre/engine/journal"
@@ -31,35 +30,21 @@ func (t *Transcript) done(e engine.Event, width int) []string {
 	if e.OutputPath != "" {
 		lines = append(lines, "  "+t.Dim.Render(t.Say("Export: ", "Export : "))+theme.Inline(e.OutputPath))
 	}
-	if e.SessionID != "" && e.Status != journal.Completed {
-		lines = append(lines, "  "+t.Dim.Render(t.Say("Resume: ", "Reprendre : "))+t.Bold.Render("palabre resume "+theme.Inline(e.SessionID)))
+	if command := render.ResumeCommand(e, t.failed); command != "" {
+		// On a terminal, a resumed run asks for its command itself.
+		command, _, _ = strings.Cut(command, " --command")
+		lines = append(lines, "  "+t.Dim.Render(t.Say("Resume: ", "Reprendre : "))+t.Bold.Render(theme.Inline(command)))
 	}
 	return lines
 }
 
-// result shows what the mode returns, unless that only repeats a reply.
+// result shows what the mode returns, unless that only repeats the last reply.
 func (t *Transcript) result(raw json.RawMessage, width int) []string {
-	var value any
-	if json.Unmarshal(raw, &value) != nil || value == nil || t.repeats(value) {
+	content := render.ResultText(raw, t.lastReply)
+	if content == "" {
 		return nil
 	}
-	content, isText := value.(string)
-	if !isText {
-		content = string(raw)
-	}
 	return append([]string{t.Accent.Bold(true).Render(t.Bar + " " + t.Say("Result", "Résultat"))}, t.Body(content, width)...)
-}
-
-func (t *Transcript) repeats(value any) bool {
-	switch value := value.(type) {
-	case string:
-		return t.replies[value]
-	case []any:
-		return slices.ContainsFunc(value, t.repeats)
-	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(value)), t.repeats)
-	}
-	return false
 }
 
 // Words spells an identifier for reading: outOfTurns gives "out of turns".

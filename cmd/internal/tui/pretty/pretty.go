@@ -8,21 +8,21 @@ import (
 	"io"
 	"strings"
 
+	"palabre/cmd/internal/render"
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine"
 )
 
 // Console is the pretty renderer. It never moves the cursor, so it suits logs too.
 type Console struct {
-	out        io.Writer
+	render.Output
+	lines      *render.Lines
 	transcript *Transcript
-	wait       func(context.Context, *engine.Gate) (engine.Command, error)
-	err        error
 }
 
-// NewConsole writes to out, and leaves gates to wait.
-func NewConsole(out io.Writer, t *theme.Theme, wait func(context.Context, *engine.Gate) (engine.Command, error)) *Console {
-	return &Console{out: out, transcript: NewTranscript(t), wait: wait}
+// NewConsole writes to out, and answers gates from lines.
+func NewConsole(out io.Writer, t *theme.Theme, lines *render.Lines) *Console {
+	return &Console{Output: render.Output{W: out}, lines: lines, transcript: NewTranscript(t)}
 }
 
 // Event prints what the event adds to the transcript.
@@ -40,16 +40,13 @@ func (c *Console) Step(step engine.Step) { c.transcript.Step(step) }
 func (c *Console) Wait(ctx context.Context, gate *engine.Gate) (engine.Command, error) {
 	c.print(c.transcript.Question(gate, c.width()))
 	c.print(c.transcript.Choices(gate, c.width()))
-	return c.wait(ctx, gate)
+	return c.lines.Wait(ctx, gate)
 }
 
-// Close returns the first error of writing.
-func (c *Console) Close() error { return c.err }
-
-func (c *Console) width() int { return cmp.Or(theme.Width(c.out), 101) - 1 }
+func (c *Console) width() int { return cmp.Or(theme.Width(c.W), 101) - 1 }
 
 func (c *Console) print(lines []string) {
-	if len(lines) > 0 && c.err == nil {
-		_, c.err = io.WriteString(c.out, strings.Join(lines, "\n")+"\n")
+	if len(lines) > 0 {
+		c.Printf("%s\n", strings.Join(lines, "\n"))
 	}
 }

@@ -1,7 +1,6 @@
 package pretty
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -16,9 +15,10 @@ import (
 // A Transcript turns events into lines. It knows the types of event, and no mode.
 type Transcript struct {
 	*theme.Theme
-	speakers []string
-	effects  map[engine.Key]*engine.Effect
-	replies  map[string]bool
+	speakers  []string
+	effects   map[engine.Key]*engine.Effect
+	lastReply string
+	failed    driver.Kind
 	// label says what the next call is, as its opening event had it.
 	label string
 	// heading is that of the call under way, until it is printed.
@@ -33,7 +33,7 @@ type Transcript struct {
 
 // NewTranscript starts the transcript of one run.
 func NewTranscript(t *theme.Theme) *Transcript {
-	return &Transcript{Theme: t, effects: map[engine.Key]*engine.Effect{}, replies: map[string]bool{}, listed: map[string]bool{}}
+	return &Transcript{Theme: t, effects: map[engine.Key]*engine.Effect{}, listed: map[string]bool{}}
 }
 
 // Step keeps what a call took, to show it under the reply.
@@ -127,7 +127,7 @@ func (t *Transcript) reply(e engine.Event, width int) []string {
 		t.heading = t.Heading(e.Agent, e.Role)
 	}
 	lines := append(t.Announce(width), t.Body(e.Content, width)...)
-	t.replies[e.Content], t.announced = true, false
+	t.lastReply, t.announced = e.Content, false
 	if effect := t.effects[e.Key]; effect != nil {
 		lines = append(lines, theme.Hang("  ", theme.Wrap(width-2, theme.Span{Text: t.receipt(effect), Style: t.Dim}))...)
 	}
@@ -197,7 +197,7 @@ func (t *Transcript) start(e engine.Event, width int) []string {
 }
 
 func (t *Transcript) failure(e engine.Event, width int) []string {
-	t.heading = ""
+	t.heading, t.failed = "", e.Kind
 	if e.Kind == driver.KindCancelled {
 		return nil // done says so
 	}
@@ -207,12 +207,11 @@ func (t *Transcript) failure(e engine.Event, width int) []string {
 }
 
 func (t *Transcript) retryAfter(after driver.RetryAfter) string {
-	if after == (driver.RetryAfter{}) {
-		return ""
+	switch {
+	case after.At != "":
+		return t.Sayf("try again at %s", "réessayez à %s", after.At)
+	case after.Seconds > 0:
+		return t.Sayf("try again in %g s", "réessayez dans %g s", after.Seconds)
 	}
-	when, _ := json.Marshal(after) // seconds, or a time in quotes
-	if at, quoted := strings.CutPrefix(string(when), `"`); quoted {
-		return t.Sayf("try again at %s", "réessayez à %s", strings.TrimSuffix(at, `"`))
-	}
-	return t.Sayf("try again in %s s", "réessayez dans %s s", when)
+	return ""
 }

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"palabre/cmd/internal/catalog"
+	"palabre/cmd/internal/tui"
+	"palabre/engine"
+	"palabre/presets"
+)
+
+// conversationMode is the mode to which /chat hands a result over.
+const conversationMode = "chat"
+
+// A homeCommand gets the rest of its line.
+type homeCommand struct {
+	tui.Command
+	run func(ctx context.Context, argument string) error
+}
+
+func menuOf(commands []homeCommand) (menu []tui.Command) {
+	for _, command := range commands {
+		menu = append(menu, command.Command)
+	}
+	return menu
+}
+
+// commands lists a command for each mode, then the screen's own, then one for each setting.
+func (h *home) commands() []homeCommand {
+	plain := func(help string, run func(context.Context) error, names ...string) homeCommand {
+		return homeCommand{tui.Command{Names: names, Help: help}, func(ctx context.Context, _ string) error { return run(ctx) }}
+	}
+	taking := func(argument, help string, words []string, run func(context.Context, string) error, names ...string) homeCommand {
+		return homeCommand{tui.Command{Names: names, Argument: argument, Help: help, Words: words}, run}
+	}
+	modes, name := catalog.Names(h.catalog().Modes()), h.Say("[name]", "[nom]")
+	own := []homeCommand{
+		taking(name, h.Say("Choose a mode", "Choisir un mode"), modes, h.chooseMode, "mode"),
+		taking(name, h.Say("Choose a preset", "Choisir un preset"), catalog.Names(h.catalog().Presets()), h.choosePreset, "preset"),
+		taking(h.Say("[names]", "[noms]"), h.Say("Choose who takes part", "Choisir les participants"), h.cfg.AgentNames(), h.chooseAgents, "agents"),
+		taking(h.Say("[roles]", "[rôles]"), h.Say("Choose their roles", "Choisir leurs rôles"), presets.RoleNames(), h.chooseRoles, "roles", "role"),
+		plain(h.Say("Fill in a run with a form", "Préparer une session par formulaire"), h.startNew, "new"),
+		plain(h.Say("Run the last subject again", "Relancer le dernier sujet"), h.retry, "retry"),
+		plain(h.Say("Read an export", "Lire un export"), h.browseExports, "history", "historique"),
+		plain(h.Say("Resume or read a stored run", "Reprendre ou lire une session"), h.browseRuns, "sessions", "resume"),
+		plain(h.Say("Change the settings", "Modifier les réglages"), h.wizard, "config"),
+		plain(h.Say("Make this mode the default", "Garder ce mode par défaut"), func(ctx context.Context) error {
+			return h.change(ctx, h.modeSetting(), h.next.mode.Name())
+		}, "default"),
+		plain(h.Say("Watch a scripted debate", "Voir un débat scripté"), func(ctx context.Context) error { return new(demoCmd).Run(ctx, h.app) }, "demo"),
+		plain(h.Say("Check the config and the agents", "Vérifier la config et les agents"), func(ctx context.Context) error { return doctorCmd{}.Run(ctx, h.app) }, "doctor"),
+		plain(h.Say("Say how to upgrade", "Expliquer la mise à jour"), func(context.Context) error { return updateCmd{}.Run(h.app) }, "update"),
+		plain(h.Say("List the commands", "Lister les commandes"), func(context.Context) error { h.Help(menuOf(h.commands())); return nil }, "help", "h", "?"),
+		plain(h.Say("Start afresh", "Revenir à l'accueil"), h.refresh, "home", "back", "b"),
+		plain(h.Say("Leave", "Quitter"), func(context.Context) error { return io.EOF }, "quit", "q", "exit"),
+	}
+	for _, s := range h.settings() {
+		if s.Names != nil {
+			own = append(own, homeCommand{s.Command, func(ctx context.Context, argument string) error { return h.change(ctx, s, argument) }})
+		}
+	}
+	var all []homeCommand
+	for _, mode := range modes {
+		names := []string{mode}
+		if mode == defaultMode {
+			names = append(names, "debat", "débat")
+		}
+		// A mode that has the name of a command is reached with /mode.
+		if !slices.ContainsFunc(own, func(c homeCommand) bool { return slices.Contains(c.Names, mode) }) {
+			all = append(all, taking("", h.Sayf("Switch to %s", "Passer à %s", mode), nil, func(ctx context.Context, subject string) error {
+				return h.switchTo(ctx, mode, subject)
+			}, names...))
+		}
+	}
+	return append(all, own...)
+}
+
+// switchTo changes the mode, and starts it when a subject follows.
+func (h *home) switchTo(ctx context.Context, mode, subject string) error {
+	if err := h.setMode(mode); err != nil {
+		return err
+	}
+	finished := h.finished
+	h.finished = nil
+	switch {
+	case mode == conversationMode && finished != nil:
+		run := attempt{h.next.clone(), subject}
+		run.inputs[engine.Subject] = h.handOver(finished)
+		for _, file := range finished.Plan.Setup().Files {
+			run.context = append(run.context, file.Path)
+		}
+		return h.start(ctx, run)
+	case subject != "":
+		return h.submit(ctx, subject)
+	}
+	return nil
+}
+
+func (h *home) startNew(ctx context.Context) error {
+	req := h.next.clone()
+	mode, err := h.pickMode(ctx, req.mode.Name())
+	if err != nil {
+		return err
+	}
+	if mode.Path() != req.mode.Path() {
+		req = newRequest(mode)
+	}
+	if req, err = h.interview(ctx, req); err != nil {
+		return err
+	}
+	return h.start(ctx, attempt{request: req})
+}
+
+func (h *home) retry(ctx context.Context) error {
+	if h.last == nil {
+		return errors.New(h.Say("Nothing has run yet.", "Aucune session n'a encore été lancée."))
+	}
+	run := *h.last
+	// So that /agents, then /retry, gets past an agent that is out of quota.
+	if h.next.mode.Path() == run.mode.Path() && (len(h.next.seats) > 0 || h.next.preset != nil) {
+		run.seats, run.preset = h.next.clone().seats, h.next.preset
+	}
+	return h.start(ctx, run)
+}
+
+func (h *home) refresh(ctx context.Context) error {
+	h.next, h.finished = newRequest(h.next.mode), nil
+	h.Banner(version(), h.dir)
+	lack, err := h.reload(ctx)
+	return errors.Join(lack, err)
+}
