@@ -180,7 +180,7 @@ func (c *checker) checkUnused() {
 	for _, group := range []string{eval.Defs, eval.Parts, eval.Messages} {
 		for _, name := range c.groupNames(group) {
 			if !c.used[group+"."+name] && !c.fromPrelude(group, name) {
-				c.expand(group, name, c.mode.File.Start(), s)
+				c.expand(group, name, c.mode.File.Start, s)
 			}
 		}
 	}

@@ -96,7 +96,7 @@ func comparisonFor(t *types.Type, node ast.Node) string {
 // at is the place of a node's own token: a field's name, an operator.
 func (c *checker) at(node ast.Node, s scope) source.Pos {
 	if s.blame != nil {
-		return *s.blame
+		return s.blame()
 	}
 	return s.expr.At(node.Location().From)
 }

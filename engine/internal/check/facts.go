@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -81,11 +82,16 @@ func (c *checker) narrow(node ast.Node, s scope) (yes, no facts) {
 		}
 	}
 	for _, seat := range c.mode.Seats {
-		if seat.When != nil && seat.When.Tree != nil && !seat.Optional && seat.When.Tree.String() == node.String() {
+		if seat.When != nil && !seat.Optional && sameExpression(seat.When.Tree, node) {
 			yes = yes.union(facts{"seats." + seat.Name: true})
 		}
 	}
 	return yes, no
+}
+
+// sameExpression tries what is quick first, since spelling a node out is slow.
+func sameExpression(a, b ast.Node) bool {
+	return reflect.TypeOf(a) == reflect.TypeOf(b) && a.String() == b.String()
 }
 
 func (c *checker) narrowBinary(n *ast.BinaryNode, s scope) (yes, no facts) {

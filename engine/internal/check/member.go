@@ -16,11 +16,11 @@ import (
 
 func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	if group, name, ok := eval.Named(n); ok {
-		if names := c.groupNames(group); !slices.Contains(names, name) {
-			c.Errorf(c.at(n, s), source.RuleUnknownField, "%s has no member %q; %s", group, name, text.Hint(name, names))
+		if !c.mode.Library.Has(group, name) {
+			c.Errorf(c.at(n, s), source.RuleUnknownField, "%s has no member %q; %s", group, name, text.Hint(name, c.groupNames(group)))
 			return types.Unknown
 		}
-		return c.expand(group, name, c.at(n, s), s)
+		return c.expand(group, name, func() source.Pos { return c.at(n, s) }, s)
 	}
 	base := c.base(n.Node, n.Optional, s)
 	if name, named := n.Property.(*ast.StringNode); named {
@@ -145,16 +145,16 @@ func (c *checker) slice(n *ast.SliceNode, s scope) *types.Type {
 }
 
 // expand checks a def, a part or a message at the place that uses it, where what has run is known.
-func (c *checker) expand(group, name string, usedAt source.Pos, s scope) *types.Type {
+func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) *types.Type {
 	id := group + "." + name
 	if at := slices.Index(c.expanding, id); at >= 0 {
-		c.Errorf(usedAt, source.RuleRecursion, "%s uses itself (%s -> %s)", id, strings.Join(c.expanding[at:], " -> "), id)
+		c.Errorf(usedAt(), source.RuleRecursion, "%s uses itself (%s -> %s)", id, strings.Join(c.expanding[at:], " -> "), id)
 		return types.Unknown
 	}
 	c.used[id], c.expanding = true, append(c.expanding, id)
 	defer func() { c.expanding = c.expanding[:len(c.expanding)-1] }()
 	if s.blame = nil; c.fromPrelude(group, name) {
-		s.blame = &usedAt
+		s.blame = usedAt
 	}
 	switch library := c.mode.Library; group {
 	case eval.Defs:

@@ -25,8 +25,8 @@ type scope struct {
 	exporting bool
 
 	expr *eval.Expr
-	// blame is where to report what goes wrong inside the prelude.
-	blame *source.Pos
+	// blame finds where to report what goes wrong inside the prelude.
+	blame func() source.Pos
 }
 
 // localNames says where each name that only some places have can be used.

@@ -6,9 +6,14 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/checker"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
 
 	"palabre/engine/internal/jsonval"
@@ -27,10 +32,25 @@ var ClockFunctions = []string{"now", "date", "duration", "timezone"}
 // envName is the hidden global through which patched expressions reach their Env.
 const envName = "$self"
 
+// compile takes the steps of expr.Compile, which would build its tables again for each expression and check it three times.
 func compile(source string) (*vm.Program, error) {
+	config := *language()
+	tree, err := parser.ParseWithConfig(source, &config)
+	if err != nil {
+		return nil, err
+	}
+	ast.Walk(&tree.Node, patcher{})
+	if _, err := checker.Check(tree, &config); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(tree, &config)
+}
+
+// language is expr as modes have it. Copies share its tables, which nothing changes.
+var language = sync.OnceValue(func() *conf.Config {
+	config := conf.CreateNew()
 	options := []expr.Option{
 		expr.Optimize(false),
-		expr.Patch(patcher{}),
 		expr.Function("$named", func(args ...any) (any, error) { return args[0].(*Env).named(args[1].(string), args[2].(string)) }),
 		expr.Function("$step", func(args ...any) (any, error) { return args[1], args[0].(*Env).step(args[1]) }),
 		expr.Function("$agent", func(args ...any) (any, error) { return args[0].(*Env).agent(args[1]) }),
@@ -43,11 +63,15 @@ func compile(source string) (*vm.Program, error) {
 		inKeyOrder("values", func(_ string, value any) any { return value }),
 		inKeyOrder("toPairs", func(key string, value any) any { return []any{key, value} }),
 	}
-	for _, name := range ClockFunctions {
-		options = append(options, expr.DisableBuiltin(name))
+	for _, option := range options {
+		option(config)
 	}
-	return expr.Compile(source, options...)
-}
+	for _, name := range ClockFunctions {
+		config.Disabled[name] = true
+		delete(config.Builtins, name)
+	}
+	return config
+})
 
 type patcher struct{}
 

@@ -27,6 +27,19 @@ type Library struct {
 	Messages map[string]map[string]*Template
 }
 
+// Has reports whether a group has a member of that name.
+func (l *Library) Has(group, name string) (has bool) {
+	switch group {
+	case Defs:
+		_, has = l.Defs[name]
+	case Parts:
+		_, has = l.Parts[name]
+	default:
+		_, has = l.Messages[name]
+	}
+	return has
+}
+
 // An Env is the values that expressions see. It is not safe for concurrent use.
 type Env struct {
 	library  *Library

@@ -162,6 +162,9 @@ func (e *Expr) parse(report *source.Report) {
 
 // Compile reports what the compiler refuses although it parsed, such as a bad regular expression.
 func (e *Expr) Compile(report *source.Report) {
+	if _, _, plain := Member(e.Tree); plain {
+		return // most are `root.name`, in which there is nothing to refuse
+	}
 	if _, err := e.program(); err != nil {
 		pos, message := e.locate(err)
 		report.Errorf(pos, source.RuleExprSyntax, "%s", message)

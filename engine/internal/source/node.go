@@ -101,7 +101,8 @@ func (n *Node) plain() bool { return n.Kind == Scalar && !n.Quoted() && !n.block
 
 // Comment returns the comment that ends an unquoted scalar, with its place, or "".
 func (n *Node) Comment() (string, Pos) {
-	if !n.plain() || n.Text == "" {
+	// Finding the end is slow, and needless for a scalar that is the rest of its line.
+	if !n.plain() || n.Text == "" || n.Pos.rest() == n.Text {
 		return "", n.Pos
 	}
 	pos := n.At(len([]rune(n.Text)) - 1)
