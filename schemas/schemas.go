@@ -92,6 +92,8 @@ var cache struct {
 	sync.Mutex
 	compiler *jsonschema.Compiler
 	compiled map[string]*jsonschema.Schema
+	// defs holds the $defs of each file that has been asked for one.
+	defs map[string]map[string]json.RawMessage
 }
 
 func compile(name string) (*jsonschema.Schema, error) {
@@ -101,16 +103,15 @@ func compile(name string) (*jsonschema.Schema, error) {
 		return schema, nil
 	}
 	if cache.compiler == nil {
-		cache.compiled = map[string]*jsonschema.Schema{}
+		cache.compiled, cache.defs = map[string]*jsonschema.Schema{}, map[string]map[string]json.RawMessage{}
 		cache.compiler = jsonschema.NewCompiler()
 		cache.compiler.LoadURL = func(url string) (io.ReadCloser, error) {
 			return files.Open(strings.TrimPrefix(url, baseURL))
 		}
 	}
-	file, def, nested := strings.Cut(name, "/")
-	url := baseURL + file + suffix
-	if nested {
-		url += "#/$defs/" + def
+	url, err := locate(name)
+	if err != nil {
+		return nil, err
 	}
 	schema, err := cache.compiler.Compile(url)
 	if err != nil {
@@ -118,4 +119,25 @@ func compile(name string) (*jsonschema.Schema, error) {
 	}
 	cache.compiled[name] = schema
 	return schema, nil
+}
+
+// locate returns the address of a schema. The compiler takes in a whole file for any part of it,
+// so an entry of $defs that refers to nothing is given to it as a file of its own.
+func locate(name string) (url string, err error) {
+	file, def, nested := strings.Cut(name, "/")
+	if !nested {
+		return baseURL + file + suffix, nil
+	}
+	if cache.defs[file] == nil {
+		var doc struct {
+			Defs map[string]json.RawMessage `json:"$defs"`
+		}
+		data, _ := Source(file)
+		_ = json.Unmarshal(data, &doc) // the compiler reports a file that is missing or damaged
+		cache.defs[file] = doc.Defs
+	}
+	if alone := cache.defs[file][def]; alone != nil && !bytes.Contains(alone, []byte(`"$ref"`)) {
+		return baseURL + name, cache.compiler.AddResource(baseURL+name, bytes.NewReader(alone))
+	}
+	return baseURL + file + suffix + "#/$defs/" + def, nil
 }
