@@ -10,5 +10,6 @@ import (
 
 func main() {
 	quietterm.Restore()
+	collectLessWhileSmall()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// collectLessWhileSmall puts the first garbage collection off from 4 MiB to 16, which most commands
+// never reach. The usual pace returns once much is in use, so a long reply costs no more memory for it.
+func collectLessWhileSmall() {
+	if os.Getenv("GOGC") == "" {
+		restoreWhenLarge(debug.SetGCPercent(400))
+	}
+}
+
+func restoreWhenLarge(usual int) {
+	// Nothing refers to this object, so its cleanup runs after the next collection.
+	runtime.AddCleanup(new(*int), func(usual int) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		if metrics.Read(live); live[0].Value.Uint64() > 4<<20 {
+			debug.SetGCPercent(usual)
+		} else {
+			restoreWhenLarge(usual)
+		}
+	}, usual)
+}
