@@ -28,3 +28,7 @@ e2e *clis:
 # Test with a real Ollama and a small real model, both downloaded if need be
 e2e-model:
     go test -tags e2e -count=1 -timeout=30m -v -run=RealModel ./cmd/palabre/e2e
+
+# Measure the built binary against its targets (Linux): all of them, or those whose name matches
+bench only=".":
+    go test ./cmd/palabre/bench -run '^$' -bench 'Targets/({{ only }})' -benchtime 1x | grep -v '^Benchmark'
