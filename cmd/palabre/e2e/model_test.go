@@ -25,8 +25,10 @@ const realModel = "HuggingFaceTB/SmolLM2-135M-Instruct"
 func TestRealModel(t *testing.T) {
 	s := sandbox.New(t, nil)
 	address := startOllama(t, s)
+	importModel(t, s, "small", 8192)
+	importModel(t, s, "cramped", 1024)
 	configure(s, fmt.Sprintf(`"local": {"type": "ollama", "role": "critic", "model": "small"},
-		"cramped": {"type": "ollama", "role": "critic", "model": "small", "timeoutMs": 900000},
+		"cramped": {"type": "ollama", "role": "critic", "model": "cramped"},
 		"compatible": {"type": "openai", "role": "architect", "model": "small", "baseUrl": "%s/v1"}`, address))
 	s.Write("verdict.yaml", verdictMode)
 
@@ -49,20 +51,19 @@ func TestRealModel(t *testing.T) {
 	}
 	t.Run("a prompt that does not fit", func(t *testing.T) {
 		// Each digit is a token, so this is too long although its size in bytes suggests otherwise.
-		s.Write("digits.txt", strings.Repeat("1234567890", 900))
+		s.Write("digits.txt", strings.Repeat("1234567890", 100))
 		all := run(t, s, 0, "ask", subject, "--agents", "cramped", "--files", "digits.txt", "--no-summary")
-		if warnings := fmt.Sprint(all.of("warning")); !strings.Contains(warnings, "8192 tokens") {
+		if warnings := fmt.Sprint(all.of("warning")); !strings.Contains(warnings, "1024 tokens") {
 			t.Errorf("the warnings were %s", warnings)
 		}
 	})
 }
 
-// startOllama serves the model as "small" until the test ends, and points the sandbox at it.
+// startOllama runs a server until the test ends, and points the sandbox at it.
 func startOllama(t *testing.T, s *sandbox.Sandbox) (address string) {
 	program, programErr := findOllama()
-	weights, weightsErr := sandbox.Cached(filepath.Base(realModel), downloadModel)
 	listener, listenErr := net.Listen("tcp", "127.0.0.1:0")
-	if err := errors.Join(programErr, weightsErr, listenErr); err != nil {
+	if err := errors.Join(programErr, listenErr); err != nil {
 		t.Fatal(err)
 	}
 	address = "http://" + listener.Addr().String()
@@ -81,17 +82,31 @@ func startOllama(t *testing.T, s *sandbox.Sandbox) (address string) {
 	t.Cleanup(func() { _ = server.Wait() })
 	for start := time.Now(); ; time.Sleep(100 * time.Millisecond) {
 		if _, err := ollama.Models(t.Context(), address); err == nil {
-			break
+			return address
 		} else if time.Since(start) > time.Minute {
 			t.Fatal(err)
 		}
 	}
+}
+
+// importModel installs the real model under a name, declaring a context of so many tokens.
+func importModel(t *testing.T, s *sandbox.Sandbox, name string, context int) {
+	weights, err := sandbox.Cached(filepath.Base(realModel), downloadModel)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := filepath.Join(s.Home, name)
+	config, err := os.ReadFile(filepath.Join(weights, "config.json"))
+	if err := errors.Join(err, os.CopyFS(dir, os.DirFS(weights))); err != nil {
+		t.Fatal(err)
+	}
+	const setting = `"max_position_embeddings": `
+	s.Write(filepath.Join(dir, "config.json"), strings.Replace(string(config), setting+"8192", fmt.Sprint(setting, context), 1))
 	// A model this small rambles, so its replies are capped.
-	s.Write("Modelfile", "FROM "+weights+"\nPARAMETER num_predict 60\n")
-	if result := s.Run("ollama", "create", "small"); result.ExitCode != 0 {
+	s.Write("Modelfile", "FROM "+dir+"\nPARAMETER num_predict 60\n")
+	if result := s.Run("ollama", "create", name); result.ExitCode != 0 {
 		t.Fatalf("ollama create: %+v", result)
 	}
-	return address
 }
 
 func findOllama() (string, error) {
