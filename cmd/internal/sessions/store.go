@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"palabre/cmd/internal/workspace"
 	"palabre/engine/journal"
 )
 
@@ -41,13 +42,7 @@ func (s Store) path(id, suffix string) string { return filepath.Join(s.folder(),
 
 // Create starts the journal of a new run, in a private folder that git ignores.
 func (s Store) Create(id string) (*journal.Journal, error) {
-	err := os.MkdirAll(filepath.Dir(s.folder()), 0o755)
-	if err == nil {
-		err = os.MkdirAll(s.folder(), 0o700)
-	}
-	if ignore := filepath.Join(s.folder(), ".gitignore"); err == nil && !exists(ignore) {
-		err = os.WriteFile(ignore, []byte("*\n"), 0o600)
-	}
+	err := workspace.MakePrivateFolder(s.folder())
 	var j *journal.Journal
 	if err == nil {
 		j, err = journal.Create(s.path(id, journalSuffix))
