@@ -72,8 +72,7 @@ func (h *home) serve(ctx context.Context) error {
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case err == nil, reported:
-		case errors.Is(err, tui.ErrBack), errors.Is(err, context.Canceled):
+		case err == nil, reported, errors.Is(err, tui.ErrBack), errors.Is(err, context.Canceled):
 		default:
 			// A subject that could not start stays in the composer, to be mended.
 			if h.Complain(err); !isSlashCommand(line) {
@@ -122,9 +121,7 @@ func (h *home) submit(ctx context.Context, line string) error {
 		run.inputs[engine.Subject] = subject
 	}
 	if _, err := h.foresee(run.request); err != nil || !hasSubject(run.mode) && run.opening == "" {
-		if run.request, err = h.interview(ctx, run.request); err != nil {
-			return err
-		}
+		return h.startFromForm(ctx, run)
 	}
 	return h.start(ctx, run)
 }
@@ -135,6 +132,17 @@ func needsSubject(mode *engine.Mode) bool {
 
 func (h *home) start(ctx context.Context, run attempt) error {
 	j, err := h.prepare(ctx, h.cfg, run.request)
+	if err != nil {
+		return err
+	}
+	h.last = &run
+	return h.follow(ctx, j, run.opening)
+}
+
+func (h *home) startFromForm(ctx context.Context, run attempt) error {
+	// The form's choice of plain output is for this run alone.
+	defer func(plain bool) { h.flags.Plain = plain }(h.flags.Plain)
+	j, err := h.interview(ctx, &run.request)
 	if err != nil {
 		return err
 	}

@@ -24,10 +24,10 @@ func (d *desk) pickMode(ctx context.Context, current string) (*engine.Mode, erro
 	for i, entry := range entries {
 		items[i] = tui.Item{Label: entry.Name, Detail: d.Say("has mistakes", "contient des erreurs")}
 		if mode, _, err := d.catalog().Mode(entry.Path); err == nil {
-			items[i].Detail = mode.Description()
+			items[i].Detail = d.Gloss(mode.Description())
 		}
 	}
-	at, err := d.Pick(ctx, "Mode", items, slices.Index(catalog.Names(entries), current))
+	at, err := d.Pick(ctx, "Mode", items, slices.Index(catalog.Names(entries), cmp.Or(current, defaultMode)))
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func (h *home) commands() []homeCommand {
 		plain(h.Say("Run the last subject again", "Relancer le dernier sujet"), h.retry, "retry"),
 		plain(h.Say("Read an export", "Lire un export"), h.browseExports, "history", "historique"),
 		plain(h.Say("Resume or read a stored run", "Reprendre ou lire une session"), h.browseRuns, "sessions", "resume"),
-		plain(h.Say("Change the settings", "Modifier les réglages"), h.wizard, "config"),
+		plain(h.Say("Change the settings", "Modifier les réglages"), h.configure, "config"),
 		plain(h.Say("Make this mode the default", "Garder ce mode par défaut"), func(ctx context.Context) error {
 			return h.change(ctx, h.modeSetting(), h.next.mode.Name())
 		}, "default"),
@@ -108,10 +108,16 @@ func (h *home) startNew(ctx context.Context) error {
 	if mode.Path() != req.mode.Path() {
 		req = newRequest(mode)
 	}
-	if req, err = h.interview(ctx, req); err != nil {
-		return err
+	return h.startFromForm(ctx, attempt{request: req})
+}
+
+func (h *home) configure(ctx context.Context) error {
+	before := h.cfg
+	err := h.wizard(ctx)
+	if h.cfg != before {
+		clear(h.next.seats) // or what /agents chose would hide the new defaults
 	}
-	return h.start(ctx, attempt{request: req})
+	return err
 }
 
 func (h *home) retry(ctx context.Context) error {

@@ -40,34 +40,31 @@ func (c newCmd) run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	req, err := d.interview(ctx, newRequest(mode))
-	if err != nil {
-		return err
-	}
-	j, err := a.prepare(ctx, d.cfg, req)
+	req := newRequest(mode)
+	j, err := d.interview(ctx, &req)
 	if err != nil {
 		return err
 	}
 	return a.watch(ctx, j)
 }
 
-// interview fills req in from forms, and returns it when the user asks to start it.
-func (d *desk) interview(ctx context.Context, req request) (request, error) {
-	if err := d.askEssentials(ctx, req); err != nil {
-		return req, err
+// interview fills req in from forms, and returns its job once the user asks to start it.
+func (d *desk) interview(ctx context.Context, req *request) (j *job, err error) {
+	if err := d.askEssentials(ctx, *req); err != nil {
+		return nil, err
 	}
 	type step struct {
 		label string
 		run   func() error
 	}
 	steps := []step{
-		{d.Say("Start", "Lancer"), func() error { _, err := d.prepare(ctx, d.cfg, req); return err }},
-		{d.Say("More options", "Plus d'options"), func() error { return d.askOptions(ctx, &req) }},
-		{d.Say("Change the answers", "Modifier les réponses"), func() error { return d.askEssentials(ctx, req) }},
-		{d.Say("Save as a preset", "Enregistrer comme preset"), func() error { return d.askPresetName(ctx, req) }},
+		{d.Say("Start", "Lancer"), func() (err error) { j, err = d.prepare(ctx, d.cfg, *req); return err }},
+		{d.Say("More options", "Plus d'options"), func() error { return d.askOptions(ctx, req) }},
+		{d.Say("Change the answers", "Modifier les réponses"), func() error { return d.askEssentials(ctx, *req) }},
+		{d.Say("Save as a preset", "Enregistrer comme preset"), func() error { return d.askPresetName(ctx, *req) }},
 	}
 	if !isConversation(req.mode) {
-		steps = append(steps, step{d.Say("Show the first prompt", "Voir le premier prompt"), func() error { return d.preview(ctx, d.cfg, req, true) }})
+		steps = append(steps, step{d.Say("Show the first prompt", "Voir le premier prompt"), func() error { return d.preview(ctx, d.cfg, *req, true) }})
 	}
 	var items []tui.Item
 	for _, s := range steps {
@@ -76,18 +73,18 @@ func (d *desk) interview(ctx context.Context, req request) (request, error) {
 	items = append(items, tui.Item{Label: d.Say("Leave", "Quitter")})
 	for shown := ""; ; {
 		// The terminal wraps it, so that it can be copied.
-		if line := text.Clean(d.commandLineOf(req)); line != shown {
+		if line := text.Clean(d.commandLineOf(*req)); line != shown {
 			d.Print("", d.Dim.Render(d.Say("The same run as a command:", "La même session en une commande :")), line)
 			shown = line
 		}
 		at, err := d.Pick(ctx, req.mode.Name(), items, 0)
 		if err != nil || at == len(steps) {
-			return req, cmp.Or(err, tui.ErrBack)
+			return nil, cmp.Or(err, tui.ErrBack)
 		}
 		// A run that cannot start loses none of the answers.
 		switch err := steps[at].run(); {
 		case errors.Is(err, context.Canceled), err == nil && at == 0:
-			return req, err
+			return j, err
 		case err != nil && !errors.Is(err, tui.ErrBack):
 			d.Complain(err)
 		}

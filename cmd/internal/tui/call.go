@@ -16,7 +16,7 @@ const (
 	// narrowestPane is the width from which replies are shown side by side.
 	narrowestPane = 44
 	// mostStreamed bounds the text that is rendered for each frame.
-	mostStreamed = 32 << 10
+	mostStreamed = 8 << 10
 )
 
 // A call is an agent at work, as the steps tell it.
@@ -50,9 +50,16 @@ func (c *call) follow(step engine.Step) {
 	}
 }
 
+// show keeps only the end of a long text, and the code block in which that begins.
 func (c *call) show(text string) {
 	if len(text) > mostStreamed {
-		text = strings.ToValidUTF8(text[len(text)-mostStreamed/2:], "")
+		const fence = "```"
+		cut := len(text) - mostStreamed/2
+		cut += strings.IndexByte(text[cut:cut+mostStreamed/8], '\n') + 1
+		inCode := strings.Count(text[:cut], fence)%2 == 1
+		if text = strings.ToValidUTF8(text[cut:], ""); inCode {
+			text = fence + "\n" + text
+		}
 	}
 	c.text, c.width = text, 0
 }

@@ -73,6 +73,7 @@ func (s *stage) settle() {
 	case err == nil:
 		var line string
 		given, line = s.gate.read()
+		s.answered = given.command
 		s.canvas.print(s.transcript.Echo(line, s.canvas.width))
 	case errors.Is(err, ErrBack):
 		given.err = engine.ErrSuspend
@@ -93,7 +94,7 @@ func (s *stage) compose(gate *engine.Gate, prose engine.Choice) {
 	} else if gate.Prompt != "" {
 		s.composer.ending = ending{}
 	}
-	s.composer.Placeholder, s.composer.Commands = prose.Description, nil
+	s.composer.Placeholder, s.composer.Commands = s.Gloss(prose.Description), nil
 	for _, choice := range gate.Choices {
 		if len(choice.Slash) > 0 {
 			s.composer.Commands = append(s.composer.Commands, s.command(choice))
@@ -116,7 +117,7 @@ func (s *stage) compose(gate *engine.Gate, prose engine.Choice) {
 }
 
 func (s *stage) command(choice engine.Choice) Command {
-	command := Command{Names: choice.Slash, Help: choice.Description}
+	command := Command{Names: choice.Slash, Help: s.Gloss(choice.Description)}
 	if len(choice.Fields) == 0 {
 		return command
 	}
@@ -135,15 +136,23 @@ func (s *stage) command(choice engine.Choice) Command {
 
 // fill asks which command, then for the fields of that one.
 func (s *stage) fill(gate *engine.Gate) {
-	chosen := gate.Choices[0].Name
+	// After a refusal the form starts from what was given, so that it can be mended.
+	chosen, given := gate.Choices[0].Name, engine.Command{}
+	if gate.Refused != nil {
+		chosen, given = s.answered.Name, s.answered
+	}
 	var choices []huh.Option[string]
 	var pages []*huh.Group
 	questions := map[string][]Question[any]{}
 	for _, choice := range gate.Choices {
-		choices = append(choices, huh.NewOption(s.Facts(choice.Name, choice.Description), choice.Name))
+		choices = append(choices, huh.NewOption(s.Facts(choice.Name, s.Gloss(choice.Description)), choice.Name))
 		var controls []huh.Field
 		for _, field := range choice.Fields {
-			question := s.Ask(field, field.Default)
+			value, kept := given.Fields[field.Name]
+			if !kept || choice.Name != given.Name {
+				value = field.Default
+			}
+			question := s.Ask(field, value)
 			questions[choice.Name], controls = append(questions[choice.Name], question), append(controls, question.Field)
 		}
 		if controls != nil {

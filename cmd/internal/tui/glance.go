@@ -34,7 +34,7 @@ func (s *Screen) Draw(g Glance, width int) []string {
 	if g.Preset != "" {
 		g.Mode = s.Facts(g.Mode, g.Preset)
 	}
-	lines := theme.Wrap(width, theme.Span{Text: g.Mode + "  ", Style: s.Accent.Bold(true)}, theme.Span{Text: g.Description, Style: s.Dim})
+	lines := theme.Wrap(width, theme.Span{Text: g.Mode + "  ", Style: s.Accent.Bold(true)}, theme.Span{Text: s.Gloss(g.Description), Style: s.Dim})
 	var seatWidth, nameWidth int
 	for _, sitter := range g.Seats {
 		seatWidth, nameWidth = max(seatWidth, len(sitter.Seat)), max(nameWidth, ansi.StringWidth(theme.Inline(sitter.Agent)))

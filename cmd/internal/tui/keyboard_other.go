@@ -4,4 +4,6 @@ package tui
 
 import "os"
 
+const hasJobControl = false
+
 func inBackground(*os.File) bool { return false }

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const hasJobControl = true
+
 // inBackground reports whether another job has the terminal, so that touching its mode would stop this one.
 func inBackground(terminal *os.File) bool {
 	owner, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)

@@ -100,12 +100,12 @@ func (p *picker) view(width, height int) []string {
 	title := p.Accent.Bold(true).Render(theme.Inline(p.title)) + "  " + p.Dim.Render(fmt.Sprintf("%d/%d", min(p.at+1, len(p.matches)), len(p.matches)))
 	lines := []string{p.Fit(title+"  "+theme.Inline(string(p.query)), width)}
 	hints := []string{p.Say("enter choose", "entrée choisir"), p.Say("esc back", "échap retour"), p.Say("type to filter", "tapez pour filtrer")}
-	room := max(min(height-3, 22), 2)
+	room := max(min(height-4, 20), 2)
 	switch {
 	case len(p.matches) == 0:
 		lines = append(lines, p.Dim.Render(p.Say("  Nothing matches.", "  Aucun résultat.")))
 	case p.items[p.matches[p.at]].Preview == nil:
-		lines = append(lines, p.list(theme.Measure(width), min(room, 12))...)
+		lines = append(lines, p.list(theme.Measure(width), room)...)
 	case width >= 130:
 		half := (width - 3) / 2
 		lines = append(lines, p.Columns(half, p.list(half, room), p.previewLines(half, room))...)

@@ -12,6 +12,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"palabre/cmd/internal/tui/markdown"
@@ -95,9 +96,9 @@ type (
 // A frame is the bubbletea model around a widget. bubbletea reads the keyboard and the window's
 // size, and the canvas draws.
 type frame struct {
-	widget widget
-	canvas *canvas
-	closed bool
+	widget            widget
+	canvas            *canvas
+	closed, suspended bool
 }
 
 func (s *Screen) program(w widget, c *canvas) *tea.Program {
@@ -132,10 +133,13 @@ func (f *frame) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case closeMsg:
 		return f.close()
+	case tea.ResumeMsg:
+		f.suspended = false
 	case tea.WindowSizeMsg:
 		f.canvas.resize(msg.Width, msg.Height)
 	case tea.KeyMsg:
-		if msg.Type == tea.KeyCtrlZ {
+		if msg.Type == tea.KeyCtrlZ && hasJobControl {
+			f.suspended = true
 			f.canvas.wipe()
 			return f, tea.Suspend
 		}
@@ -150,7 +154,7 @@ func (f *frame) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			return f.close()
 		}
 	}
-	if _, quiet := msg.(quietMsg); !quiet {
+	if _, quiet := msg.(quietMsg); !quiet && !f.suspended {
 		f.canvas.draw(f.widget.view(f.canvas.width, f.canvas.height))
 	}
 	return f, tea.Batch(cmds...)
@@ -180,7 +184,7 @@ func keystrokes(msg tea.KeyMsg) []tea.KeyMsg {
 
 // hints is the line that names the keys, as many as fit. Each hint is a key and what it does.
 func (s *Screen) hints(width int, hints ...string) string {
-	for len(hints) > 1 && len([]rune(s.Facts(hints...))) > width-2 {
+	for len(hints) > 1 && ansi.StringWidth(s.Facts(hints...)) > width-2 {
 		hints = hints[:len(hints)-1]
 	}
 	return "  " + s.Dim.Render(s.Facts(hints...))

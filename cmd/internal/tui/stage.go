@@ -35,7 +35,8 @@ type stage struct {
 	usage   engine.Usage
 	started time.Time
 
-	gate *openGate
+	gate     *openGate
+	answered engine.Command
 	// composer outlives its gate, to keep its history and what is typed while an agent answers.
 	composer                  *composer
 	ticking, cancelling, over bool

@@ -1,12 +1,15 @@
 package markdown
 
 import (
+	"bufio"
+	"bytes"
+	"html"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/util"
+	mdhtml "github.com/yuin/goldmark/renderer/html"
 
 	"palabre/cmd/internal/tui/theme"
 )
@@ -27,12 +30,8 @@ func (r renderer) inlines(parent ast.Node, style lipgloss.Style) (spans []theme.
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Text:
-			value := node.Value(r.source)
-			if !node.IsRaw() {
-				value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
-			}
 			// Agents break a line where they mean to.
-			if add(string(value), style); node.SoftLineBreak() || node.HardLineBreak() {
+			if add(r.literal(node), style); node.SoftLineBreak() || node.HardLineBreak() {
 				add("\n", style)
 			}
 		case *ast.CodeSpan:
@@ -60,6 +59,19 @@ func (r renderer) inlines(parent ast.Node, style lipgloss.Style) (spans []theme.
 		}
 	}
 	return spans
+}
+
+// literal resolves escapes and entities, each once. Only goldmark's HTML writer does that.
+func (r renderer) literal(node *ast.Text) string {
+	value := node.Value(r.source)
+	if node.IsRaw() || !bytes.ContainsAny(value, `&\`) {
+		return string(value)
+	}
+	var escaped strings.Builder
+	w := bufio.NewWriterSize(&escaped, len(value))
+	mdhtml.DefaultWriter.Write(w, value)
+	_ = w.Flush() // a Builder takes everything
+	return html.UnescapeString(escaped.String())
 }
 
 // link always shows where it leads, so that a label cannot hide it.

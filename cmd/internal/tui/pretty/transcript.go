@@ -157,7 +157,7 @@ func (t *Transcript) Choices(gate *engine.Gate, width int) []string {
 	var lines []string
 	for _, choice := range gate.Choices {
 		if len(choice.Slash) > 0 {
-			lines = append(lines, t.Fit("  "+t.Accent.Render(theme.Pad(Usage(choice), 18))+" "+t.Dim.Render(theme.Inline(choice.Description)), width))
+			lines = append(lines, t.Fit("  "+t.Accent.Render(theme.Pad(Usage(choice), 18))+" "+t.Dim.Render(t.Gloss(choice.Description)), width))
 		}
 	}
 	return spaced(lines)
@@ -182,7 +182,7 @@ func (t *Transcript) cast(agents []engine.Agent) string {
 
 func (t *Transcript) start(e engine.Event, width int) []string {
 	const mostLines = 4
-	subject := theme.Wrap(width, theme.Span{Text: e.Mode + "  ", Style: t.Accent.Bold(true)}, theme.Span{Text: e.Topic, Style: t.Bold})
+	subject := theme.Wrap(width, theme.Span{Text: e.Mode + "  ", Style: t.Accent.Bold(true)}, theme.Span{Text: theme.Inline(e.Topic), Style: t.Bold})
 	if len(subject) > mostLines {
 		subject = append(subject[:mostLines-1], t.Dim.Render(t.Ellipsis))
 	}
