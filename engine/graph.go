@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"palabre/engine/internal/eval"
+	"palabre/engine/internal/spec"
 )
 
 // A Graph is the shape of a mode, for drawing it.
@@ -38,9 +39,16 @@ type Edge struct {
 }
 
 // Graph lists the phases in the order of the file.
-func (m *Mode) Graph() *Graph {
-	g := &Graph{Start: m.spec.Start.Name}
-	for _, ph := range m.spec.Phases {
+func (m *Mode) Graph() *Graph { return graphOf(m.spec, map[*spec.Mode]*Graph{}) }
+
+// graphOf builds one Graph for a mode, however many phases call it.
+func graphOf(m *spec.Mode, built map[*spec.Mode]*Graph) *Graph {
+	if built[m] != nil {
+		return built[m]
+	}
+	g := &Graph{Start: m.Start.Name}
+	built[m] = g
+	for _, ph := range m.Phases {
 		phase := Phase{Name: ph.Name, Description: ph.Description, Action: ph.Action, Limit: oneLine(ph.Limit)}
 		switch {
 		case ph.Ask != nil:
@@ -48,7 +56,7 @@ func (m *Mode) Graph() *Graph {
 		case ph.Run != nil:
 			phase.Detail, _ = ph.Run.Args[0].Constant()
 		case ph.Call != nil:
-			phase.Detail, phase.Callee = ph.Call.Mode.Name, (&Mode{spec: ph.Call.Mode}).Graph()
+			phase.Detail, phase.Callee = ph.Call.Mode.Name, graphOf(ph.Call.Mode, built)
 		case ph.End != nil && ph.End.Success:
 			phase.Detail = "success"
 		case ph.End != nil:

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"palabre/engine/internal/check"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
@@ -14,24 +16,22 @@ type Loader struct {
 	// Find returns the path of the mode that a call or a preset names.
 	// When it is nil, only the built-in modes have names.
 	Find func(name string) (path string, err error)
+	// Modes, when it is set, lists the paths of the modes that a preset without `mode` may be meant for.
+	Modes func() []string
 }
 
 // Mode loads the mode at path with all that it uses. The mode is nil when a diagnostic is an error.
 func (l Loader) Mode(path string) (*Mode, Diagnostics) {
 	report := &source.Report{}
-	mode := loadMode(newSources(path, &disk{find: l.Find}), report)
+	mode := loadMode(l.sources(path), report)
 	return mode, diagnosticsOf(report)
 }
 
+func (l Loader) sources(entry string) *sources { return newSources(entry, &disk{find: l.Find}) }
+
 func loadMode(files *sources, report *source.Report) *Mode {
-	content, err := files.Read(files.Entry, "")
-	if err != nil {
-		report.Errorf(source.NewFile(files.Entry, "").Start(), source.RuleFile, "%v", err)
-		return nil
-	}
 	before := report.Errors()
-	loader := spec.Loader{Files: files, Report: report}
-	parsed := loader.Mode(files.Entry, content)
+	parsed := parseMode(files, report)
 	if parsed != nil {
 		check.Mode(parsed, report)
 	}
@@ -39,6 +39,15 @@ func loadMode(files *sources, report *source.Report) *Mode {
 		return nil
 	}
 	return &Mode{spec: parsed, sources: files}
+}
+
+func parseMode(files *sources, report *source.Report) *spec.Mode {
+	content, err := files.Read(files.Entry, "")
+	if err != nil {
+		report.Errorf(source.NewFile(files.Entry, "").Start(), source.RuleFile, "%v", err)
+		return nil
+	}
+	return (&spec.Loader{Files: files, Report: report}).Mode(files.Entry, content)
 }
 
 // Preset loads the preset at path, and checks it against its mode when it names one.
@@ -53,7 +62,7 @@ func (l Loader) Preset(path string) (*Preset, Diagnostics) {
 }
 
 func (l Loader) loadPreset(path string, report *source.Report) *Preset {
-	files := newSources(path, &disk{find: l.Find})
+	files := l.sources(path)
 	content, err := files.Read(path, "")
 	if err != nil {
 		report.Errorf(source.NewFile(path, "").Start(), source.RuleFile, "%v", err)
@@ -65,6 +74,9 @@ func (l Loader) loadPreset(path string, report *source.Report) *Preset {
 	}
 	preset := &Preset{spec: parsed}
 	if parsed.Mode.Name == "" {
+		if l.Modes != nil && report.Errors() == 0 {
+			l.checkServesAny(parsed, report)
+		}
 		return preset
 	}
 	if preset.modePath, err = spec.Resolve(files, path, parsed.Mode.Name); err == nil {
@@ -72,8 +84,30 @@ func (l Loader) loadPreset(path string, report *source.Report) *Preset {
 	}
 	if err != nil {
 		report.Errorf(parsed.Mode.Pos, source.RuleBadPreset, "%v", err)
-	} else if mode := loadMode(newSources(preset.modePath, files.origin), report); mode != nil {
-		check.Filling(mode.spec, parsed.Seats, parsed.Inputs, source.RuleBadPreset, report)
+	} else if mode := parseMode(l.sources(preset.modePath), report); mode != nil {
+		check.Mode(mode, report)
+		check.Filling(mode, parsed.Seats, parsed.Inputs, source.RuleBadPreset, report)
 	}
 	return preset
+}
+
+// checkServesAny warns when a preset without `mode` fits none of the modes that have one of its seats.
+// One that shares no seat with any is for a mode that lies elsewhere.
+func (l Loader) checkServesAny(preset *spec.Preset, report *source.Report) {
+	var closest []source.Finding
+	for _, path := range l.Modes() {
+		mode, misfits := parseMode(l.sources(path), &source.Report{}), &source.Report{}
+		if mode == nil || !slices.ContainsFunc(preset.Seats, func(seat spec.PresetSeat) bool { return mode.Seat(seat.Name) != nil }) {
+			continue
+		}
+		if check.Filling(mode, preset.Seats, preset.Inputs, source.RuleBadPreset, misfits); misfits.Errors() == 0 {
+			return
+		}
+		if closest == nil || misfits.Errors() < len(closest) {
+			closest = misfits.Findings()
+		}
+	}
+	for _, misfit := range closest {
+		report.Warnf(misfit.Pos, misfit.Rule, "the preset names no mode and fits none; %s", misfit.Message)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"palabre/cmd/internal/config"
 	"palabre/engine"
+	"palabre/engine/modetest"
 )
 
 // A Kind is what a file is for.
@@ -33,7 +34,7 @@ func kindOf(path string, named bool) Kind {
 	content, err := engine.ReadSource(path)
 	keys, placed := topKeys(content), kindByPlace(path)
 	switch {
-	case isYAML(path) && strings.HasSuffix(stem, ".test") && (named || placed != unknown || keys.has("mode")):
+	case modetest.IsTestFile(path) && (named || placed != unknown || keys.has("mode")):
 		return Test
 	case err == nil && !isYAML(path) && !keys.has("phases", "seats", "tests") && (filepath.Ext(path) == ".json" || keys.has("agents")):
 		return Config

@@ -16,6 +16,7 @@ import (
 	"palabre/cmd/internal/catalog"
 	"palabre/cmd/internal/config"
 	"palabre/engine"
+	"palabre/engine/modetest"
 	"palabre/engine/text"
 )
 
@@ -40,7 +41,7 @@ type Result struct {
 // Run checks the files side by side.
 func Run(req Request) Result {
 	found := find(req)
-	loader := engine.Loader{Find: modeFinder(req.Catalog)}
+	loader := loaderFor(req.Catalog)
 	findings := make([]engine.Diagnostics, len(found.files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -81,6 +82,8 @@ func check(f file, loader engine.Loader) (findings engine.Diagnostics) {
 		_, findings = loader.Mode(f.path)
 	case Preset:
 		_, findings = loader.Preset(f.path)
+	case Test:
+		_, findings = modetest.Load(loader, f.path)
 	case Config:
 		findings = checkConfig(f.path)
 	}
@@ -117,14 +120,22 @@ func nothingIn(paths []string) engine.Diagnostic {
 		"there is no mode, preset, test file or config to check here; name one, or start a mode with `palabre modes new <name>`")
 }
 
-// modeFinder lists the catalog once, however many calls and presets name a mode.
-func modeFinder(c catalog.Catalog) func(string) (string, error) {
+// loaderFor lists the catalog once, however many calls and presets name a mode.
+func loaderFor(c catalog.Catalog) engine.Loader {
 	modes := sync.OnceValue(c.Modes)
-	return func(name string) (string, error) {
-		if entry, ok := lookUp(modes(), name); ok {
-			return shorten(entry.Path, c.Dir), nil
-		}
-		return c.ModePath(name)
+	return engine.Loader{
+		Find: func(name string) (string, error) {
+			if entry, ok := lookUp(modes(), name); ok {
+				return shorten(entry.Path, c.Dir), nil
+			}
+			return c.ModePath(name)
+		},
+		Modes: func() (paths []string) {
+			for _, entry := range modes() {
+				paths = append(paths, entry.Path)
+			}
+			return paths
+		},
 	}
 }
 

@@ -27,6 +27,7 @@ var (
 )
 
 // Most returns the highest total from the start or a wait to the next wait or the end.
+// A call counts as the longest such stretch of its mode, even when that mode waits.
 // The env holds the inputs, seats, agents and files; it is nil when they are not known.
 func Most(m *spec.Mode, env *eval.Env, measure Measure) int {
 	return most(m, env, measure, map[*spec.Mode]int{})
@@ -58,10 +59,11 @@ func most(m *spec.Mode, env *eval.Env, measure Measure, callees map[*spec.Mode]i
 	w.findCycles()
 	total := w.from(start)
 	for ph := range w.next {
+		if ph.Wait == nil {
+			continue
+		}
 		for _, answered := range w.targets(ph) {
-			if ph.Wait != nil {
-				total = max(total, w.from(answered))
-			}
+			total = max(total, w.from(answered))
 		}
 	}
 	return total

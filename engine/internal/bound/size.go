@@ -15,9 +15,13 @@ import (
 type sizer struct {
 	mode *spec.Mode
 	env  *eval.Env
-	// depth stops a list that is built from itself, as in a phase that goes through its own replies.
-	depth int
+	// open holds the lists being measured, since a phase can go through its own replies.
+	open []ast.Node
+	steps int
 }
+
+// maxSteps bounds the work on lists that are each built from the one before, twice over.
+const maxSteps = 100_000
 
 // constant evaluates e when nothing that happens in the run can change it.
 func (s *sizer) constant(e *eval.Expr) (any, bool) {
@@ -61,21 +65,26 @@ func (s *sizer) number(node ast.Node) int {
 	case *ast.ConditionalNode:
 		return max(s.number(n.Exp1), s.number(n.Exp2))
 	case *ast.BinaryNode:
-		_, constant := n.Right.(*ast.IntegerNode)
-		switch {
+		right, rightWritten := n.Right.(*ast.IntegerNode)
+		_, leftWritten := n.Left.(*ast.IntegerNode)
+		switch left := s.number(n.Left); {
 		case n.Operator == "+":
-			return add(s.number(n.Left), s.number(n.Right))
-		case n.Operator == "-" && constant:
-			return s.number(n.Left)
-		case n.Operator == "*" && constant:
-			return multiply(s.number(n.Left), s.number(n.Right))
+			return add(left, s.number(n.Right))
+		case n.Operator == "-" && rightWritten && left < Unbounded:
+			return max(left-right.Value, 0)
+		case n.Operator == "*" && (leftWritten || rightWritten):
+			return multiply(left, s.number(n.Right))
+		case n.Operator == "??":
+			return max(left, s.number(n.Right))
 		}
 	case *ast.BuiltinNode:
-		if n.Name == "len" {
+		switch pair := len(n.Arguments) == 2; {
+		case n.Name == "len" || n.Name == "count":
 			return s.length(n.Arguments[0], nil)
-		}
-		if n.Name == "min" && len(n.Arguments) == 2 {
+		case n.Name == "min" && pair:
 			return min(s.number(n.Arguments[0]), s.number(n.Arguments[1]))
+		case n.Name == "max" && pair:
+			return max(s.number(n.Arguments[0]), s.number(n.Arguments[1]))
 		}
 	default:
 		return keyword(s.schemaOf(n, nil), "maximum")
@@ -85,13 +94,21 @@ func (s *sizer) number(node ast.Node) int {
 
 // length bounds the length of a list. Inside a closure, # is an item of the list `of`.
 func (s *sizer) length(node, of ast.Node) int {
-	if s.depth++; s.depth > 1000 {
+	if s.steps++; s.steps > maxSteps || slices.Contains(s.open, node) {
 		return Unbounded
 	}
-	defer func() { s.depth-- }()
+	s.open = append(s.open, node)
+	defer func() { s.open = s.open[:len(s.open)-1] }()
 	if value, known := s.value(node); known {
-		items, _ := value.([]any)
-		return len(items)
+		switch sized := value.(type) {
+		case []any:
+			return len(sized)
+		case map[string]any:
+			return len(sized)
+		case string:
+			return len(sized)
+		}
+		return 0
 	}
 	switch n := s.unwrap(node).(type) {
 	case *ast.ArrayNode:

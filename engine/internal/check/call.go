@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/expr-lang/expr/ast"
+
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
-	"palabre/engine/internal/types"
 	"palabre/engine/text"
 )
 
@@ -15,29 +16,29 @@ func (c *checker) checkCall(s scope) {
 	call := s.phase.Call
 	callee, inputs, seats := call.Mode, map[string]bool{}, map[string]bool{}
 	for _, given := range call.With {
-		got := c.expression(given.Value, s)
 		if callee == nil {
+			c.expression(given.Value, s)
 			continue
 		}
-		var want *types.Type
-		in, seat := callee.Input(given.Name), callee.Seat(given.Name)
+		in, seat, inner := callee.Input(given.Name), callee.Seat(given.Name), s
+		if in != nil {
+			inner.wanted = in.Schema.Type
+		}
+		got, what := c.expression(given.Value, inner), fmt.Sprintf("%q of mode %q", given.Name, callee.Name)
 		switch {
 		case seat != nil && (in == nil || got.Name == agentType.Name || got.Item().Name == agentType.Name):
-			want, seats[seat.Name] = seatType(seat), true
+			seats[seat.Name] = true
+			if list, written := given.Value.Tree.(*ast.ArrayNode); c.fit(given.Value, got, seatType(seat), source.RuleBadCall, what) &&
+				written && (len(list.Nodes) < seat.Min || len(list.Nodes) > seat.Max) {
+				c.Errorf(given.Value.Pos(), source.RuleBadCall, "%s takes %s, not %d", what, seat.Capacity(), len(list.Nodes))
+			}
 		case in != nil:
-			want, inputs[in.Name] = in.Schema.Type, true
-		default:
+			inputs[in.Name] = true
+			c.fitSchema(given.Value, got, in.Schema, source.RuleBadCall, what)
+		case callee.Unread == nil:
 			known := append(spec.Names(callee.Inputs), spec.Names(callee.Seats)...)
 			c.Errorf(given.Pos, source.RuleBadCall, "mode %q has no input or seat %q; %s", callee.Name, given.Name, text.Hint(given.Name, known))
 			inputs[text.Closest(given.Name, known)], seats[text.Closest(given.Name, known)] = true, true
-			continue
-		}
-		if misfit := types.Fit(got, want); misfit != nil {
-			c.reportMisfit(misfit, source.RuleBadCall, given.Value.Pos(), fmt.Sprintf("%q of mode %q", given.Name, callee.Name))
-		} else if got.Literal && inputs[given.Name] && in.Schema.Compiled != nil && len(got.Enum) == 1 {
-			if problems := in.Schema.Compiled.Check(got.Enum[0]); problems != nil {
-				c.Errorf(given.Value.Pos(), source.RuleBadCall, "%q of mode %q %v", given.Name, callee.Name, problems)
-			}
 		}
 	}
 	if callee == nil {
@@ -54,6 +55,8 @@ func (c *checker) checkCall(s scope) {
 		case seats[seat.Name]:
 		case own != nil && own.List && !seat.List:
 			c.Errorf(call.Pos, source.RuleBadCall, "seat %q holds a list here and one agent in mode %q; fill it under with", seat.Name, callee.Name)
+		case own != nil && (own.Max < seat.Min || own.Min > seat.Max) && !own.Optional:
+			c.Errorf(call.Pos, source.RuleBadCall, "seat %q holds %s here and %s in mode %q; fill it under with", seat.Name, own.Capacity(), seat.Capacity(), callee.Name)
 		case own == nil && !seat.Optional && seat.Min > 0 && seat.Default == nil && seat.When == nil && !slices.ContainsFunc(seat.Members, filled):
 			c.Errorf(call.Pos, source.RuleBadCall, "mode %q needs an agent in seat %q; fill it under with, or declare a seat of that name", callee.Name, seat.Name)
 		}

@@ -3,8 +3,10 @@
 package check
 
 import (
-	"maps"
 	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
@@ -24,6 +26,11 @@ type checker struct {
 	endings map[*spec.Mode]*types.Type
 	globals types.Fields
 	graph   *graph
+	// along holds what is known on each edge, once the flow has been worked out.
+	along map[*edge]facts
+	// badNames have been reported where they are declared, and notRun holds the places of early reads.
+	badNames []string
+	notRun   map[source.Pos]bool
 	// expanding is the defs, parts and messages being checked; used is all that ever were.
 	expanding []string
 	used      map[string]bool
@@ -35,31 +42,49 @@ func checkMode(m *spec.Mode, report *source.Report, endings map[*spec.Mode]*type
 	if ending, done := endings[m]; done {
 		return ending
 	}
-	const maxPhases = 1000
-	if len(m.Phases) > maxPhases {
-		report.Errorf(m.Phases[maxPhases].Pos, source.RuleTooLarge, "a mode can have %d phases; move some to a mode that this one calls", maxPhases)
-		return types.Unknown
-	}
-	c := &checker{Report: report, mode: m, endings: endings, graph: newGraph(m), used: map[string]bool{}}
-	c.globals = c.globalTypes()
+	c := &checker{Report: report, mode: m, endings: endings, used: map[string]bool{}, notRun: map[source.Pos]bool{}}
+	c.graph, c.globals, c.badNames = c.buildGraph(), c.globalTypes(), badNames(m)
 	c.checkGraph()
 	c.checkSeats()
 
 	known := c.flow()
-	result, outcomes := types.Nothing, []string{}
+	var ends []*types.Type
 	for _, ph := range m.Phases {
 		entered, reached := known[ph]
 		s := scope{phase: ph, facts: entered, assumeRun: !reached}
 		c.checkAction(s)
 		s = c.checkAftermath(s)
 		if ph.End != nil {
-			result, outcomes = types.Join(result, c.checkEnd(s)), append(outcomes, ph.Name)
+			ends = append(ends, c.checkEnd(s))
 		}
 	}
 	c.checkAnywhere()
 	c.checkUnused()
-	endings[m] = types.ObjectOf(types.Fields{"outcome": types.EnumOf(outcomes...), "success": types.Boolean, "result": result})
+	if c.work > maxWork {
+		c.Errorf(m.File.Start(), source.RuleTooLarge, "with its defs and parts written out, checking the mode takes more than %d steps; simplify it", maxWork)
+	}
+	// Testing success is fair even when the mode has only one kind of end.
+	endings[m] = types.OneOf(ends).With("success", types.Boolean)
 	return endings[m]
+}
+
+// maxWork bounds the checking of defs and parts that use each other many times over.
+const maxWork = 1_000_000
+
+// spend reports whether there is time left for more work.
+func (c *checker) spend(work int) bool {
+	c.work += work
+	return c.work <= maxWork
+}
+
+// badNames lists the members, such as ".first-draft", that expressions would misread.
+func badNames(m *spec.Mode) (members []string) {
+	for _, name := range slices.Concat(spec.Names(m.Inputs), spec.Names(m.Seats), spec.Names(m.Vars), spec.Names(m.Phases)) {
+		if name != "" && !spec.IsIdentifier(name) {
+			members = append(members, "."+name)
+		}
+	}
+	return members
 }
 
 // checkSeats checks what is evaluated before the run, when only earlier seats are filled.
@@ -77,7 +102,10 @@ func (c *checker) checkSeats() {
 func (c *checker) checkAction(s scope) {
 	ph := s.phase
 	c.expect(ph.Limit, s, types.Integer, "limit")
-	c.atLeast(ph.Limit, 1, "limit")
+	c.checkCount(ph.Limit, spec.MaxVisits, "limit")
+	if ph.Limit != nil && ph.Limit.Tree != nil && strings.HasPrefix(ph.Limit.Tree.String()+" ", "visits."+ph.Name+" ") {
+		c.Errorf(ph.Limit.Pos(), source.RuleUnboundedCycle, "a limit that grows with the phase's own visits bounds nothing; write a number or an input")
+	}
 	c.expect(ph.TimeoutSeconds, s, types.Real, "timeout (seconds, or a time such as 90s)")
 	switch {
 	case ph.Ask != nil:
@@ -109,11 +137,12 @@ func (c *checker) checkAsk(s scope) {
 		list := c.expect(ask.Each, s, types.ListOf(types.Unknown), "each")
 		c.expect(ask.Quorum, s, types.Integer.OrNil(), "quorum")
 		c.expect(ask.Parallel, s, types.Integer.OrNil(), "parallel")
-		c.atLeast(ask.Quorum, 1, "quorum")
-		c.atLeast(ask.Parallel, 1, "parallel")
+		c.checkCount(ask.Quorum, spec.MaxFanOut, "quorum")
+		c.checkCount(ask.Parallel, spec.MaxFanOut, "parallel")
+		c.checkQuorum(ask)
 		s = s.bind("item", list.Item()).bind("index", types.Integer)
 	}
-	c.expect(ask.Agent, s, agentType, "ask (a seat, such as seats.writer)")
+	c.checkAgent(s)
 	s = s.bind("self", agentType)
 	c.template(ph.Prompt, s)
 	c.checkEvent(ph.Events.Before, s, "agent", "role", "turn", "totalTurns", "createdAt")
@@ -121,6 +150,44 @@ func (c *checker) checkAsk(s scope) {
 	s = s.bind("reply", replyType(ph))
 	c.checkRequirements(ask.Require, s)
 	c.checkEvent(ph.Events.Reply, s, "agent", "role", "turn", "totalTurns", "createdAt", "content")
+}
+
+func (c *checker) checkAgent(s scope) {
+	ask := s.phase.Ask
+	s.wanted = agentType
+	switch got := c.expression(ask.Agent, s); {
+	case got.Item().Name == agentType.Name && ask.Each == nil:
+		c.Errorf(ask.Agent.Pos(), source.RuleTypeMismatch, "ask takes one agent, and this is a list; to ask them all, write `each: %s` and `ask: item`", ask.Agent.Source)
+	case got.Kind == types.String:
+		c.Errorf(ask.Agent.Pos(), source.RuleTypeMismatch, "ask takes an agent, and this is text; write a seat, or agent(%.60s) for an agent's name", ask.Agent.Source)
+	default:
+		c.fit(ask.Agent, got, agentType, source.RuleTypeMismatch, "ask")
+	}
+}
+
+// checkCount checks a number that is written out.
+func (c *checker) checkCount(e *eval.Expr, most int, what string) {
+	if e == nil {
+		return
+	}
+	if n, written := constantNumber(e.Tree); written && (n < 1 || n > float64(most)) {
+		c.Errorf(e.Pos(), source.RuleBadValue, "%s must be from 1 to %d", what, most)
+	}
+}
+
+func (c *checker) checkQuorum(ask *spec.Ask) {
+	if ask.Quorum == nil {
+		return
+	}
+	most := spec.MaxFanOut
+	if list, written := ask.Each.Tree.(*ast.ArrayNode); written {
+		most = len(list.Nodes)
+	} else if root, name, _ := eval.Member(ask.Each.Tree); root == "seats" && c.mode.Seat(name) != nil && c.mode.Seat(name).List {
+		most = c.mode.Seat(name).Max
+	}
+	if n, written := constantNumber(ask.Quorum.Tree); written && n > float64(most) && n <= spec.MaxFanOut {
+		c.Errorf(ask.Quorum.Pos(), source.RuleOutOfRange, "a quorum of %g can never be met, since each has at most %d item(s); lower it", n, most)
+	}
 }
 
 func (c *checker) checkRequirements(all []spec.Requirement, s scope) {
@@ -142,23 +209,25 @@ func (c *checker) checkAftermath(s scope) scope {
 		holds, _ := c.guard(event.When, s)
 		c.checkEvent(event, holds, "phase", "createdAt")
 	}
-	untaken := s
-	for _, route := range s.phase.Next {
-		_, untaken = c.guard(route.When, untaken)
-	}
+	c.checkRoutes(s)
 	return s
 }
 
+// checkEnd returns the type of a call that ends here.
 func (c *checker) checkEnd(s scope) *types.Type {
 	result := types.Null
 	if s.phase.End.Result != nil {
-		result = c.expression(s.phase.End.Result, s)
+		result = c.expect(s.phase.End.Result, s, types.Unknown, "result")
 	}
 	if s.phase.End.Export {
 		s.exporting = true
 		c.template(c.mode.Export, s)
 	}
-	return result
+	success := &types.Type{Kind: types.Bool, Enum: []any{s.phase.End.Success}}
+	if result.Kind == types.Any {
+		result = types.Unknown
+	}
+	return types.ObjectOf(types.Fields{"outcome": types.EnumOf(s.phase.Name), "success": success, "result": result})
 }
 
 // checkAnywhere checks what can be evaluated wherever the run stands.
@@ -169,30 +238,4 @@ func (c *checker) checkAnywhere() {
 		c.expression(field.Value, scope{})
 	}
 	c.template(c.mode.Export, scope{assumeRun: true})
-}
-
-// checkUnused checks the defs, parts and messages that nothing reads, as far as one can without a place.
-func (c *checker) checkUnused() {
-	s := scope{assumeRun: true}
-	for name := range localNames {
-		s = s.bind(name, types.Unknown)
-	}
-	for _, group := range []string{eval.Defs, eval.Parts, eval.Messages} {
-		for _, name := range c.groupNames(group) {
-			if !c.used[group+"."+name] && !c.fromPrelude(group, name) {
-				c.expand(group, name, c.mode.File.Start, s)
-			}
-		}
-	}
-}
-
-func (c *checker) groupNames(group string) []string {
-	switch library := c.mode.Library; group {
-	case eval.Defs:
-		return slices.Sorted(maps.Keys(library.Defs))
-	case eval.Parts:
-		return slices.Sorted(maps.Keys(library.Parts))
-	default:
-		return slices.Sorted(maps.Keys(library.Messages))
-	}
 }

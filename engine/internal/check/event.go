@@ -23,7 +23,8 @@ func (c *checker) checkEvent(e *spec.Event, s scope, supplied ...string) {
 		supplied = append(supplied, "message")
 	}
 	for _, field := range e.Fields {
-		got, want := c.expression(field.Value, s), shape.Fields[field.Name]
+		s.wanted = shape.Fields[field.Name]
+		got, want := c.expression(field.Value, s), s.wanted
 		supplied = append(supplied, field.Name)
 		if want == nil {
 			c.Errorf(field.Pos, source.RuleBadEvent, "the event %s has no field %q; %s", e.Name, field.Name, text.Hint(field.Name, shape.Order))
@@ -33,9 +34,7 @@ func (c *checker) checkEvent(e *spec.Event, s scope, supplied ...string) {
 		if !slices.Contains(shape.Required, field.Name) {
 			want = want.OrNil()
 		}
-		if misfit := types.Fit(asSent(got), want); misfit != nil {
-			c.reportMisfit(misfit, source.RuleBadEvent, field.Value.Pos(), fmt.Sprintf("the field %q of the event %s", field.Name, e.Name))
-		}
+		c.fit(field.Value, asSent(got), want, source.RuleBadEvent, fmt.Sprintf("the field %q of the event %s", field.Name, e.Name))
 	}
 	for _, name := range shape.Required {
 		if !slices.Contains(supplied, name) {

@@ -2,29 +2,27 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"palabre/engine/internal/eval"
+	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
-	"palabre/engine/text"
 )
-
-// maxWork bounds the checking of defs and parts that use each other many times over.
-const maxWork = 1_000_000
 
 // expression returns the type of e. An absent or broken expression can be anything.
 func (c *checker) expression(e *eval.Expr, s scope) *types.Type {
-	if e == nil || e.Tree == nil {
+	if e == nil || e.Tree == nil || slices.ContainsFunc(c.badNames, func(name string) bool { return strings.Contains(e.Source, name) }) {
 		return types.Unknown
 	}
 	before := c.Errors()
 	s.expr, s.item, s.accumulator = e, nil, nil
 	t := c.typeOf(e.Tree, s)
-	if c.Report != nil && c.Errors() == before {
+	if c.Report != nil && c.Errors() == before && s.blame == nil {
 		e.Compile(c.Report)
 	}
 	return t
@@ -32,32 +30,45 @@ func (c *checker) expression(e *eval.Expr, s scope) *types.Type {
 
 // expect checks that e fits the place named by what, and returns its type.
 func (c *checker) expect(e *eval.Expr, s scope, want *types.Type, what string) *types.Type {
+	s.wanted = want
 	got := c.expression(e, s)
-	if misfit := types.Fit(got, want); misfit != nil {
-		s.expr = e
-		c.reportMisfit(misfit, source.RuleTypeMismatch, c.start(e.Tree, s), what)
-	}
+	c.fit(e, got, want, source.RuleTypeMismatch, what)
 	return got
 }
 
-func (c *checker) reportMisfit(misfit *types.Misfit, rule source.Rule, at source.Pos, what string) {
-	switch {
-	case misfit.OnlyNil:
-		c.Warnf(at, source.RuleMaybeNil, "%s %s", what, misfit.Message)
-	case misfit.Enum:
-		c.Errorf(at, source.RuleEnumValue, "%s %s", what, misfit.Message)
-	default:
-		c.Errorf(at, rule, "%s %s", what, misfit.Message)
+// expectSchema is expect for a place that has a schema.
+func (c *checker) expectSchema(e *eval.Expr, s scope, schema *spec.Schema, rule source.Rule, what string) *types.Type {
+	s.wanted = schema.Type
+	got := c.expression(e, s)
+	c.fitSchema(e, got, schema, rule, what)
+	return got
+}
+
+// fitSchema holds a value that is written out to all of the schema, and any other to its type.
+func (c *checker) fitSchema(e *eval.Expr, got *types.Type, schema *spec.Schema, rule source.Rule, what string) {
+	if c.Report == nil || !c.fit(e, got, schema.Type, rule, what) || schema.Compiled == nil {
+		return
+	}
+	if value, written := constant(e.Tree); written {
+		if problems := schema.Compiled.Check(value); problems != nil {
+			c.Errorf(e.Pos(), rule, "%s cannot be %s: %v", what, jsonval.Show(value), problems)
+		}
 	}
 }
 
-func (c *checker) atLeast(e *eval.Expr, least float64, what string) {
-	if e == nil {
-		return
+// fit reports whether a value of type got can go where want is expected, and says why when it cannot.
+func (c *checker) fit(e *eval.Expr, got, want *types.Type, rule source.Rule, what string) bool {
+	switch misfit := types.Fit(got, want); {
+	case misfit == nil:
+		return true
+	case misfit.OnlyNil:
+		c.Warnf(e.Pos(), source.RuleMaybeNil, "%s %s", what, misfit.Message)
+	case misfit.Enum:
+		c.Errorf(e.Pos(), source.RuleEnumValue, "%s %s", what, misfit.Message)
+	default:
+		c.Errorf(e.Pos(), rule, "%s %s", what, misfit.Message)
 	}
-	if n, constant := constantNumber(e.Tree); constant && n < least {
-		c.Errorf(e.Pos(), source.RuleBadValue, "%s must be at least %g", what, least)
-	}
+	return false
 }
 
 // guard checks a condition, and returns the scopes in which it holds and does not.
@@ -65,24 +76,35 @@ func (c *checker) guard(e *eval.Expr, s scope) (holds, fails scope) {
 	if e == nil || e.Tree == nil {
 		return s, s
 	}
-	before := c.Errors()
-	t := c.expression(e, s)
-	s.expr = e
-	switch at := func() source.Pos { return c.start(e.Tree, s) }; {
-	case c.Errors() > before:
-	case !t.Known():
-		c.Warnf(at(), source.RuleGuardType, "no schema says that this guard is a boolean; write `%s == true`", e.Tree)
-	case t.Kind != types.Bool:
-		c.Errorf(at(), source.RuleGuardType, "a guard must be a boolean, not %s; %s", t, comparisonFor(t, e.Tree))
+	s.expr, s.wanted = e, nil
+	if c.Report != nil {
+		c.checkBoolean(e, s)
 	}
 	yes, no := c.narrow(e.Tree, s)
+	c.spend(len(s.facts) / 10)
 	return s.knowing(yes), s.knowing(no)
+}
+
+func (c *checker) checkBoolean(e *eval.Expr, s scope) {
+	before := c.Errors()
+	t := c.expression(e, s)
+	switch at := func() source.Pos { return c.start(e.Tree, s) }; {
+	case c.Errors() > before:
+	case !t.Known() && c.Errors() == 0 && c.work <= maxWork:
+		// After an error, the type may be unknown because of that error.
+		c.Warnf(at(), source.RuleGuardType, "no schema says that this guard is a boolean; write `%s == true`", e.Tree)
+	case !t.Is(types.Bool):
+		c.Errorf(at(), source.RuleGuardType, "a guard must be a boolean, not %s; %s", t, comparisonFor(t, e.Tree))
+	}
 }
 
 func comparisonFor(t *types.Type, node ast.Node) string {
 	switch {
 	case t.Enum != nil && !t.Literal:
 		return "compare it with one of " + t.Choices()
+	case t.Literal:
+		return "write a comparison, with no quotes around it"
+	case t.Nullable:
 	case t.Kind == types.String:
 		return fmt.Sprintf("compare it, as in `%s != \"\"`", node)
 	case t.Kind == types.List:
@@ -95,6 +117,9 @@ func comparisonFor(t *types.Type, node ast.Node) string {
 
 // at is the place of a node's own token: a field's name, an operator.
 func (c *checker) at(node ast.Node, s scope) source.Pos {
+	if c.Report == nil {
+		return source.Pos{}
+	}
 	if s.blame != nil {
 		return s.blame()
 	}
@@ -119,13 +144,12 @@ func (c *checker) start(node ast.Node, s scope) source.Pos {
 }
 
 func (c *checker) typeOf(node ast.Node, s scope) *types.Type {
-	if c.work++; c.work > maxWork {
-		c.Errorf(c.mode.File.Start(), source.RuleTooLarge, "with its defs and parts written out the mode has more than %d terms; simplify them", maxWork)
+	if !c.spend(1) {
 		return types.Unknown
 	}
 	t := c.declaredType(node, s)
-	if t.Nullable && s.facts[pathOf(node)] {
-		return t.NotNil()
+	if len(s.facts) > 0 && (t.Nullable || t.Variants != nil) {
+		return s.facts.narrowed(t, pathOf(node))
 	}
 	return t
 }
@@ -139,7 +163,7 @@ func (c *checker) declaredType(node ast.Node, s scope) *types.Type {
 	case *ast.IntegerNode:
 		return types.OfLiteral(n.Value)
 	case *ast.FloatNode:
-		return types.Real
+		return types.OfLiteral(n.Value)
 	case *ast.StringNode:
 		return types.OfLiteral(n.Value)
 	case *ast.IdentifierNode:
@@ -163,7 +187,7 @@ func (c *checker) declaredType(node ast.Node, s scope) *types.Type {
 	case *ast.ConditionalNode:
 		c.operand(n.Cond, s, types.Bool, "the condition")
 		yes, no := c.narrow(n.Cond, s)
-		return types.Join(c.typeOf(n.Exp1, s.knowing(yes)), c.typeOf(n.Exp2, s.knowing(no)))
+		return types.Either(c.typeOf(n.Exp1, s.knowing(yes)), c.typeOf(n.Exp2, s.knowing(no)))
 	case *ast.VariableDeclaratorNode:
 		c.checkLocalName(n.Name, func() source.Pos { return c.at(n, s) })
 		return c.typeOf(n.Expr, s.bind(n.Name, c.typeOf(n.Value, s)))
@@ -176,58 +200,13 @@ func (c *checker) declaredType(node ast.Node, s scope) *types.Type {
 	case *ast.ArrayNode:
 		item := types.Nothing
 		for _, part := range n.Nodes {
-			item = types.Join(item, c.typeOf(part, s))
+			item = types.Either(item, c.typeOf(part, s))
 		}
 		return types.ListOf(item)
 	case *ast.MapNode:
 		return c.object(n, s)
 	}
 	return types.Unknown
-}
-
-// checkLocalName keeps a loop or a let from hiding the names that defs and parts rely on.
-func (c *checker) checkLocalName(name string, at func() source.Pos) {
-	if c.globals[name] != nil || eval.IsGroup(name) {
-		c.Errorf(at(), source.RuleReservedName, "%q is a global; choose another name", name)
-	}
-}
-
-func (c *checker) identifier(n *ast.IdentifierNode, s scope) *types.Type {
-	globals := c.globals
-	if s.globals != nil {
-		globals = s.globals
-	}
-	for _, visible := range []types.Fields{s.locals, globals} {
-		if t := visible[n.Value]; t != nil {
-			return t
-		}
-	}
-	c.Errorf(c.at(n, s), source.RuleUnknownName, "%q is not known here; %s", n.Value, c.nameHint(n, globals, s))
-	return types.Unknown
-}
-
-func (c *checker) nameHint(n *ast.IdentifierNode, globals types.Fields, s scope) string {
-	name := n.Value
-	switch {
-	case eval.IsGroup(name):
-		return fmt.Sprintf("name one of its members, as in %s.name", name)
-	case localNames[name] != "":
-		return "it is there only in " + localNames[name]
-	case c.globals[name] != nil:
-		return "seats are filled before the run, from inputs, agents and earlier seats"
-	case name == "null" || name == "None":
-		return "write nil"
-	}
-	for _, root := range []string{"inputs", "seats", "vars", "phases"} {
-		if c.globals[root].Fields[name] != nil {
-			return fmt.Sprintf("did you mean %s.%s?", root, name)
-		}
-	}
-	known := slices.Concat(slices.Sorted(maps.Keys(s.locals)), slices.Sorted(maps.Keys(globals)), []string{eval.Defs, eval.Parts})
-	if text.Closest(name, known) == "" && s.expr.Source == name {
-		return fmt.Sprintf(`if it is text, write '"%s"'`, name)
-	}
-	return text.Hint(name, known)
 }
 
 func (c *checker) pointer(n *ast.PointerNode, s scope) *types.Type {
@@ -254,18 +233,31 @@ func (c *checker) object(n *ast.MapNode, s scope) *types.Type {
 			t.Elem = types.Unknown
 		}
 	}
+	// Each let can double a type.
+	if t.Exceeds(5000) {
+		return types.MapOf(types.Unknown)
+	}
 	return t
 }
 
 // operand checks a value that must be one of the kinds and not nil, and returns its type.
 func (c *checker) operand(node ast.Node, s scope, kinds types.Kind, what string) *types.Type {
+	s.wanted = nil
 	t := c.typeOf(node, s)
+	for _, alternative := range t.Mixed {
+		if !alternative.Is(kinds) {
+			t = alternative
+		}
+	}
 	switch {
 	case !t.Is(kinds):
-		c.Errorf(c.start(node, s), source.RuleTypeMismatch, "%s must be %s, but `%.60s` is %s", what, kinds, node, t)
+		c.Errorf(c.start(node, s), source.RuleTypeMismatch, "%s must be %s, but `%.100s` is %s", what, kinds, node, t)
 		return types.Unknown
+	case c.Report == nil:
+	case t.Nullable && kinds == types.Bool:
+		c.Warnf(c.start(node, s), source.RuleMaybeNil, "`%.100s` may be nil, and %s must be %s; compare it with == true or == false", node, what, kinds)
 	case t.Nullable:
-		c.Warnf(c.start(node, s), source.RuleMaybeNil, "`%.60s` may be nil, and %s must be %s; give a fallback with ??, or test it first", node, what, kinds)
+		c.Warnf(c.start(node, s), source.RuleMaybeNil, "`%.100s` may be nil, and %s must be %s; give a fallback with ??, or test it first", node, what, kinds)
 	}
 	return t.NotNil()
 }

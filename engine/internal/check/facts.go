@@ -2,54 +2,208 @@ package check
 
 import (
 	"maps"
-	"reflect"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
-	"palabre/engine/internal/eval"
-	"palabre/engine/internal/spec"
+	"palabre/engine/internal/types"
 )
 
-// facts are the paths that are known not to be nil, such as "phases.draft". The fact
-// "visits.draft" says that the run has entered and left that phase. A set is never changed once built.
-type facts map[string]bool
-
-func (f facts) union(more facts) facts {
-	if len(more) == 0 {
-		return f
-	}
-	all := maps.Clone(more)
-	maps.Copy(all, f)
-	return all
+// A fact is what is known of one value. It is never changed once built, and a nil fact allows anything.
+type fact struct {
+	// among lists the values that it can have, when listed is set; except lists those that it cannot.
+	listed        bool
+	among, except []any
+	// within bounds it when it is a number.
+	within *types.Range
 }
 
-func (f facts) where(keep func(path string) bool) facts {
-	kept := facts{}
-	for path := range f {
-		if keep(path) {
-			kept[path] = true
+var notNil = &fact{except: []any{nil}}
+
+func oneOf(values ...any) *fact { return &fact{listed: true, among: values} }
+
+func between(low, high float64) *fact {
+	return &fact{except: notNil.except, within: &types.Range{Low: low, High: high}}
+}
+
+// factOf returns what a type says of its values.
+func factOf(t *types.Type) *fact {
+	f := &fact{within: t.Range, listed: t.Kind == types.Bool || t.Enum != nil}
+	if t.Kind == types.Bool && t.Enum == nil {
+		f.among = []any{true, false}
+	}
+	for _, value := range t.Enum {
+		f.among = append(f.among, types.Comparable(value))
+	}
+	if t.Nullable {
+		f.among = append(f.among, nil)
+	}
+	return f
+}
+
+func (f *fact) allows(value any) bool {
+	if f == nil {
+		return true
+	}
+	n, isNumber := value.(float64)
+	return (!f.listed || slices.Contains(f.among, value)) && !slices.Contains(f.except, value) && (!isNumber || f.within.Holds(n))
+}
+
+func (f *fact) impossible() bool {
+	if f.listed {
+		return !slices.ContainsFunc(f.among, f.allows)
+	}
+	return f.within != nil && !f.allows(nil) && (f.within.Low > f.within.High || f.within.Low == f.within.High && !f.allows(f.within.Low))
+}
+
+// and returns what is known when both hold.
+func (f *fact) and(g *fact) *fact {
+	if f == nil || f == g {
+		return g
+	}
+	both := &fact{listed: f.listed || g.listed, among: f.among, except: slices.Clip(f.except), within: f.within}
+	if g.listed {
+		both.among = where(g.among, f.allows)
+	}
+	both.except = append(both.except, where(g.except, func(value any) bool { return !slices.Contains(f.except, value) })...)
+	if f.within == nil {
+		both.within = g.within
+	} else if g.within != nil {
+		both.within = &types.Range{Low: max(f.within.Low, g.within.Low), High: min(f.within.High, g.within.High)}
+	}
+	return both
+}
+
+// or returns what is known when one of the two holds. It is f itself when g adds no possibility.
+func (f *fact) or(g *fact) *fact {
+	if f == g {
+		return f
+	}
+	neither := func(value any) bool { return !f.allows(value) && !g.allows(value) }
+	either := &fact{listed: f.listed && g.listed, except: where(f.except, neither)}
+	if either.listed {
+		either.among = append(slices.Clip(f.among), where(g.among, func(value any) bool { return !slices.Contains(f.among, value) })...)
+	}
+	if f.within != nil && g.within != nil {
+		either.within = &types.Range{Low: min(f.within.Low, g.within.Low), High: max(f.within.High, g.within.High)}
+	}
+	if either.listed == f.listed && len(either.except) == len(f.except) && (!f.listed || len(either.among) == len(f.among)) &&
+		(f.within == nil || either.within != nil && *either.within == *f.within) {
+		return f
+	}
+	for _, value := range append([]any{nil}, g.except...) {
+		if neither(value) && !slices.Contains(either.except, value) {
+			either.except = append(either.except, value)
+		}
+	}
+	return either
+}
+
+func where(values []any, keep func(any) bool) (kept []any) {
+	for _, value := range values {
+		if keep(value) {
+			kept = append(kept, value)
 		}
 	}
 	return kept
 }
 
-func (f facts) intersection(other facts) facts {
-	return f.where(func(path string) bool { return other[path] })
+// above and below are the facts of `x > n` and `x < n`.
+func above(n float64, whole bool) *fact {
+	if whole {
+		return between(math.Floor(n)+1, math.Inf(1))
+	}
+	return between(math.Nextafter(n, math.Inf(1)), math.Inf(1))
 }
 
-// without forgets a path and all that lies under it.
-func (f facts) without(root string) facts {
-	return f.where(func(path string) bool {
-		rest, under := strings.CutPrefix(path, root)
-		return !under || rest != "" && rest[0] != '.' && rest[0] != '['
-	})
+func below(n float64, whole bool) *fact { return between(math.Inf(-1), -above(-n, whole).within.Low) }
+
+// facts are keyed by the text of a value, such as "phases.draft". A set is never changed once built.
+type facts map[string]*fact
+
+// leftPrefix starts the key of the fact that the run has entered and left a phase, whether or not it succeeded.
+const leftPrefix = "left "
+
+// present reports whether the value is known not to be nil.
+func (fs facts) present(key string) bool { return !fs[key].allows(nil) }
+
+func (fs facts) and(more facts) facts {
+	if len(fs) < len(more) {
+		fs, more = more, fs
+	}
+	if len(more) == 0 {
+		return fs
+	}
+	all := maps.Clone(fs)
+	for key, f := range more {
+		all[key] = all[key].and(f)
+	}
+	return all
+}
+
+func (fs facts) or(other facts) facts {
+	shared := make(facts, min(len(fs), len(other)))
+	for key, f := range fs {
+		if g := other[key]; g != nil {
+			shared[key] = f.or(g)
+		}
+	}
+	return shared
+}
+
+// without drops the facts whose key is picked.
+func (fs facts) without(picked func(key string) bool) facts {
+	for key := range fs {
+		if picked(key) {
+			kept := maps.Clone(fs)
+			maps.DeleteFunc(kept, func(key string, _ *fact) bool { return picked(key) })
+			return kept
+		}
+	}
+	return fs
+}
+
+// forget drops all that depends on a value.
+func (fs facts) forget(path string) facts {
+	return fs.without(func(key string) bool { return mentions(key, path) })
+}
+
+func mentions(key, path string) bool {
+	for {
+		before, after, found := strings.Cut(key, path)
+		if !found {
+			return false
+		}
+		if (before == "" || !inName(before[len(before)-1]) && before[len(before)-1] != '.') && (after == "" || !inName(after[0])) {
+			return true
+		}
+		key = key[len(before)+1:]
+	}
+}
+
+func inName(c byte) bool {
+	return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+}
+
+// fleeting reports whether a value can change in a way that no phase declares.
+func fleeting(key string) bool {
+	return slices.ContainsFunc([]string{"transcript", "usage", "session.now", "session.nowMs", "session.topic", "defs", "parts"},
+		func(name string) bool { return mentions(key, name) })
+}
+
+// settled reports whether a value is the same throughout a run.
+func settled(key string) bool {
+	return !strings.HasPrefix(key, leftPrefix) &&
+		!slices.ContainsFunc([]string{"phases", "visits", "vars", "session"}, func(name string) bool { return mentions(key, name) }) && !fleeting(key)
 }
 
 // pathOf spells a value the same way whether or not it was reached with ?.
 func pathOf(node ast.Node) string {
 	switch n := node.(type) {
+	case *ast.IdentifierNode:
+		return n.Value
 	case *ast.ChainNode:
 		return pathOf(n.Node)
 	case *ast.MemberNode:
@@ -61,143 +215,31 @@ func pathOf(node ast.Node) string {
 	return node.String()
 }
 
-// narrow returns what is known when a condition holds, and when it does not.
-func (c *checker) narrow(node ast.Node, s scope) (yes, no facts) {
-	if c.work++; c.work > maxWork {
-		return nil, nil
+// narrowed returns the type that a value has, given the facts.
+func (fs facts) narrowed(t *types.Type, path string) *types.Type {
+	if t.Nullable && fs.present(path) {
+		t = t.NotNil()
 	}
-	switch n := node.(type) {
-	case *ast.UnaryNode:
-		no, yes = c.narrow(n.Node, s)
-	case *ast.BinaryNode:
-		yes, no = c.narrowBinary(n, s)
-	case *ast.MemberNode, *ast.ChainNode:
-		yes = present(node, s)
-		if group, name, ok := eval.Named(node); ok && group == eval.Defs && !slices.Contains(c.expanding, pathOf(node)) {
-			if def := c.mode.Library.Defs[name]; def != nil && def.Tree != nil {
-				c.expanding = append(c.expanding, pathOf(node))
-				yes, no = c.narrow(def.Tree, s)
-				c.expanding = c.expanding[:len(c.expanding)-1]
+	possible := slices.DeleteFunc(slices.Clone(t.Variants), func(variant *types.Type) bool {
+		for name, field := range variant.Fields {
+			if known := fs[path+"."+name]; known != nil && known.and(factOf(field)).impossible() {
+				return true
 			}
 		}
+		return false
+	})
+	if len(possible) == 0 || len(possible) == len(t.Variants) {
+		return t
 	}
-	for _, seat := range c.mode.Seats {
-		if seat.When != nil && !seat.Optional && sameExpression(seat.When.Tree, node) {
-			yes = yes.union(facts{"seats." + seat.Name: true})
+	// The other variants' fields stay, as nil: reading one is no typo.
+	chosen := *t
+	chosen.Fields, chosen.Variants = maps.Clone(t.Fields), possible
+	for name, field := range types.OneOf(possible).Fields {
+		if chosen.Fields[name] = field; field.Enum != nil && t.Fields[name].Enum != nil {
+			declared := *field
+			declared.Enum = t.Fields[name].Enum
+			chosen.Fields[name] = &declared
 		}
 	}
-	return yes, no
-}
-
-// sameExpression tries what is quick first, since spelling a node out is slow.
-func sameExpression(a, b ast.Node) bool {
-	return reflect.TypeOf(a) == reflect.TypeOf(b) && a.String() == b.String()
-}
-
-func (c *checker) narrowBinary(n *ast.BinaryNode, s scope) (yes, no facts) {
-	switch {
-	case isAnd(n), isOr(n):
-		leftYes, leftNo := c.narrow(n.Left, s)
-		rightYes, rightNo := c.narrow(n.Right, s)
-		if isAnd(n) {
-			return leftYes.union(rightYes), leftNo.intersection(leftYes.union(rightNo))
-		}
-		return leftYes.intersection(leftNo.union(rightYes)), leftNo.union(rightNo)
-	case n.Operator == "??":
-		if fallback, ok := n.Right.(*ast.BoolNode); ok && !fallback.Value {
-			return present(n.Left, s), nil
-		}
-	case n.Operator == "in":
-		if _, listed := n.Right.(*ast.ArrayNode); listed {
-			return present(n.Left, s), nil
-		}
-	}
-	yes, no = c.narrowComparison(n.Left, n.Operator, n.Right, s)
-	mirroredYes, mirroredNo := c.narrowComparison(n.Right, mirrored[n.Operator], n.Left, s)
-	return yes.union(mirroredYes), no.union(mirroredNo)
-}
-
-var (
-	mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-	negated  = map[string]string{"!=": "==", "<": ">=", "<=": ">"}
-)
-
-// narrowComparison tells what comparing a value says about that value.
-func (c *checker) narrowComparison(value ast.Node, operator string, other ast.Node, s scope) (yes, no facts) {
-	if opposite := negated[operator]; opposite != "" {
-		no, yes = c.narrowComparison(value, opposite, other, s)
-		return yes, no
-	}
-	if root, name, ok := eval.Member(value); ok && root == "visits" && mirrored[operator] != "" {
-		return narrowVisits(name, operator, other, s)
-	}
-	if operator != "==" {
-		return nil, nil
-	}
-	switch constant := other.(type) {
-	case *ast.NilNode:
-		return nil, present(value, s)
-	case *ast.StringNode:
-		return present(value, s).union(c.commandFacts(pathOf(value), constant.Value)), nil
-	case *ast.BoolNode:
-		if yes, no = c.narrow(value, s); constant.Value {
-			return yes, no
-		}
-		return present(value, s), nil
-	case *ast.IntegerNode, *ast.FloatNode:
-		return present(value, s), nil
-	}
-	return nil, nil
-}
-
-// narrowVisits reads `visits.x == n`, `> n` and `>= n`. Inside x itself, the visit under way is already counted.
-func narrowVisits(name, operator string, other ast.Node, s scope) (yes, no facts) {
-	left, least := facts{"visits." + name: true}, 0.0
-	if s.phase != nil && s.phase.Name == name {
-		least = 1
-	}
-	switch n, constant := constantNumber(other); {
-	case !constant, n > least, n == least && operator == ">":
-		return left, nil
-	case n == least && operator == "==":
-		return nil, left
-	}
-	return nil, nil
-}
-
-// present says that a value is not nil, and so neither is anything on the way to it.
-func present(node ast.Node, s scope) facts {
-	known := facts{pathOf(node): true}
-	if root, name, ok := eval.Member(node); ok && root == "phases" && (s.phase == nil || s.phase.Name != name) {
-		known["visits."+name] = true
-	}
-	switch n := node.(type) {
-	case *ast.ChainNode:
-		return present(n.Node, s)
-	case *ast.MemberNode:
-		return known.union(present(n.Node, s))
-	}
-	return known
-}
-
-// commandFacts reads `phases.gate.command == "reject"`.
-func (c *checker) commandFacts(path, name string) facts {
-	for _, ph := range c.mode.Phases {
-		for _, command := range ph.Wait {
-			if command.Name == name && path == "phases."+ph.Name+"."+spec.CommandField {
-				return fieldsOf(ph, command)
-			}
-		}
-	}
-	return nil
-}
-
-func fieldsOf(ph *spec.Phase, command *spec.Command) facts {
-	known := facts{}
-	for _, field := range command.Fields {
-		if !field.Schema.Type.Nullable {
-			known["phases."+ph.Name+"."+field.Name] = true
-		}
-	}
-	return known
+	return &chosen
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 )
 
 // flow returns, for each phase that can be reached, what is known on every path into it.
+// It leaves in c.along what is known on each edge.
 func (c *checker) flow() map[*spec.Phase]facts {
 	if c.graph.start == nil {
 		return nil
@@ -22,114 +24,91 @@ func (c *checker) flow() map[*spec.Phase]facts {
 
 	entry := facts{}
 	for _, v := range c.mode.Vars {
-		if v.Default != nil {
-			entry["vars."+v.Name] = true
+		if v.Default != nil && v.Schema.Type.Nullable {
+			entry["vars."+v.Name] = notNil
 		}
 	}
-	known := map[*spec.Phase]facts{c.graph.start: entry}
-	for queue := []*spec.Phase{c.graph.start}; len(queue) > 0; queue = queue[1:] {
+	known, along := map[*spec.Phase]facts{c.graph.start: entry}, map[*edge]facts{}
+	for queue := []*spec.Phase{c.graph.start}; len(queue) > 0 && c.spend(1+len(known[queue[0]])/10); queue = queue[1:] {
 		entered := scope{phase: queue[0], facts: known[queue[0]]}
 		untaken := c.assign(c.afterAction(entered))
 		for _, e := range c.graph.edges[entered.phase] {
-			taken := untaken
-			switch {
-			case e.OnError:
-				taken = entered.knowing(facts{"session.error": true})
-			case e.Command != nil:
-				taken = untaken.knowing(fieldsOf(entered.phase, e.Command))
-			default:
-				taken, untaken = c.guard(e.When, untaken)
-			}
-			arriving := c.lasting(taken)
+			var taken scope
+			taken, untaken = c.take(e, entered, untaken)
+			along[e] = c.lasting(taken.facts)
+			arriving := along[e].forget("visits." + e.target.Name)
 			earlier, reached := known[e.target]
 			if reached {
-				arriving = arriving.intersection(earlier)
+				arriving = earlier.or(arriving)
 			}
-			if !reached || len(arriving) < len(earlier) {
+			if !reached || !maps.Equal(arriving, earlier) {
 				if known[e.target] = arriving; !slices.Contains(queue[1:], e.target) {
 					queue = append(queue, e.target)
 				}
 			}
 		}
 	}
+	c.along = along
 	return known
 }
 
-// lasting returns the facts that still hold in the next phase, with what they say of other phases spelt out.
-func (c *checker) lasting(s scope) facts {
-	counted := false
-	kept := s.facts.where(func(path string) bool {
-		root, _, _ := strings.Cut(path, ".")
-		counted = counted || root == "visits"
-		return slices.Contains([]string{"inputs", "seats", "vars", "phases", "visits", "session"}, root)
-	})
-	for _, ph := range c.mode.Phases {
-		if counted && c.hasRun(ph, s) {
-			kept["phases."+ph.Name] = true
+// take returns what is known when the run takes an edge, and what is left for the edges after it.
+func (c *checker) take(e *edge, entered, untaken scope) (taken, rest scope) {
+	switch {
+	case e.OnError:
+		entered.facts = entered.facts.forget("session.error")
+		return entered.knowing(facts{"session.error": notNil}), untaken
+	case e.Command != nil:
+		key, name := "phases."+entered.phase.Name+"."+spec.CommandField, e.Command.Name
+		return untaken.knowing(facts{key: oneOf(name)}), untaken.knowing(facts{key: {except: []any{name}}})
+	}
+	return c.guard(e.When, untaken)
+}
+
+// lasting returns the facts that still hold in the next phase.
+func (c *checker) lasting(known facts) facts {
+	for key := range known {
+		if name, left := strings.CutPrefix(key, leftPrefix); left && known["phases."+name] == nil {
+			if ph := c.mode.Phase(name); ph != nil && ph.OnError.Name == "" {
+				known = known.and(facts{"phases." + name: notNil})
+			}
 		}
 	}
-	return kept
+	return known.without(func(key string) bool { return known[key] != notNil && fleeting(key) || strings.HasPrefix(key, "defs.") })
 }
 
 func (c *checker) afterAction(s scope) scope {
 	own := "phases." + s.phase.Name
-	s.facts = s.facts.without(own).union(facts{own: true})
+	s.facts, s.acted = s.facts.forget(own).and(facts{own: notNil}), true
 	return s
 }
 
 // assign checks the phase's set, whose entries take effect one after another.
 func (c *checker) assign(s scope) scope {
 	for _, assignment := range s.phase.Set {
-		want := types.Unknown
-		if v := c.mode.Var(assignment.Name); v != nil {
-			want = v.Schema.Type
-		} else {
-			c.Errorf(assignment.Pos, source.RuleUnknownName, "vars declares no variable %q; %s",
-				assignment.Name, text.Hint(assignment.Name, spec.Names(c.mode.Vars)))
+		what, got := fmt.Sprintf("variable %q", assignment.Name), types.Unknown
+		switch v := c.mode.Var(assignment.Name); {
+		case v != nil:
+			got = c.expectSchema(assignment.Value, s, v.Schema, source.RuleTypeMismatch, what)
+		case !slices.Contains(c.mode.Unread, "vars"):
+			c.Errorf(assignment.Pos, source.RuleUnknownName, "vars declares no variable %q; %s", assignment.Name, c.variableHint(assignment.Name))
+			fallthrough
+		default:
+			c.expression(assignment.Value, s)
 		}
-		got := c.expect(assignment.Value, s, want, fmt.Sprintf("variable %q", assignment.Name))
-		if s.facts = s.facts.without("vars." + assignment.Name); !got.Nullable && got.Kind != types.Nil {
-			s = s.knowing(facts{"vars." + assignment.Name: true})
+		if s.facts = s.facts.forget("vars." + assignment.Name); !got.Nullable && got.Kind != types.Nil {
+			s = s.knowing(facts{"vars." + assignment.Name: notNil})
 		}
 	}
 	return s
 }
 
-// hasRun reports whether ph has surely succeeded before this point. That follows from having been
-// through another phase when ph lies on every path to that one, or on every path from it to here.
-func (c *checker) hasRun(ph *spec.Phase, s scope) bool {
-	if s.assumeRun || s.facts["phases."+ph.Name] {
-		return true
+func (c *checker) variableHint(name string) string {
+	if bare, prefixed := strings.CutPrefix(name, "vars."); prefixed {
+		return fmt.Sprintf("under set, write only %s", bare)
 	}
-	for path := range s.facts {
-		name, counted := strings.CutPrefix(path, "visits.")
-		if !counted {
-			continue
-		}
-		if visited := c.mode.Phase(name); visited != nil &&
-			(!c.graph.reaches(visited, ph) || s.phase != nil && !c.graph.after(visited, ph)[s.phase]) {
-			return true
-		}
+	if len(c.mode.Vars) == 0 {
+		return fmt.Sprintf("declare it first, as in `vars: {%s: {type: integer, default: 0}}`", name)
 	}
-	return false
-}
-
-// reportNotRun explains a read of a phase that may not have run.
-func (c *checker) reportNotRun(ph *spec.Phase, at source.Pos, s scope) {
-	test := fmt.Sprintf("visits.%s > 0", ph.Name)
-	switch {
-	case s.phase == nil:
-		c.Warnf(at, source.RuleNotRun, "phase %q may not have run yet; write phases.%s?.", ph.Name, ph.Name)
-		return
-	case s.phase == ph && ph.OnError.Name == "":
-		test = fmt.Sprintf("visits.%s > 1", ph.Name)
-	case ph.OnError.Name != "":
-		test = fmt.Sprintf("phases.%s != nil", ph.Name)
-	}
-	if !c.graph.after(ph, nil)[s.phase] && !s.exporting && !c.graph.damaged[ph] && !lacksNext(ph) {
-		c.Errorf(at, source.RuleNotRun, "phase %q has never run when phase %q reads it; read an earlier phase, or mend the routes", ph.Name, s.phase.Name)
-		return
-	}
-	c.Warnf(at, source.RuleNotRun, "phase %q may not have run when phase %q reads it; test %s first, or write phases.%s?.",
-		ph.Name, s.phase.Name, test, ph.Name)
+	return text.Hint(name, spec.Names(c.mode.Vars))
 }

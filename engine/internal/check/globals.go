@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"palabre/engine/internal/jsonval"
@@ -65,11 +66,13 @@ func (c *checker) globalTypes() types.Fields {
 		vars[v.Name] = v.Schema.Type
 	}
 	for _, ph := range c.mode.Phases {
-		phases[ph.Name], visits[ph.Name] = c.phaseType(ph).OrNil(), types.Integer
+		phases[ph.Name], visits[ph.Name] = c.phaseType(ph).OrNil(), types.Count
 	}
 	globals := FixedGlobals()
 	for name, fields := range map[string]types.Fields{"inputs": inputs, "seats": seats, "vars": vars, "phases": phases, "visits": visits} {
-		globals[name] = types.ObjectOf(fields)
+		if globals[name] = types.ObjectOf(fields); slices.Contains(c.mode.Unread, name) {
+			globals[name] = types.Unknown
+		}
 	}
 	return globals
 }
@@ -94,11 +97,11 @@ func (c *checker) phaseType(ph *spec.Phase) *types.Type {
 	case ph.Ask != nil:
 		return replyType(ph)
 	case ph.Wait != nil:
-		taken := types.Nothing
+		var commands []*types.Type
 		for _, command := range ph.Wait {
-			taken = types.Join(taken, commandType(command))
+			commands = append(commands, commandType(command))
 		}
-		return taken
+		return types.OneOf(commands)
 	case ph.Action == spec.ActionRelay:
 		return relayResultType()
 	case ph.Run != nil:
@@ -109,11 +112,13 @@ func (c *checker) phaseType(ph *spec.Phase) *types.Type {
 		return types.ObjectOf(fields)
 	case ph.Call != nil && ph.Call.Mode != nil:
 		return checkMode(ph.Call.Mode, c.Report, c.endings)
-	case ph.Call != nil || ph.Damaged:
+	case ph.Call != nil || ph.Damaged || ph.ActionMissing:
 		return types.Unknown
 	}
 	return types.ObjectOf(nil)
 }
+
+const replyName = "a reply"
 
 func replyType(ph *spec.Phase) *types.Type {
 	fields := types.Fields{"agent": types.Text, "role": types.Text, "text": types.Text, "createdAt": types.Text}
@@ -126,7 +131,7 @@ func replyType(ph *spec.Phase) *types.Type {
 	if ph.Ask.Each != nil {
 		fields["index"] = types.Integer
 	}
-	return types.ObjectOf(fields)
+	return &types.Type{Kind: types.Object, Name: replyName, Fields: fields}
 }
 
 func commandType(command *spec.Command) *types.Type {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,91 +14,81 @@ type phaseSet = map[*spec.Phase]bool
 
 // A graph is a mode's phases with the edges whose targets exist.
 type graph struct {
-	start *spec.Phase
-	edges map[*spec.Phase][]edge
+	start           *spec.Phase
+	edges, arrivals map[*spec.Phase][]*edge
 	// damaged marks the phases that have lost an edge to a mistake.
 	damaged phaseSet
-	reached map[[2]*spec.Phase]phaseSet
 }
 
 type edge struct {
 	spec.Edge
-	target *spec.Phase
+	from, target *spec.Phase
 }
 
-func newGraph(m *spec.Mode) *graph {
-	g := &graph{start: m.Phase(m.Start.Name), edges: map[*spec.Phase][]edge{}, damaged: phaseSet{}, reached: map[[2]*spec.Phase]phaseSet{}}
-	for _, ph := range m.Phases {
-		g.damaged[ph] = ph.Damaged
-		for _, e := range ph.Edges() {
-			target := m.Phase(e.To.Name)
-			if target == nil {
-				// Going on with the phase that was probably meant spares a train of findings.
-				target = m.Phase(text.Closest(e.To.Name, spec.Names(m.Phases)))
-			}
-			if target == nil {
+// buildGraph reports the targets that do not exist.
+func (c *checker) buildGraph() *graph {
+	g := &graph{start: c.target(c.mode.Start), edges: map[*spec.Phase][]*edge{}, arrivals: map[*spec.Phase][]*edge{}, damaged: phaseSet{}}
+	for _, ph := range c.mode.Phases {
+		g.damaged[ph] = ph.Damaged || lacksNext(ph)
+		for _, way := range ph.Edges() {
+			if e := (&edge{way, ph, c.target(way.To)}); e.target == nil {
 				g.damaged[ph] = true
 			} else {
-				g.edges[ph] = append(g.edges[ph], edge{e, target})
+				g.edges[ph], g.arrivals[e.target] = append(g.edges[ph], e), append(g.arrivals[e.target], e)
 			}
 		}
 	}
 	return g
 }
 
-// after returns the phases that can be entered after from, on paths where skipped never succeeds.
-func (g *graph) after(from, skipped *spec.Phase) phaseSet {
-	key := [2]*spec.Phase{from, skipped}
-	if g.reached[key] == nil {
-		seen := phaseSet{}
-		for queue := []*spec.Phase{from}; len(queue) > 0; queue = queue[1:] {
-			for _, e := range g.edges[queue[0]] {
-				if !seen[e.target] && (queue[0] != skipped || e.OnError) {
-					seen[e.target], queue = true, append(queue, e.target)
-				}
+// target goes on with the phase that was probably meant, which spares a train of findings.
+func (c *checker) target(to spec.Ref) *spec.Phase {
+	if ph := c.mode.Phase(to.Name); ph != nil || to.Name == "" || !c.spend(len(c.mode.Phases)) {
+		return ph
+	}
+	names := spec.Names(c.mode.Phases)
+	meant, hint := text.Closest(strings.TrimPrefix(to.Name, "phases."), names), text.Hint(strings.TrimPrefix(to.Name, "phases."), names)
+	if meant == "" && slices.Contains([]string{"end", "$end", "exit", "stop", "success", "failure"}, strings.ToLower(to.Name)) {
+		hint = "a run ends in a phase such as `done: {end: success}`; " + hint
+	}
+	c.Errorf(to.Pos, source.RuleUnknownPhase, "there is no phase %q; %s", to.Name, hint)
+	return c.mode.Phase(meant)
+}
+
+// onward returns the phases that can be entered after from, by open edges.
+func (g *graph) onward(from *spec.Phase, open func(*edge) bool) phaseSet {
+	return spread(from, g.edges, open, func(e *edge) *spec.Phase { return e.target })
+}
+
+// backward returns the phases that can be left before entering to, by open edges.
+func (g *graph) backward(to *spec.Phase, open func(*edge) bool) phaseSet {
+	return spread(to, g.arrivals, open, func(e *edge) *spec.Phase { return e.from })
+}
+
+func spread(origin *spec.Phase, edges map[*spec.Phase][]*edge, open func(*edge) bool, far func(*edge) *spec.Phase) phaseSet {
+	seen := phaseSet{}
+	for queue := []*spec.Phase{origin}; len(queue) > 0; queue = queue[1:] {
+		for _, e := range edges[queue[0]] {
+			if !seen[far(e)] && open(e) {
+				seen[far(e)], queue = true, append(queue, far(e))
 			}
 		}
-		g.reached[key] = seen
 	}
-	return g.reached[key]
+	return seen
 }
 
-func (g *graph) reaches(to, skipped *spec.Phase) bool {
-	return to == g.start || g.after(g.start, skipped)[to]
-}
+func anyEdge(*edge) bool { return true }
 
-func (c *checker) checkGraph() {
-	c.checkTarget(c.mode.Start)
-	whole := c.graph.start != nil
-	for _, ph := range c.mode.Phases {
-		for _, e := range ph.Edges() {
-			c.checkTarget(e.To)
-		}
-		c.checkRoutes(ph)
-		if whole && c.graph.reaches(ph, nil) && (c.graph.damaged[ph] || lacksNext(ph)) {
-			whole = false
-		}
-	}
-	for _, ph := range c.mode.Phases {
-		switch {
-		case lacksNext(ph) && ph.Wait != nil:
-			c.Errorf(ph.Pos, source.RuleDeadEnd, "phase %q needs next, or a `to` in each of its commands", ph.Name)
-		case lacksNext(ph):
-			c.Errorf(ph.Pos, source.RuleDeadEnd, "phase %q leads nowhere; give it next, or make it an end", ph.Name)
-		case !whole:
-		case !c.graph.reaches(ph, nil):
-			c.Errorf(ph.Pos, source.RuleUnreachable, "no route from %q leads to phase %q; add one, or remove the phase", c.graph.start.Name, ph.Name)
-		case c.graph.after(ph, nil)[ph] && !c.canFinish(ph) && c.firstOfCycle(ph):
-			c.Errorf(ph.Pos, source.RuleDeadEnd, "the run can never leave the cycle through %q; add a route to an end", ph.Name)
-		}
-	}
-	c.checkCycles()
-}
+func (g *graph) after(ph *spec.Phase) phaseSet { return g.onward(ph, anyEdge) }
 
-func (c *checker) checkTarget(to spec.Ref) {
-	if to.Name != "" && c.mode.Phase(to.Name) == nil {
-		c.Errorf(to.Pos, source.RuleUnknownPhase, "there is no phase %q; %s", to.Name, text.Hint(to.Name, spec.Names(c.mode.Phases)))
+// lost reports whether a mistake hides where one of the phases leads.
+func (g *graph) lost(phases phaseSet) bool {
+	for ph := range phases {
+		if g.damaged[ph] {
+			return true
+		}
 	}
+	return false
 }
 
 func lacksNext(ph *spec.Phase) bool {
@@ -107,37 +98,59 @@ func lacksNext(ph *spec.Phase) bool {
 	return ph.Wait == nil || slices.ContainsFunc(ph.Wait, func(c *spec.Command) bool { return c.To.Name == "" })
 }
 
-func (c *checker) canFinish(from *spec.Phase) bool {
-	for ph := range c.graph.after(from, nil) {
-		if ph.End != nil || ph.Wait != nil {
-			return true
+func (c *checker) checkGraph() {
+	for _, ph := range c.mode.Phases {
+		if lacksNext(ph) && ph.Wait != nil {
+			c.Errorf(ph.Pos, source.RuleDeadEnd, "phase %q needs next, or a `to` in each of its commands", ph.Name)
+		} else if lacksNext(ph) {
+			c.Errorf(ph.Pos, source.RuleDeadEnd, "phase %q leads nowhere; give it next, or make it an end", ph.Name)
 		}
 	}
-	return false
+	c.checkCycles()
+	if c.graph.start == nil {
+		return
+	}
+	reached := c.graph.after(c.graph.start)
+	if reached[c.graph.start] = true; c.graph.lost(reached) {
+		return
+	}
+	finishing := phaseSet{}
+	for _, ph := range c.mode.Phases {
+		if !reached[ph] {
+			c.Errorf(ph.Pos, source.RuleUnreachable, "no route from %q leads to phase %q; add one, or remove the phase", c.graph.start.Name, ph.Name)
+		}
+		if ph.End != nil || ph.Wait != nil {
+			finishing[ph] = true
+			maps.Copy(finishing, c.graph.backward(ph, func(e *edge) bool { return !finishing[e.from] }))
+		}
+	}
+	for _, ph := range c.mode.Phases {
+		if !reached[ph] || finishing[ph] {
+			continue
+		}
+		if after := c.graph.after(ph); after[ph] {
+			c.Errorf(ph.Pos, source.RuleDeadEnd, "the run can never leave the cycle through %q; add a route to an end", ph.Name)
+			maps.Copy(finishing, after)
+		}
+	}
 }
 
-func (c *checker) firstOfCycle(ph *spec.Phase) bool {
-	first := slices.IndexFunc(c.mode.Phases, func(other *spec.Phase) bool {
-		return c.graph.after(ph, nil)[other] && c.graph.after(other, nil)[ph]
-	})
-	return c.mode.Phases[first] == ph
-}
-
-// checkCycles reports each cycle that passes neither a limit nor a wait.
+// checkCycles reports the cycles that pass neither a limit nor a wait, one for each phase at which some begin.
 func (c *checker) checkCycles() {
-	done := phaseSet{}
+	done, reported, depth := phaseSet{}, phaseSet{}, map[*spec.Phase]int{}
 	var path []*spec.Phase
 	var visit func(*spec.Phase)
 	visit = func(ph *spec.Phase) {
-		if at := slices.Index(path, ph); at >= 0 {
-			c.Errorf(ph.Pos, source.RuleUnboundedCycle, "nothing bounds the cycle %s -> %s; give one of its phases a limit",
+		if done[ph] || reported[ph] || ph.Limit != nil || ph.Action == spec.ActionWait {
+			return
+		}
+		if at, onPath := depth[ph]; onPath {
+			reported[ph] = true
+			c.Errorf(ph.Pos, source.RuleUnboundedCycle, "nothing bounds the cycle %.200s -> %s; give one of its phases a limit",
 				strings.Join(spec.Names(path[at:]), " -> "), ph.Name)
 			return
 		}
-		if done[ph] || ph.Limit != nil || ph.Action == spec.ActionWait {
-			return
-		}
-		path = append(path, ph)
+		depth[ph], path = len(path), append(path, ph)
 		for _, e := range c.graph.edges[ph] {
 			visit(e.target)
 		}

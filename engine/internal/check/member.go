@@ -2,8 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -25,7 +23,8 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	base := c.base(n.Node, n.Optional, s)
 	if name, named := n.Property.(*ast.StringNode); named {
 		field := c.field(base, name.Value, n, s)
-		if ph := c.phaseOf(n); ph != nil && c.hasRun(ph, s) {
+		root, _, _ := eval.Member(n)
+		if ph := c.phaseOf(n); field.Nullable && (ph != nil && c.hasRun(ph, s) || root == "seats" && c.seated(c.mode.Seat(name.Value), s)) {
 			return field.NotNil()
 		}
 		return field
@@ -33,7 +32,7 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	switch base.Kind {
 	case types.List:
 		c.operand(n.Property, s, types.Int, "an index")
-		return base.Elem
+		return base.Item()
 	case types.Object:
 		key := c.operand(n.Property, s, types.String|types.Int|types.Bool, "a key")
 		if key.Enum == nil {
@@ -46,7 +45,7 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 		return chosen
 	}
 	if c.typeOf(n.Property, s); base.Known() {
-		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "`%.60s` is %s, which cannot be indexed", n.Node, base)
+		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "`%.100s` is %s, which cannot be indexed", n.Node, base)
 	}
 	return types.Unknown
 }
@@ -61,11 +60,11 @@ func (c *checker) base(node ast.Node, optional bool, s scope) *types.Type {
 		t = c.typeOf(node, s)
 	}
 	switch ph := c.phaseOf(node); {
-	case optional || !t.Nullable:
+	case optional || !t.Nullable || c.Report == nil:
 	case ph != nil:
 		c.reportNotRun(ph, c.start(node, s), s)
 	default:
-		c.Warnf(c.start(node, s), source.RuleMaybeNil, "`%.60s` may be nil; follow it with ?. or test it against nil first", node)
+		c.Warnf(c.start(node, s), source.RuleMaybeNil, "`%.100s` may be nil; follow it with ?. or test it against nil first", node)
 	}
 	return t.NotNil()
 }
@@ -85,6 +84,9 @@ func (c *checker) chain(n *ast.ChainNode, s scope) *types.Type {
 		default:
 			return t
 		}
+		if t.Nullable {
+			return t
+		}
 		if optional && c.typeOf(node, s).Nullable {
 			return t.OrNil()
 		}
@@ -102,30 +104,39 @@ func (c *checker) phaseOf(node ast.Node) *spec.Phase {
 func (c *checker) field(base *types.Type, name string, n *ast.MemberNode, s scope) *types.Type {
 	switch {
 	case !base.Known():
+	case c.Report == nil && base.Fields[name] == nil && (base.Kind != types.Object || base.Elem == nil):
+	case base.Kind&(types.List|types.String) != 0 && (name == "length" || name == "size" || name == "count"):
+		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.100s` is %s, which has no field %q; write len(%.60s)", n.Node, base.Kind, name, n.Node)
 	case base.Kind == types.List:
-		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.60s` is a list, which has no field %q; use len(), an index, or map(list, .%s)", n.Node, name, name)
+		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.100s` is a list, which has no field %q; use an index, or map(list, .%s)", n.Node, name, name)
 	case base.Kind != types.Object:
-		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.60s` is %s, which has no field %q", n.Node, base, name)
+		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.100s` is %s, which has no field %q", n.Node, base, name)
 	case base.Fields[name] != nil:
 		return base.Fields[name]
 	case base.Elem != nil:
 		return base.Elem
 	default:
-		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.60s` has no field %q; %s", n.Node, name, c.fieldHint(base, name, n.Node))
+		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.100s` has no field %q; %s", n.Node, name, c.fieldHint(base, name, n.Node))
 	}
 	return types.Unknown
 }
 
 func (c *checker) fieldHint(base *types.Type, name string, node ast.Node) string {
 	if ph := c.phaseOf(node); ph != nil {
-		switch output := base.Fields["output"]; {
-		case output != nil && output.Fields[name] != nil:
-			return fmt.Sprintf("did you mean output.%s?", name)
+		switch {
+		case ph.Action == "":
+			return "the phase has no action, so it has no result"
 		case ph.Ask != nil && ph.Ask.Each != nil && replyType(ph).Fields[name] != nil:
 			return "the phase has each, so read it from one of its replies"
 		case (name == "output" || name == "trailer") && ph.Ask != nil:
 			return fmt.Sprintf("give phase %q a schema under %s", ph.Name, name)
 		}
+	}
+	if output := base.Fields["output"]; output != nil && output.Fields[name] != nil {
+		return fmt.Sprintf("did you mean output.%s?", name)
+	}
+	if _, isGlobal := node.(*ast.IdentifierNode); isGlobal && len(base.Fields) == 0 {
+		return fmt.Sprintf("declare it under %s", node)
 	}
 	return text.Hint(name, base.FieldNames())
 }
@@ -138,70 +149,8 @@ func (c *checker) slice(n *ast.SliceNode, s scope) *types.Type {
 	}
 	base := c.base(n.Node, n.Optional, s)
 	if !base.Is(types.List | types.String) {
-		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "`%.60s` is %s, which cannot be sliced", n.Node, base)
+		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "`%.100s` is %s, which cannot be sliced", n.Node, base)
 		return types.Unknown
 	}
 	return base.Plain()
-}
-
-// expand checks a def, a part or a message at the place that uses it, where what has run is known.
-func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) *types.Type {
-	id := group + "." + name
-	if at := slices.Index(c.expanding, id); at >= 0 {
-		c.Errorf(usedAt(), source.RuleRecursion, "%s uses itself (%s -> %s)", id, strings.Join(c.expanding[at:], " -> "), id)
-		return types.Unknown
-	}
-	c.used[id], c.expanding = true, append(c.expanding, id)
-	defer func() { c.expanding = c.expanding[:len(c.expanding)-1] }()
-	if s.blame = nil; c.fromPrelude(group, name) {
-		s.blame = usedAt
-	}
-	switch library := c.mode.Library; group {
-	case eval.Defs:
-		s.locals = nil
-		return c.expression(library.Defs[name], s)
-	case eval.Parts:
-		c.template(library.Parts[name], s)
-	default:
-		for _, translation := range library.Messages[name] {
-			c.template(translation, s)
-		}
-	}
-	return types.Text
-}
-
-func (c *checker) fromPrelude(group, name string) bool {
-	own, prelude := c.mode.Library, c.mode.Prelude
-	switch group {
-	case eval.Defs:
-		return own.Defs[name] == prelude.Defs[name]
-	case eval.Parts:
-		return own.Parts[name] == prelude.Parts[name]
-	}
-	return own.Messages[name]["en"] == prelude.Messages[name]["en"]
-}
-
-func (c *checker) template(t *eval.Template, s scope) {
-	if t != nil {
-		c.tags(t.Body, s)
-	}
-}
-
-func (c *checker) tags(body []eval.Tag, s scope) {
-	for _, tag := range body {
-		switch tag := tag.(type) {
-		case eval.Insert:
-			c.expression(tag.Value, s)
-		case eval.If:
-			holds, fails := c.guard(tag.Cond, s)
-			c.tags(tag.Then, holds)
-			c.tags(tag.Else, fails)
-		case eval.For:
-			c.checkLocalName(tag.Item, tag.List.Pos)
-			c.checkLocalName(tag.Index, tag.List.Pos)
-			list := c.expect(tag.List, s, types.ListOf(types.Unknown).OrNil(), "what a for goes through")
-			c.tags(tag.Body, s.bind(tag.Item, list.Item()).bind(tag.Index, types.Integer))
-			c.tags(tag.Empty, s)
-		}
-	}
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"github.com/expr-lang/expr/ast"
 
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/types"
@@ -10,6 +11,9 @@ import (
 
 func (c *checker) unary(n *ast.UnaryNode, s scope) *types.Type {
 	what := "the operand of " + n.Operator
+	if literal, ok := n.Node.(*ast.IntegerNode); ok && n.Operator == "-" {
+		return types.OfLiteral(-literal.Value)
+	}
 	if n.Operator == "-" || n.Operator == "+" {
 		return c.operand(n.Node, s, types.Number, what).Plain()
 	}
@@ -31,12 +35,16 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 		}
 		c.operand(n.Right, s.knowing(goesOn), types.Bool, what)
 	case "==", "!=":
-		c.equality(n, c.typeOf(n.Left, s), c.typeOf(n.Right, s), s)
+		left := c.typeOf(n.Left, s)
+		s.wanted = left
+		c.equality(n, left, c.typeOf(n.Right, s), s)
 	case "in":
 		c.membership(n, s)
 	case "<", "<=", ">", ">=":
 		left, right := both(types.Number | types.String)
-		c.sameFamily(n, left, right, s)
+		if c.sameFamily(n, left, right, s) {
+			c.checkRange(n, left, right, s)
+		}
 	case "matches", "contains", "startsWith", "endsWith":
 		both(types.String)
 	case "??":
@@ -44,12 +52,17 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 		if left.Kind == types.Nil {
 			return right
 		}
-		return types.Join(left.NotNil(), right)
+		either := types.Either(left.NotNil(), right)
+		if empty, ok := n.Right.(*ast.ArrayNode); ok && len(empty.Nodes) == 0 && left.Nullable {
+			return sifted(either)
+		}
+		return either
 	case "..":
 		both(types.Int)
 		return types.ListOf(types.Integer)
 	case "%":
 		both(types.Int)
+		c.checkDivisor(n, s)
 		return types.Integer
 	case "+":
 		if left, right := both(types.Number | types.String); c.sameFamily(n, left, right, s) {
@@ -60,7 +73,9 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 		left, right := both(types.Number)
 		return types.Join(left.Plain(), right.Plain())
 	default: // / ** ^
-		both(types.Number)
+		if both(types.Number); n.Operator == "/" {
+			c.checkDivisor(n, s)
+		}
 		return types.Real
 	}
 	return types.Boolean
@@ -73,6 +88,10 @@ func (c *checker) sameFamily(n *ast.BinaryNode, left, right *types.Type, s scope
 	advice := ""
 	if left.Kind|right.Kind == types.String|types.Int || left.Kind|right.Kind == types.String|types.Float {
 		advice = "; convert one with string() or int()"
+	} else if left.Name == agentType.Name && right.Kind == types.String {
+		advice = "; an agent's name is in its field name"
+	} else if left.Fields["text"] != nil && right.Kind == types.String {
+		advice = "; a reply's text is in its field text"
 	}
 	c.Errorf(c.at(n, s), source.RuleTypeMismatch, "%s has %s on its left and %s on its right%s", n.Operator, left, right, advice)
 	return false
@@ -80,14 +99,16 @@ func (c *checker) sameFamily(n *ast.BinaryNode, left, right *types.Type, s scope
 
 // equality reports values that can never be equal.
 func (c *checker) equality(n *ast.BinaryNode, left, right *types.Type, s scope) {
-	if left.Kind == types.Nil || right.Kind == types.Nil || !c.sameFamily(n, left, right, s) {
+	if left.Kind == types.Nil || right.Kind == types.Nil || !c.sameFamily(n, left, right, s) || left.Kind == types.Bool {
 		return
 	}
+	c.checkRange(n, left, right, s)
 	subject, written := n.Left, n.Right
-	if _, isLiteral := subject.(*ast.StringNode); isLiteral || left.Literal && !right.Literal {
+	if _, isText := subject.(*ast.StringNode); isText || left.Literal && !right.Literal {
 		subject, written, left, right = written, subject, right, left
-	} else if _, isLiteral := subject.(*ast.IntegerNode); isLiteral || left.Literal && left.Kind == types.Int {
-		return // a count or a constant, and no enum
+	}
+	if _, _, isDef := eval.Named(subject); left.Literal && (left.Kind != types.String || isDef && len(left.Enum) == 1) {
+		return // a setting of the mode, which its author may change
 	}
 	if stranger, ok := types.Stranger(right, left); ok {
 		if list, listed := written.(*ast.ArrayNode); listed {
@@ -97,18 +118,44 @@ func (c *checker) equality(n *ast.BinaryNode, left, right *types.Type, s scope) 
 				}
 			}
 		}
-		c.Errorf(c.start(written, s), source.RuleEnumValue, "`%.60s` can never be %s; %s", subject, jsonval.Show(stranger), left.Hint(stranger))
+		c.Errorf(c.start(written, s), source.RuleEnumValue, "`%.100s` can never be %s; %s", subject, jsonval.Show(stranger), left.Hint(stranger))
 	}
 }
 
 func (c *checker) membership(n *ast.BinaryNode, s scope) {
-	left, right := c.typeOf(n.Left, s), c.typeOf(n.Right, s)
-	switch {
+	left := c.typeOf(n.Left, s)
+	s.wanted = left
+	switch right := c.typeOf(n.Right, s); {
 	case right.Kind == types.List:
 		c.equality(n, left, right.Elem, s)
 	case right.Kind == types.String:
 		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "in looks in a list; for text write `%.60s contains %.60s`", n.Right, n.Left)
 	case !right.Is(types.Object):
-		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "in looks in a list or an object, but `%.60s` is %s", n.Right, right)
+		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "in looks in a list or an object, but `%.100s` is %s", n.Right, right)
+	}
+}
+
+func (c *checker) checkDivisor(n *ast.BinaryNode, s scope) {
+	if divisor, written := constantNumber(n.Right); written && divisor == 0 {
+		c.Errorf(c.at(n.Right, s), source.RuleOutOfRange, "this divides by zero")
+	}
+}
+
+// checkRange reports a number that the other side can never reach, as in `confidence > 80` on a scale from 0 to 1.
+func (c *checker) checkRange(n *ast.BinaryNode, left, right *types.Type, s scope) {
+	subject, operator, written, scale := n.Left, n.Operator, n.Right, left.Range
+	if _, isNumber := constantNumber(subject); isNumber {
+		subject, operator, written, scale = written, mirrored[operator], subject, right.Range
+	}
+	number, isNumber := constantNumber(written)
+	if !isNumber || scale == nil {
+		return
+	}
+	never := operator == "==" && !scale.Holds(number) || operator == ">" && number >= scale.High || operator == "<" && number <= scale.Low ||
+		operator == ">=" && number > scale.High || operator == "<=" && number < scale.Low
+	// One step outside, as in `rounds > 0` when there is at least one, is only caution.
+	if never || number < scale.Low-1 || number > scale.High+1 {
+		c.Warnf(c.start(written, s), source.RuleOutOfRange, "`%.100s` is %s, so this is %s true; compare it with a number on that scale",
+			subject, scale, map[bool]string{true: "never", false: "always"}[never])
 	}
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
@@ -18,6 +19,7 @@ func Filling(m *spec.Mode, seats []spec.PresetSeat, inputs []source.Pair, rule s
 			}
 		}
 		switch seat := m.Seat(given.Name); {
+		case slices.Contains(m.Unread, "seats"):
 		case seat == nil:
 			report.Errorf(given.Pos, rule, "mode %q has no seat %q; %s", m.Name, given.Name, text.Hint(given.Name, spec.Names(m.Seats)))
 		case agents > 0 && (agents < seat.Min || agents > seat.Max):
@@ -27,7 +29,7 @@ func Filling(m *spec.Mode, seats []spec.PresetSeat, inputs []source.Pair, rule s
 	for _, given := range inputs {
 		if in := m.Input(given.Key.Text); in != nil {
 			in.Schema.Report(given.Value, report, rule, fmt.Sprintf("this does not fit input %q of mode %q", in.Name, m.Name))
-		} else {
+		} else if !slices.Contains(m.Unread, "inputs") {
 			report.Errorf(given.Key.Pos, rule, "mode %q has no input %q; %s", m.Name, given.Key.Text, text.Hint(given.Key.Text, spec.Names(m.Inputs)))
 		}
 	}

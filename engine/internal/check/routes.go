@@ -5,12 +5,26 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
 )
 
-// checkRoutes reports a missing fallback, and routes that an earlier one always takes first.
-func (c *checker) checkRoutes(ph *spec.Phase) {
+// checkRoutes checks the guards of next, and reports a missing fallback and routes that are never taken.
+func (c *checker) checkRoutes(s scope) {
+	ph := s.phase
+	// above holds the routes before this one, without those whose guard has a mistake.
+	var above []spec.Route
+	for _, route := range ph.Next {
+		before := c.Count()
+		if _, s = c.guard(route.When, s); ph.Damaged || c.Count() > before || route.When != nil && route.When.Tree == nil {
+			continue
+		}
+		if c.checkTaken(route, above, scope{phase: ph, expr: route.When}) {
+			c.checkOverrun(route, above)
+			above = append(above, route)
+		}
+	}
 	if len(ph.Next) == 0 || ph.Damaged {
 		return
 	}
@@ -21,81 +35,109 @@ func (c *checker) checkRoutes(ph *spec.Phase) {
 	if ph.Wait != nil && !slices.ContainsFunc(ph.Wait, func(c *spec.Command) bool { return c.To.Name == "" }) {
 		c.Errorf(ph.Next[0].To.Pos, source.RuleShadowedRoute, "every command has its own `to`, so next is never taken; remove it")
 	}
-	for i, route := range ph.Next {
-		at, guard := route.To.Pos, ast.Node(&ast.BoolNode{Value: true})
-		if route.When != nil {
-			at, guard = route.When.Pos(), route.When.Tree
+}
+
+// checkTaken reports whether a route can be taken, and says why when it cannot.
+func (c *checker) checkTaken(route spec.Route, above []spec.Route, s scope) bool {
+	at, own := route.To.Pos, claim{&ast.BoolNode{Value: true}, true}
+	if route.When != nil {
+		at, own.node = route.When.Pos(), route.When.Tree
+	}
+	if !c.possible(s, own) {
+		c.Warnf(at, source.RuleShadowedRoute, "this route is never taken, since its guard can never hold; mend the guard or remove the route")
+		return false
+	}
+	// Looking further back would take quadratic time.
+	const mostCompared = 50
+	claims := []claim{own}
+	for _, earlier := range above[max(0, len(above)-mostCompared):] {
+		// The fallback is required even when the guards leave nothing for it.
+		if earlier.When == nil || earlier.When.Source == "true" || route.When != nil && !c.possible(s, own, claim{earlier.When.Tree, false}) {
+			c.Errorf(at, source.RuleShadowedRoute, "this route is never taken, since the route to %q on line %d always matches first; reorder them or remove one",
+				earlier.To.Name, earlier.To.Pos.Line)
+			return false
 		}
-		for _, earlier := range ph.Next[:i] {
-			if earlier.When == nil || guard != nil && earlier.When.Tree != nil && implies(guard, earlier.When.Tree) {
-				c.Errorf(at, source.RuleShadowedRoute, "this route is never taken, since the route to %q on line %d always matches first; reorder them or remove one",
-					earlier.To.Name, earlier.To.Pos.Line)
-				break
+		claims = append(claims, claim{earlier.When.Tree, false})
+	}
+	if route.When != nil && len(above) > 1 && !c.possible(s, claims...) {
+		c.Errorf(at, source.RuleShadowedRoute, "this route is never taken, since one of the routes above it always matches first; reorder them or remove one")
+		return false
+	}
+	return true
+}
+
+// checkOverrun reports a guard that counts the visits to a phase and lets through more than the phase's limit.
+func (c *checker) checkOverrun(route spec.Route, above []spec.Route) {
+	target := c.mode.Phase(route.To.Name)
+	if target == nil || target.Limit == nil || target.Limit.Tree == nil {
+		return
+	}
+	var culprit *eval.Expr
+	for i, r := range append(slices.Clip(above), route) {
+		if r.When == nil {
+			continue
+		}
+		for _, part := range conjuncts(claim{r.When.Tree, i == len(above)}) {
+			switch excess, counted := excessOver(target, part); {
+			case counted && excess > 0:
+				culprit = r.When
+			case mentions(part.node.String(), "visits") || mentions(part.node.String(), "vars") || mentions(part.node.String(), eval.Defs):
+				return // it may be what keeps to the limit
 			}
 		}
 	}
+	if culprit != nil {
+		c.Warnf(culprit.Pos(), source.RuleLimitOverrun,
+			"with this guard the run can enter phase %q more often than its limit of %s, which fails it; go there only when visits.%s < %s",
+			target.Name, target.Limit.Source, target.Name, target.Limit.Source)
+	}
 }
 
-// implies reports whether b surely holds when a does.
-func implies(a, b ast.Node) bool {
-	if constant, ok := b.(*ast.BoolNode); ok {
-		return constant.Value
-	}
-	left, _ := a.(*ast.BinaryNode)
-	right, _ := b.(*ast.BinaryNode)
-	switch {
-	case right != nil && isAnd(right):
-		return implies(a, right.Left) && implies(a, right.Right)
-	case left != nil && isOr(left):
-		return implies(left.Left, b) && implies(left.Right, b)
-	case left != nil && isAnd(left):
-		return implies(left.Left, b) || implies(left.Right, b)
-	case right != nil && isOr(right):
-		return implies(a, right.Left) || implies(a, right.Right)
-	}
-	return a.String() == b.String() || left != nil && right != nil && comparisonImplies(left, right)
-}
-
-func isAnd(n *ast.BinaryNode) bool { return n.Operator == "&&" || n.Operator == "and" }
-func isOr(n *ast.BinaryNode) bool  { return n.Operator == "||" || n.Operator == "or" }
-
-// comparisonImplies handles two tests of one value, such as `n > 8` and `n >= 5`.
-func comparisonImplies(a, b *ast.BinaryNode) bool {
-	if a.Left.String() != b.Left.String() {
-		return false
-	}
-	if list, ok := b.Right.(*ast.ArrayNode); ok && a.Operator == "==" && b.Operator == "in" {
-		return slices.ContainsFunc(list.Nodes, func(item ast.Node) bool { return item.String() == a.Right.String() })
-	}
-	x, xKnown := constantNumber(a.Right)
-	y, yKnown := constantNumber(b.Right)
-	if !xKnown || !yKnown {
-		return false
-	}
-	above := a.Operator == ">" || a.Operator == ">=" || a.Operator == "=="
-	below := a.Operator == "<" || a.Operator == "<=" || a.Operator == "=="
-	switch b.Operator {
-	case ">":
-		return above && x > y
-	case ">=":
-		return above && x >= y
-	case "<":
-		return below && x < y
-	case "<=":
-		return below && x <= y
-	}
-	return false
-}
-
-func constantNumber(node ast.Node) (float64, bool) {
-	switch n := node.(type) {
-	case *ast.IntegerNode:
-		return float64(n.Value), true
-	case *ast.FloatNode:
-		return n.Value, true
+// conjuncts splits a claim into those that must all be true.
+func conjuncts(whole claim) []claim {
+	switch n := whole.node.(type) {
 	case *ast.UnaryNode:
-		value, ok := constantNumber(n.Node)
-		return -value, ok && n.Operator == "-"
+		return conjuncts(claim{n.Node, !whole.holds})
+	case *ast.BinaryNode:
+		if isAnd(n) && whole.holds || isOr(n) && !whole.holds {
+			return append(conjuncts(claim{n.Left, whole.holds}), conjuncts(claim{n.Right, whole.holds})...)
+		}
 	}
-	return 0, false
+	return []claim{whole}
+}
+
+// excessOver reads `visits.x < n` and its like, and returns how many visits it allows beyond the limit of x.
+func excessOver(ph *spec.Phase, part claim) (excess float64, counted bool) {
+	n, ok := part.node.(*ast.BinaryNode)
+	if !ok {
+		return 0, false
+	}
+	count, operator, most := n.Left, n.Operator, n.Right
+	if pathOf(count) != "visits."+ph.Name {
+		count, operator, most = most, mirrored[operator], count
+	}
+	if !part.holds {
+		operator = map[string]string{">=": "<", ">": "<="}[operator]
+	}
+	allowedBase, allowed := splitOffset(most)
+	limitBase, limit := splitOffset(ph.Limit.Tree)
+	if operator == "<=" {
+		allowed++
+	}
+	return allowed - limit, pathOf(count) == "visits."+ph.Name && (operator == "<" || operator == "<=") && allowedBase == limitBase
+}
+
+// splitOffset reads `x + 1` as x and 1, and `3` as nothing and 3.
+func splitOffset(node ast.Node) (base string, offset float64) {
+	if n, written := constantNumber(node); written {
+		return "", n
+	}
+	if sum, ok := node.(*ast.BinaryNode); ok {
+		if n, written := constantNumber(sum.Right); written && sum.Operator == "+" {
+			return sum.Left.String(), n
+		} else if written && sum.Operator == "-" {
+			return sum.Left.String(), -n
+		}
+	}
+	return node.String(), 0
 }

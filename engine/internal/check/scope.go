@@ -24,8 +24,13 @@ type scope struct {
 	// exporting marks the export, which is checked at every end and may serve only some.
 	exporting bool
 
+	// acted is set once the phase's action is over.
+	acted bool
+
 	expr *eval.Expr
-	// blame finds where to report what goes wrong inside the prelude.
+	// wanted is what the place of the expression takes, when that is known. It only shapes advice.
+	wanted *types.Type
+	// blame is where to report what goes wrong inside the prelude.
 	blame func() source.Pos
 }
 
@@ -39,14 +44,24 @@ var localNames = map[string]string{
 }
 
 func (s scope) bind(name string, t *types.Type) scope {
+	if name == "" {
+		return s
+	}
 	locals := types.Fields{}
 	maps.Copy(locals, s.locals)
 	locals[name] = t
-	s.locals, s.facts = locals, s.facts.without(name)
+	s.locals, s.facts = locals, s.facts.forget(name)
 	return s
 }
 
 func (s scope) knowing(more facts) scope {
-	s.facts = s.facts.union(more)
+	s.facts = s.facts.and(more)
 	return s
+}
+
+func (s scope) wantedValues() []any {
+	if s.wanted == nil {
+		return nil
+	}
+	return s.wanted.Enum
 }

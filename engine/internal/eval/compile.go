@@ -91,6 +91,10 @@ func (patcher) Visit(node *ast.Node) {
 		if callee, ok := n.Callee.(*ast.IdentifierNode); ok && callee.Value == "agent" {
 			ast.Patch(node, call("$agent", n.Arguments...))
 		}
+	case *ast.BinaryNode:
+		if n.Operator == ".." {
+			ast.Patch(node, call("$step", n))
+		}
 	case *ast.PredicateNode:
 		ast.Patch(&n.Node, call("$step", n.Node))
 	case *ast.VariableDeclaratorNode:

@@ -14,8 +14,9 @@ import (
 
 // Limits on one evaluation, far above real use.
 const (
-	maxSteps       = 2_000_000
-	maxAllocations = 2_000_000
+	maxSteps = 2_000_000
+	// maxAllocations counts the items of new lists, and the bytes by which text grows.
+	maxAllocations = 8_000_000
 	maxTextBytes   = 64 << 20
 )
 
@@ -91,6 +92,9 @@ func (env *Env) run(e *Expr) (any, error) {
 		return nil, inner
 	}
 	pos, message := e.locate(err)
+	if message == "memory budget exceeded" {
+		message = fmt.Sprintf("the expression builds more than %d items or bytes; put long text together with a template", maxAllocations)
+	}
 	return nil, &Error{Pos: pos, Message: message}
 }
 
@@ -177,6 +181,9 @@ func (env *Env) named(group, name string) (any, error) {
 func (env *Env) step(value any) error {
 	if s, ok := value.(string); ok && len(s) > maxTextBytes {
 		return fmt.Errorf("the text passes %d MiB", maxTextBytes>>20)
+	}
+	if numbers, ok := value.([]int); ok {
+		env.steps += len(numbers)
 	}
 	if env.steps++; env.steps > maxSteps {
 		return fmt.Errorf("the expression takes more than %d steps", maxSteps)

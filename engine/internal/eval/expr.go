@@ -5,16 +5,12 @@ package eval
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
-	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
 
 	"palabre/engine/internal/source"
@@ -28,7 +24,9 @@ type Expr struct {
 
 	node *source.Node
 	// pieces say where each stretch of Source was written.
-	pieces  []piece
+	pieces []piece
+	// inTag marks an expression of a template.
+	inTag   bool
 	program func() (*vm.Program, error)
 }
 
@@ -37,6 +35,9 @@ type piece struct {
 	node   *source.Node
 	offset int // in node.Text
 }
+
+// InTag reports whether the expression stands between {{ and }}.
+func (e *Expr) InTag() bool { return e.inTag }
 
 // Pos is where the expression starts.
 func (e *Expr) Pos() source.Pos { return e.At(0) }
@@ -108,67 +109,37 @@ func (w *exprWriter) write(e *Expr, n *source.Node, report *source.Report) bool 
 	return sound
 }
 
-var (
-	wordsOnly = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL[\pL\pN_ ,!-]*\.?$`) })
-	// loneNames are the expressions of one word that make sense between YAML's quotes.
-	loneNames = strings.Fields("true false nil item index self reply command inputs seats agents vars transcript files session usage")
-)
-
-// soundScalar reports the ways in which YAML changes an expression without a word.
-func soundScalar(n *source.Node, nested bool, report *source.Report) bool {
-	if strings.TrimSpace(n.Text) == "" {
-		report.Errorf(n.Pos, source.RuleExprSyntax, `an expression is missing; empty text is written '""'`)
-		return false
-	}
-	if n.Quoted() && wordsOnly().MatchString(n.Text) && !startsWithName(n.Text) {
-		report.Errorf(n.Pos, source.RuleYAMLTrap,
-			`YAML takes these quotes for itself, which leaves the expression %s; for text, write '"%s"'`, n.Text, n.Text)
-		return false
-	}
-	comment, pos := n.Comment()
-	if comment == "" && !nested {
-		return true
-	}
-	alone := Expr{Source: n.Text, node: n, pieces: []piece{{node: n}}}
-	if _, err := parser.Parse(n.Text); err != nil && comment != "" && strings.Count(n.Text, "(") > strings.Count(n.Text, ")") {
-		report.Errorf(pos, source.RuleYAMLTrap, "YAML reads ` #` as a comment and cuts the expression here; put it on the next line after >-")
-	} else {
-		alone.parse(report)
-	}
-	return alone.Tree != nil
-}
-
-func startsWithName(s string) bool {
-	first, _, _ := strings.Cut(strings.TrimPrefix(s, "not "), " ")
-	return slices.Contains(loneNames, first)
-}
-
-func (e *Expr) parse(report *source.Report) {
-	tree, err := parser.Parse(e.Source)
-	if err != nil {
-		pos, message := e.locate(err)
-		switch {
-		case strings.Contains(e.Source, "{{"):
-			message += "; this is an expression already, so leave out {{ and }}"
-		case strings.Contains(message, `Operator("=")`):
-			message += "; compare with =="
-		}
-		report.Errorf(pos, source.RuleExprSyntax, "%s", message)
-		return
-	}
-	e.Tree = tree.Node
-	e.program = sync.OnceValues(func() (*vm.Program, error) { return compile(e.Source) })
-}
-
 // Compile reports what the compiler refuses although it parsed, such as a bad regular expression.
 func (e *Expr) Compile(report *source.Report) {
-	if _, _, plain := Member(e.Tree); plain {
-		return // most are `root.name`, in which there is nothing to refuse
+	if plain(e.Tree) {
+		return
 	}
 	if _, err := e.program(); err != nil {
 		pos, message := e.locate(err)
 		report.Errorf(pos, source.RuleExprSyntax, "%s", message)
 	}
+}
+
+// plain reports whether an expression has only paths, literals and the operators that the checker
+// knows as well as the compiler does. Most are plain, and are then compiled only if a run gets to them.
+func plain(node ast.Node) bool {
+	switch n := node.(type) {
+	case *ast.IdentifierNode, *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.NilNode:
+		return true
+	case *ast.MemberNode:
+		return plain(n.Node) && plain(n.Property)
+	case *ast.ChainNode:
+		return plain(n.Node)
+	case *ast.UnaryNode:
+		return plain(n.Node)
+	case *ast.BinaryNode:
+		return n.Operator != "matches" && n.Operator != "in" && plain(n.Left) && plain(n.Right)
+	case *ast.BuiltinNode:
+		return n.Name == "len" && plain(n.Arguments[0])
+	case *ast.CallNode:
+		return len(n.Arguments) == 1 && plain(n.Arguments[0])
+	}
+	return false
 }
 
 func (e *Expr) locate(err error) (source.Pos, string) {

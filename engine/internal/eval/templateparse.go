@@ -136,10 +136,10 @@ func (p *templateParser) finish(open, closer tag, depth int) (otherwise []Tag) {
 }
 
 func (p *templateParser) expr(text string, offset int) *Expr {
-	e := &Expr{Source: text, node: p.node, pieces: []piece{{node: p.node, offset: offset}}}
+	e := &Expr{Source: text, node: p.node, inTag: true, pieces: []piece{{node: p.node, offset: offset}}}
 	if text == "" {
 		p.errorf(offset, `the tag has no expression; two literal braces are written {{ "{{" }}`)
-	} else {
+	} else if !p.abandoned {
 		e.parse(p.report)
 	}
 	return e
@@ -149,6 +149,7 @@ func (p *templateParser) expr(text string, offset int) *Expr {
 func (p *templateParser) scan() (literal string, t tag, ok bool) {
 	from := p.next
 	literal, after, found := strings.Cut(p.text[from:], "{{")
+	p.checkLiteral(from, literal)
 	if !found {
 		p.next = len(p.text)
 		return literal, tag{}, false
@@ -162,6 +163,10 @@ func (p *templateParser) scan() (literal string, t tag, ok bool) {
 	}
 	p.next = open + length + len("{{}}")
 	inside := strings.TrimRightFunc(after[:length], unicode.IsSpace)
+	if advice := foreignTag(after[:length]); advice != "" {
+		p.abandon(t.offset, "%s", advice)
+		return literal, tag{}, false
+	}
 	t.keyword, t.rest = splitKeyword(strings.TrimSpace(inside))
 	t.restOffset = p.offsetOf(open + len("{{") + len(inside) - len(t.rest))
 

@@ -1,9 +1,10 @@
 package source
 
 import (
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
+	"sync/atomic"
 
 	"gopkg.in/yaml.v3"
 )
@@ -33,6 +34,7 @@ type Node struct {
 	style yaml.Style
 	// verbatim marks a whole file taken as one scalar.
 	verbatim bool
+	places   atomic.Pointer[[]place]
 }
 
 // A Pair is an entry of a Map.
@@ -99,98 +101,8 @@ func (n *Node) block() bool { return n.style&(yaml.LiteralStyle|yaml.FoldedStyle
 
 func (n *Node) plain() bool { return n.Kind == Scalar && !n.Quoted() && !n.block() && !n.verbatim }
 
-// Comment returns the comment that ends an unquoted scalar, with its place, or "".
-func (n *Node) Comment() (string, Pos) {
-	// Finding the end is slow, and needless for a scalar that is the rest of its line.
-	if !n.plain() || n.Text == "" || n.Pos.rest() == n.Text {
-		return "", n.Pos
-	}
-	pos := n.At(len([]rune(n.Text)) - 1)
-	pos.Column++
-	rest := pos.rest()
-	comment := strings.TrimLeft(rest, " \t")
-	if !strings.HasPrefix(comment, "#") {
-		return "", n.Pos
-	}
-	pos.Column += len(rest) - len(comment)
-	return comment, pos
-}
-
-// At returns the place of a scalar's character, counted from 0. YAML folds, indents and
-// escapes only around white space and backslashes, so the other characters are matched in order.
-func (n *Node) At(offset int) Pos {
-	text := []rune(n.Text)
-	if n.Kind != Scalar || len(text) == 0 {
-		return n.Pos
-	}
-	src, last := n.firstCharacter(), n.Pos
-	for i, r := range text {
-		if unicode.IsSpace(r) {
-			continue
-		}
-		for more := true; more; {
-			last = src.pos
-			r, more = src.next(n.style)
-			more = more && unicode.IsSpace(r)
-		}
-		if i >= offset {
-			break
-		}
-	}
-	return last
-}
-
-func (n *Node) firstCharacter() *cursor {
-	c := &cursor{}
-	if n.block() {
-		c.moveTo(Pos{File: n.Pos.File, Line: n.Pos.Line + 1, Column: 1})
-		return c
-	}
-	c.moveTo(n.Pos)
-	if !n.verbatim && len(c.rest) > 0 && c.rest[0] == '&' {
-		for len(c.rest) > 0 && c.rest[0] != ' ' {
-			c.skip(1)
-		}
-		for len(c.rest) > 0 && c.rest[0] == ' ' {
-			c.skip(1)
-		}
-	}
-	if n.Quoted() {
-		c.skip(1)
-	}
-	return c
-}
-
-type cursor struct {
-	pos  Pos
-	rest []rune
-}
-
-func (c *cursor) moveTo(pos Pos) { c.pos, c.rest = pos, []rune(pos.rest()) }
-
-func (c *cursor) skip(count int) {
-	count = min(count, len(c.rest))
-	c.pos.Column, c.rest = c.pos.Column+count, c.rest[count:]
-}
-
-// next consumes one character of the value, which may be an escape, and reports false at the end of the file.
-func (c *cursor) next(style yaml.Style) (rune, bool) {
-	if len(c.rest) == 0 {
-		c.moveTo(Pos{File: c.pos.File, Line: c.pos.Line + 1, Column: 1})
-		return '\n', c.pos.Line <= len(c.pos.File.lines)
-	}
-	r, width := c.rest[0], 1
-	switch {
-	case r == '\'' && style&yaml.SingleQuotedStyle != 0:
-		width = 2
-	case r == '\\' && style&yaml.DoubleQuotedStyle != 0:
-		if len(c.rest) == 1 || strings.ContainsRune("ntr ", c.rest[1]) {
-			r = ' '
-		}
-		if width = 2; len(c.rest) > 1 {
-			width += map[rune]int{'x': 2, 'u': 4, 'U': 8}[c.rest[1]]
-		}
-	}
-	c.skip(width)
-	return r, true
+// HasBroken reports whether n, or anything in it, has been reported already.
+func (n *Node) HasBroken() bool {
+	return n.Broken || slices.ContainsFunc(n.Items, (*Node).HasBroken) ||
+		slices.ContainsFunc(n.Pairs, func(pair Pair) bool { return pair.Value.HasBroken() })
 }

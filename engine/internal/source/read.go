@@ -1,7 +1,9 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,19 +16,40 @@ import (
 // Fields checks that n is a mapping whose keys are all known, and reports whether it is a mapping.
 // A key that is a slip for a known one is then read as that one, so one typo is one finding.
 func (r *Report) Fields(n *Node, what string, known ...string) bool {
-	if !r.expect(n, Map, what, "a mapping with the keys "+strings.Join(known, ", ")) {
+	if n != nil && n.Kind != Map {
+		const mostShown = 4
+		r.expect(n, Map, what, "a mapping with keys such as "+strings.Join(known[:min(len(known), mostShown)], ", "))
+	}
+	if n == nil || n.Kind != Map || n.Broken {
 		return false
 	}
 	for i, pair := range n.Pairs {
-		if slices.Contains(known, pair.Key.Text) {
+		key := pair.Key.Text
+		if slices.Contains(known, key) {
 			continue
 		}
-		r.Errorf(pair.Key.Pos, RuleUnknownKey, "%s has no key %q; %s", what, pair.Key.Text, text.Hint(pair.Key.Text, known))
-		if meant := text.Closest(pair.Key.Text, known); meant != "" && n.Get(meant) == nil {
+		meant := meantKey(key, known)
+		r.Errorf(pair.Key.Pos, RuleUnknownKey, "%s has no key %q; %s", what, key, text.Hint(cmp.Or(meant, key), known))
+		if meant != "" && n.Get(meant) == nil {
 			n.Pairs[i].Key = &Node{Pos: pair.Key.Pos, Text: meant, Value: meant}
 		}
 	}
 	return true
+}
+
+// meantKey knows slips of the hand, and the words that other workflow languages use.
+func meantKey(key string, known []string) string {
+	const synonyms = `when:if,condition,cond,guard to:goto,then,next,target,phase next:to,then,goto,routes,transitions
+		phases:steps,states,nodes,stages,jobs start:entry,entrypoint,initial seats:agents,roles vars:variables,state inputs:params,parameters
+		ask:agent,seat output:schema,outputschema limit:max,maxvisits,maxiterations retry:retries each:foreach,for run:command,cmd,exec,shell
+		parallel:concurrency onError:catch,onfailure with:inputs,args result:return,value`
+	word := strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key))
+	for entry := range strings.FieldsSeq(synonyms) {
+		if ours, theirs, _ := strings.Cut(entry, ":"); slices.Contains(known, ours) && slices.Contains(strings.Split(theirs, ","), word) {
+			return ours
+		}
+	}
+	return text.Closest(key, known)
 }
 
 // Required returns the value of a key that the mapping n must have.
@@ -99,18 +122,26 @@ func (r *Report) Int(n *Node, what string, low, high, absent int) int {
 		return absent
 	}
 	value, ok := n.Value.(int)
-	if !ok || value < low || value > high {
+	switch {
+	case ok && value >= low && value <= high:
+		return value
+	case high == math.MaxInt32 && value <= high:
+		r.Errorf(n.Pos, RuleBadValue, "%s must be a whole number, %d or more, not %s", what, low, n.describe())
+	default:
 		r.Errorf(n.Pos, RuleBadValue, "%s must be a whole number from %d to %d, not %s", what, low, high, n.describe())
-		return absent
 	}
-	return value
+	return absent
 }
 
 func (r *Report) expect(n *Node, kind Kind, what, shape string) bool {
 	if n == nil || n.Broken {
 		return false
 	}
-	if n.Kind != kind {
+	switch {
+	case n.Kind == kind:
+	case kind == Map && n.plain() && lacksSpace(n.Text):
+		r.Errorf(n.Pos, RuleYAMLTrap, missingSpace, strings.Replace(n.Text, ":", ": ", 1))
+	default:
 		r.Errorf(n.Pos, RuleBadValue, "%s must be %s, not %s", what, shape, n.describe())
 	}
 	return n.Kind == kind

@@ -6,52 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 )
-
-// A File is the decoded text of one source file.
-type File struct {
-	Path  string
-	Text  string
-	lines []string
-}
-
-// NewFile indexes text, whose lines end in LF.
-func NewFile(path, text string) *File {
-	return &File{Path: path, Text: text, lines: strings.Split(text, "\n")}
-}
-
-// Line returns line n, counted from 1, or "" when there is none.
-func (f *File) Line(n int) string {
-	if n < 1 || n > len(f.lines) {
-		return ""
-	}
-	return f.lines[n-1]
-}
-
-// Start is the position of the file's first character.
-func (f *File) Start() Pos { return Pos{File: f, Line: 1, Column: 1} }
-
-// A Pos is a place in a file. Lines and columns count characters from 1.
-type Pos struct {
-	File         *File
-	Line, Column int
-}
-
-func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File.Path, p.Line, p.Column) }
-
-// rest returns the text of the line from p on.
-func (p Pos) rest() string {
-	column := 1
-	line := p.File.Line(p.Line)
-	for i := range line {
-		if column == p.Column {
-			return line[i:]
-		}
-		column++
-	}
-	return ""
-}
 
 // A Finding is one diagnostic.
 type Finding struct {
@@ -66,37 +21,58 @@ type Report struct {
 	findings []Finding
 	seen     map[findingKey]bool
 	errors   int
+	warnings int
 }
 
+// maxFindings keeps a file that is no mode at all from flooding the terminal.
+const maxFindings = 300
+
 type findingKey struct {
-	pos     Pos
-	message string
+	path         string
+	line, column int
+	message      string
 }
 
 // Errorf records a mistake.
 func (r *Report) Errorf(pos Pos, rule Rule, format string, args ...any) {
-	r.add(Finding{Pos: pos, Rule: rule, Message: fmt.Sprintf(format, args...)})
+	if r != nil {
+		r.add(Finding{Pos: pos, Rule: rule, Message: fmt.Sprintf(format, args...)})
+	}
 }
 
 // Warnf records what may be a mistake.
 func (r *Report) Warnf(pos Pos, rule Rule, format string, args ...any) {
-	r.add(Finding{Pos: pos, Warning: true, Rule: rule, Message: fmt.Sprintf(format, args...)})
+	if r != nil {
+		r.add(Finding{Pos: pos, Warning: true, Rule: rule, Message: fmt.Sprintf(format, args...)})
+	}
 }
 
 func (r *Report) add(f Finding) {
-	if r == nil {
-		return
-	}
-	if !f.Warning {
+	if f.Warning {
+		r.warnings++
+	} else {
 		r.errors++
 	}
-	if key := (findingKey{f.Pos, f.Message}); !r.seen[key] {
-		if r.seen == nil {
-			r.seen = map[findingKey]bool{}
-		}
-		r.seen[key] = true
-		r.findings = append(r.findings, f)
+	key := findingKey{f.Pos.File.Path, f.Pos.Line, f.Pos.Column, f.Message}
+	if r.seen[key] || len(r.findings) > maxFindings {
+		return
 	}
+	if len(r.findings) == maxFindings {
+		f = Finding{Pos: f.Pos, Rule: RuleTooLarge, Message: fmt.Sprintf("there are more than %d findings; mend these, then check again", maxFindings)}
+		r.errors++
+	}
+	if r.seen == nil {
+		r.seen = map[findingKey]bool{}
+	}
+	r.seen[key], r.findings = true, append(r.findings, f)
+}
+
+// Count counts the calls of Errorf and Warnf so far.
+func (r *Report) Count() int {
+	if r == nil {
+		return 0
+	}
+	return r.errors + r.warnings
 }
 
 // Errors counts the calls of Errorf so far.

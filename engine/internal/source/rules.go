@@ -26,6 +26,7 @@ const (
 	RuleNoFallback     Rule = "no-fallback"
 	RuleShadowedRoute  Rule = "shadowed-route"
 	RuleUnboundedCycle Rule = "unbounded-cycle"
+	RuleLimitOverrun   Rule = "limit-overrun"
 
 	RuleExprSyntax     Rule = "expr-syntax"
 	RuleTemplateSyntax Rule = "template-syntax"
@@ -34,6 +35,8 @@ const (
 	RuleGuardType      Rule = "guard-type"
 	RuleTypeMismatch   Rule = "type-mismatch"
 	RuleEnumValue      Rule = "enum-value"
+	RuleOutOfRange     Rule = "out-of-range"
+	RuleEmptyConsensus Rule = "empty-consensus"
 	RuleMaybeNil       Rule = "maybe-nil"
 	RuleNotRun         Rule = "not-run"
 	RuleRecursion      Rule = "recursion"

@@ -62,19 +62,32 @@ type Run struct {
 func (p *parser) run(n *source.Node) *Run {
 	run, args := &Run{Stdin: p.template(n.Get("stdin"), "stdin")}, n.Get("run")
 	if len(args.Items) == 0 && !args.Broken {
-		example := strings.Fields(args.Text)
-		for i, word := range example {
-			example[i] = strconv.Quote(word)
-		}
-		if len(example) == 0 {
-			example = []string{"go", "test", "./..."}
-		}
-		p.Errorf(args.Pos, source.RuleBadValue, "run takes a list of arguments and uses no shell; write [%s]", strings.Join(example, ", "))
+		p.Errorf(args.Pos, source.RuleBadValue, "run takes a list of arguments and uses no shell; write %s", asArguments(args.Text))
 	}
-	for _, arg := range args.Items {
+	for i, arg := range args.Items {
+		if arg.IsNull() && arg.Text != "" {
+			arg.Value = arg.Text // ~ and null are arguments like any other
+		}
+		if i == 0 && len(args.Items) == 1 && strings.Contains(arg.Text, " ") && !strings.ContainsAny(arg.Text[:strings.Index(arg.Text, " ")], `/\{`) {
+			p.Errorf(arg.Pos, source.RuleBadValue, "no shell splits this into arguments; write %s", asArguments(arg.Text))
+		}
 		run.Args = append(run.Args, eval.ParseTemplate(arg, "an argument", p.Report))
 	}
 	return run
+}
+
+func asArguments(line string) string {
+	words := strings.Fields(line)
+	if len(words) == 0 || strings.Contains(line, "{{") {
+		return `for instance ["go", "test", "{{ inputs.package }}"]`
+	}
+	if strings.ContainsAny(line, "|&;<>$*\"'") {
+		words = []string{"sh", "-c", line}
+	}
+	for i, word := range words {
+		words[i] = strconv.Quote(word)
+	}
+	return "[" + strings.Join(words, ", ") + "]"
 }
 
 // RelayFields are the keys of a relay, with their types.

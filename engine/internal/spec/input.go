@@ -44,7 +44,7 @@ func (p *parser) field(entry source.Pair, what string, extraKeys ...string) Fiel
 func (p *parser) variable(entry source.Pair) *Field {
 	before := p.Errors()
 	f := p.field(entry, "variable")
-	if !f.HasDefault && p.Errors() == before {
+	if !f.HasDefault && p.Errors() == before && !entry.Value.Broken {
 		p.Errorf(f.Pos, source.RuleMissingKey, "variable %q needs a default, which is its first value", f.Name)
 	}
 	return &f

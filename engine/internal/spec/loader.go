@@ -25,8 +25,9 @@ type Loader struct {
 	Files  Files
 	Report *source.Report
 
-	modes   map[string]*Mode
-	loading []string
+	modes       map[string]*Mode
+	loading     []string
+	schemaParts int
 }
 
 // parser reads one file.

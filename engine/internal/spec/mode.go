@@ -3,11 +3,14 @@
 package spec
 
 import (
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
+	"palabre/engine/internal/types"
 )
 
 // Version is the version of the mode and preset formats.
@@ -31,6 +34,9 @@ type Mode struct {
 	View       []Assignment
 	Start      Ref
 	Phases     []*Phase
+
+	// Unread lists the sections, such as "inputs", that have been reported as unreadable.
+	Unread []string
 
 	phases map[string]*Phase
 }
@@ -93,6 +99,12 @@ var modeKeys = []string{
 
 func (p *parser) mode(root *source.Node) *Mode {
 	const what = "a mode"
+	if root.Get("mode") != nil && root.Get("phases") == nil && root.Get("start") == nil {
+		p.Errorf(root.Pos, source.RuleFile, "this file names a mode and has no phases, so it is no mode; a preset goes in presets/, and a test file is called <mode>.test.yaml")
+		return nil
+	}
+	// Keys that start with x- hold what aliases refer to.
+	root.Pairs = slices.DeleteFunc(root.Pairs, func(pair source.Pair) bool { return strings.HasPrefix(pair.Key.Text, "x-") })
 	if !p.version(root, what) || !p.Fields(root, what, modeKeys...) {
 		return nil
 	}
@@ -111,23 +123,56 @@ func (p *parser) mode(root *source.Node) *Mode {
 	}
 	m.Library = p.library(root, m.Prelude)
 	flags := flagOwners{}
-	for _, entry := range p.Entries(root.Get("inputs"), "inputs") {
+	for _, entry := range p.section(m, root, "inputs") {
 		m.Inputs = append(m.Inputs, p.input(entry, flags))
 	}
-	for _, entry := range p.Entries(root.Get("seats"), "seats") {
+	for _, entry := range p.section(m, root, "seats") {
 		m.Seats = append(m.Seats, p.seat(entry, m, flags))
 	}
-	for _, entry := range p.Entries(root.Get("vars"), "vars") {
+	for _, entry := range p.section(m, root, "vars") {
 		m.Vars = append(m.Vars, p.variable(entry))
 	}
 	if events := root.Get("events"); p.Fields(events, "events", "start") && events.Get("start") != nil {
 		m.StartEvent = &Event{Ref: Ref{"start", events.Pos}, Fields: p.assignments(events.Get("start"), "start")}
 	}
-	for _, entry := range p.Entries(p.Required(root, what, "phases"), "phases") {
+	p.phases(m, root)
+	return m
+}
+
+// maxEntries bounds the inputs, seats, variables and phases of a mode, each.
+const maxEntries = 1000
+
+func (p *parser) section(m *Mode, root *source.Node, name string) []source.Pair {
+	n := root.Get(name)
+	entries := p.Entries(n, name)
+	if len(entries) > maxEntries {
+		p.Errorf(entries[maxEntries].Key.Pos, source.RuleTooLarge, "a mode can have %d %s; move some to a mode that this one calls", maxEntries, name)
+		entries = nil
+	}
+	if n != nil && entries == nil && !n.IsNull() && (n.Kind != source.Map || n.Broken || n.Pairs != nil) {
+		m.Unread = append(m.Unread, name)
+	}
+	return entries
+}
+
+func (p *parser) phases(m *Mode, root *source.Node) {
+	n := p.Required(root, "a mode", "phases")
+	for _, entry := range p.section(m, root, "phases") {
+		if key := entry.Key; m.Phases != nil && slices.Contains(phaseKeys, key.Text) && entry.Value.Kind != source.Map && !entry.Value.IsNull() {
+			above := m.Phases[len(m.Phases)-1]
+			p.Errorf(key.Pos, source.RuleMisplacedKey, "%s stands where a phase's name goes; indent it under phase %q", key.Text, above.Name)
+			above.Damaged = true
+			continue
+		}
 		phase := p.phase(entry)
 		m.Phases, m.phases[phase.Name] = append(m.Phases, phase), phase
 	}
-	return m
+	if n != nil && m.Phases == nil && !slices.Contains(m.Unread, "phases") {
+		p.Errorf(n.Pos, source.RuleBadValue, "a mode needs at least one phase, such as `done: {end: success}`")
+	}
+	if m.Phases == nil {
+		m.Start, m.Unread = Ref{}, append(m.Unread, "phases")
+	}
 }
 
 // version reports whether the rest of the file can be understood.
@@ -138,6 +183,7 @@ func (p *parser) version(root *source.Node, what string) bool {
 		return true
 	}
 	switch number, isInt := n.Value.(int); {
+	case n.Broken:
 	case number > Version:
 		p.Errorf(n.Pos, source.RuleVersion, "this file is version %d, and this palabre reads version %d; upgrade palabre", number, Version)
 		return false
@@ -151,33 +197,25 @@ func (p *parser) budget(n *source.Node) (b Budget) {
 	if !p.Fields(n, "budget", "calls", "duration", "tokens", "cost") {
 		return b
 	}
-	const huge = 1<<31 - 1
-	b.Calls = p.Int(n.Get("calls"), "calls", 1, huge, 0)
-	b.Tokens = p.Int(n.Get("tokens"), "tokens", 1, huge, 0)
+	b.Calls = p.Int(n.Get("calls"), "calls", 1, math.MaxInt32, 0)
+	b.Tokens = p.Int(n.Get("tokens"), "tokens", 1, math.MaxInt32, 0)
 	if d := n.Get("duration"); d != nil {
 		if b.Duration, _ = literalDuration(d); b.Duration <= 0 {
 			p.Errorf(d.Pos, source.RuleBadValue, "duration must be a number of seconds or a time such as 90s or 10m")
 		}
 	}
 	if cost := n.Get("cost"); cost != nil {
-		if b.Cost, _ = number(cost); b.Cost <= 0 {
+		if b.Cost, _ = types.AsNumber(cost.Value); b.Cost <= 0 {
 			p.Errorf(cost.Pos, source.RuleBadValue, "cost must be a number of US dollars above 0, such as 0.5")
 		}
 	}
 	return b
 }
 
-func number(n *source.Node) (float64, bool) {
-	if whole, ok := n.Value.(int); ok {
-		return float64(whole), true
-	}
-	value, ok := n.Value.(float64)
-	return value, ok
-}
-
 func literalDuration(n *source.Node) (time.Duration, bool) {
-	if seconds, ok := number(n); ok {
-		return time.Duration(seconds * float64(time.Second)), true
+	if seconds, ok := types.AsNumber(n.Value); ok {
+		const longest = 1e9 // seconds; more would overflow
+		return time.Duration(min(max(seconds, 0), longest) * float64(time.Second)), true
 	}
 	d, err := time.ParseDuration(n.Text)
 	return d, err == nil

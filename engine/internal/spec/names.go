@@ -1,10 +1,9 @@
 package spec
 
 import (
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"palabre/engine/internal/source"
@@ -21,14 +20,23 @@ var ReservedNames = strings.Fields(`
 	agent agent-role agents completion config context demo doctor graph help historique history init mcp modes new
 	preset presets relay resume run schema sessions setup show skill test update validate version`)
 
-var (
-	identifierPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`) })
-	wordPattern       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`) })
-)
+// IsIdentifier reports whether expressions can use a name.
+func IsIdentifier(name string) bool { return spelt(name, "_", "_") }
+
+// spelt reports whether name has only ASCII letters, digits after the first character, and those others.
+func spelt(name, othersFirst, othersLater string) bool {
+	for i, r := range name {
+		letter := r <= unicode.MaxASCII && unicode.IsLetter(r)
+		if !letter && (i == 0 && !strings.ContainsRune(othersFirst, r) || i > 0 && !strings.ContainsRune(othersLater+"0123456789", r)) {
+			return false
+		}
+	}
+	return name != ""
+}
 
 // identifier reads a name that expressions will use.
 func (p *parser) identifier(key *source.Node, what string) Ref {
-	if !identifierPattern().MatchString(key.Text) {
+	if !IsIdentifier(key.Text) && !key.Broken {
 		p.Errorf(key.Pos, source.RuleBadName,
 			"expressions cannot use the %s name %q; keep to ASCII letters, digits and _, as in firstDraft", what, key.Text)
 	}
@@ -38,16 +46,27 @@ func (p *parser) identifier(key *source.Node, what string) Ref {
 // word reads a name that people will type.
 func (p *parser) word(n *source.Node, what string) string {
 	name := p.String(n, what)
-	if name != "" && !wordPattern().MatchString(name) {
-		p.Errorf(n.Pos, source.RuleBadName, "%s must start with a letter and keep to ASCII letters, digits, - and _, unlike %q", what, name)
+	const longest = 64
+	if name != "" && (!spelt(name, "", "_-") || len(name) > longest) {
+		p.Errorf(n.Pos, source.RuleBadName, "%s must start with a letter and keep to %d ASCII letters, digits, - and _, unlike %.80q", what, longest, name)
 	}
 	return name
 }
 
+// runnableName reads the name of a mode or a preset.
 func (p *parser) runnableName(n *source.Node) string {
+	if n == nil {
+		return ""
+	}
 	name := p.word(n, "name")
-	if slices.Contains(ReservedNames, name) {
+	dir, file := filepath.Split(n.Pos.File.Path)
+	stem := strings.TrimSuffix(file, filepath.Ext(file))
+	listed := filepath.Base(filepath.Dir(filepath.Clean(dir))) == ".palabre" && spelt(stem, "", "_-")
+	switch {
+	case slices.Contains(ReservedNames, name):
 		p.Errorf(n.Pos, source.RuleReservedName, "%q is a palabre command; choose another name", name)
+	case listed && name != "" && !strings.EqualFold(name, stem):
+		p.Warnf(n.Pos, source.RuleBadName, "this file is found as %q and calls itself %q; write `name: %s`, or rename the file", stem, name, stem)
 	}
 	return name
 }

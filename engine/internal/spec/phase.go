@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
@@ -39,8 +40,8 @@ type Phase struct {
 	Emit    []*Event
 	Next    []Route
 	OnError Ref
-	// Damaged marks a phase whose routes could not be read.
-	Damaged bool
+	// Damaged marks a phase whose routes could not be read, and ActionMissing one that has only the keys that go with an action.
+	Damaged, ActionMissing bool
 }
 
 // The actions.
@@ -115,17 +116,26 @@ func (p *parser) phase(entry source.Pair) *Phase {
 	}
 	if timeout := n.Get("timeout"); timeout != nil {
 		var literal bool
-		if ph.Timeout, literal = literalDuration(timeout); !literal {
+		if ph.Timeout, literal = literalDuration(timeout); !literal && !isTimeInWords(timeout.Text) {
 			ph.TimeoutSeconds = p.expr(timeout)
 		} else if ph.Timeout <= 0 {
-			p.Errorf(timeout.Pos, source.RuleBadValue, "timeout must be above 0, such as 90s or 10m")
+			p.Errorf(timeout.Pos, source.RuleBadValue, "timeout must be a number of seconds above 0, or a time such as 90s, 10m or 2h")
 		}
 	}
 	p.record(ph, n.Get("record"))
 	if ph.End == nil {
 		p.routes(ph, n.Get("next"))
 	}
+	if n.Get("next") == nil && ph.End == nil && ph.Wait == nil {
+		p.swallowedNext(ph, n.Get("prompt"))
+	}
 	return ph
+}
+
+// isTimeInWords recognises "10 minutes" and "2d".
+func isTimeInWords(s string) bool {
+	unit := strings.TrimLeft(s, "0123456789. ")
+	return unit != s && spelt(unit, "", "")
 }
 
 func (p *parser) action(ph *Phase, n *source.Node, what string) {
@@ -146,7 +156,12 @@ func (p *parser) action(ph *Phase, n *source.Node, what string) {
 		case key == "retry" && (ph.Action == ActionRun || ph.Action == ActionRelay):
 			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "%s happens at most once, so it has no retry; to try again, route back to the phase and give it a limit", ph.Action)
 		default:
-			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "%s goes with %s, which %s does not have", key, strings.Join(allowed, " or "), what)
+			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "%s goes with %s, which %s does not have", key, oneOf(allowed), what)
+			// Without an action, every such key says the same.
+			if ph.Action == "" {
+				ph.ActionMissing = true
+				return
+			}
 		}
 	}
 	if (ph.Action == ActionAsk || ph.Action == ActionRelay) && n.Get("prompt") == nil {
@@ -169,6 +184,14 @@ func (p *parser) action(ph *Phase, n *source.Node, what string) {
 	}
 }
 
+func oneOf(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
 func (p *parser) record(ph *Phase, n *source.Node) {
 	switch {
 	case n == nil:
@@ -188,9 +211,12 @@ func (p *parser) routes(ph *Phase, n *source.Node) {
 	const what = "a route"
 	for _, item := range p.List(n) {
 		route := Route{}
-		if item.Kind == source.Scalar {
+		switch {
+		case item.Kind == source.Scalar:
 			route.To = p.ref(item, "next")
-		} else if p.Fields(item, what, "when", "to") {
+		case len(item.Pairs) == 1 && slices.Contains([]string{"else", "default", "otherwise"}, item.Pairs[0].Key.Text):
+			p.Errorf(item.Pos, source.RuleUnknownKey, "a route has no key %q; the fallback is a route with only `to`", item.Pairs[0].Key.Text)
+		case p.Fields(item, what, "when", "to"):
 			route = Route{When: p.expr(item.Get("when")), To: p.ref(p.Required(item, what, "to"), "to")}
 		}
 		if route.To.Name == "" {
@@ -198,6 +224,17 @@ func (p *parser) routes(ph *Phase, n *source.Node) {
 		} else {
 			ph.Next = append(ph.Next, route)
 		}
+	}
+}
+
+// swallowedNext finds a next that is indented as far as the prompt above it.
+func (p *parser) swallowedNext(ph *Phase, prompt *source.Node) {
+	if prompt == nil {
+		return
+	}
+	if before, _, found := strings.Cut(prompt.Text, "\nnext:"); found {
+		ph.Damaged = true
+		p.Errorf(prompt.At(utf8.RuneCountInString(before)), source.RuleYAMLTrap, "this next is part of the prompt; indent it as far as the key prompt")
 	}
 }
 

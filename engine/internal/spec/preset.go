@@ -26,11 +26,20 @@ type PresetSeat struct {
 // A Pick names an agent, or only a model or a role for whoever sits there.
 type Pick struct{ Agent, Model, Role string }
 
+var (
+	presetKeys = []string{"version", "name", "description", "mode", "seats", "inputs", "budget"}
+	pickKeys   = []string{"agent", "model", "role"}
+)
+
 // ParsePreset returns nil when there is nothing left to check.
 func ParsePreset(file *source.File, report *source.Report) *Preset {
 	const what = "a preset"
 	p, root := &parser{Report: report, file: file}, source.Parse(file, report)
-	if !p.version(root, what) || !p.Fields(root, what, "version", "name", "description", "mode", "seats", "inputs", "budget") {
+	if root.Get("phases") != nil {
+		p.Errorf(root.Pos, source.RuleFile, "this file has phases, so it is no preset; a mode goes in modes/, and is chosen with --mode")
+		return nil
+	}
+	if !p.version(root, what) || !p.Fields(root, what, presetKeys...) {
 		return nil
 	}
 	return &Preset{
@@ -50,10 +59,13 @@ func ParseSeats(n *source.Node, report *source.Report) []PresetSeat {
 	var seats []PresetSeat
 	for _, entry := range p.Entries(n, "seats") {
 		seat := PresetSeat{Ref: Ref{entry.Key.Text, entry.Key.Pos}}
+		if entry.Value.IsNull() {
+			p.Errorf(seat.Pos, source.RuleBadValue, "seat %q is empty; name an agent, as in `%s: claude`, or remove it", seat.Name, seat.Name)
+		}
 		for _, item := range p.List(entry.Value) {
 			if item.Kind == source.Scalar {
 				seat.Picks = append(seat.Picks, Pick{Agent: p.String(item, "an agent")})
-			} else if p.Fields(item, fmt.Sprintf("seat %q", seat.Name), "agent", "model", "role") {
+			} else if p.Fields(item, fmt.Sprintf("seat %q", seat.Name), pickKeys...) {
 				seat.Picks = append(seat.Picks, Pick{p.String(item.Get("agent"), "agent"), p.String(item.Get("model"), "model"), p.role(item.Get("role"))})
 			}
 		}

@@ -2,8 +2,10 @@ package spec
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/source"
@@ -24,13 +26,31 @@ type Schema struct {
 
 // Report adds a finding for each way in which a YAML value breaks the schema.
 func (s *Schema) Report(value *source.Node, report *source.Report, rule source.Rule, lead string) {
-	if s.Compiled == nil {
+	if s.Compiled == nil || value.HasBroken() {
 		return
 	}
 	for _, problem := range s.Compiled.Check(value.JSON()) {
 		at, _ := value.Follow(problem.Pointer)
-		report.Errorf(at.Pos, rule, "%s: %s", lead, problem.Message)
+		report.Errorf(at.Pos, rule, "%s: %s%s", lead, problem.Message, adviceFor(at, problem.Message))
 	}
+}
+
+// adviceFor explains a value that YAML has read as another type than its author meant.
+func adviceFor(n *source.Node, problem string) string {
+	switch wanted, _, _ := strings.Cut(strings.TrimPrefix(problem, "expected "), ", but got"); {
+	case wanted == problem || n.Kind != source.Scalar:
+	case n.IsNull():
+		return `; give a value, or add "null" to the schema's types`
+	case wanted == "string":
+		return fmt.Sprintf(`; for text, write "%s" in quotes`, n.Text)
+	case wanted == "boolean":
+		return "; write true or false"
+	case wanted == "array":
+		return fmt.Sprintf("; write [%.40s]", n.Text)
+	case n.Quoted() && strings.Trim(n.Text, "-.0123456789") == "":
+		return "; leave out the quotes"
+	}
+	return ""
 }
 
 // The keywords of JSON Schema, by what they hold.
@@ -44,6 +64,7 @@ var (
 	// droppedKeywords mean nothing once references are written out.
 	droppedKeywords = strings.Fields("$ref $defs definitions $schema $id $comment")
 	allKeywords     = slices.Concat(valueKeywords, mapKeywords, schemaKeywords, listKeywords, droppedKeywords)
+	partialKeywords = strings.Fields("allOf anyOf oneOf not if then else dependentSchemas")
 	typeNames       = strings.Fields("string integer number boolean object array null")
 )
 
@@ -60,19 +81,45 @@ func (p *parser) schema(n *source.Node, extraKeys ...string) *Schema {
 	} else {
 		s.Node = in.inline(n, extraKeys)
 	}
-	if p.Errors() > before {
+	if p.Errors() > before || n.HasBroken() || s.Node.HasBroken() {
 		return s
 	}
 	s.JSON = appendJSON(nil, s.Node)
-	compiled, problems := jsonval.Compile(s.JSON)
+	usable, problems := compileSchema(s.JSON)
 	for _, problem := range problems {
 		at, _ := s.Node.Follow(problem.Pointer)
 		p.Errorf(at.Pos, source.RuleBadSchema, "this is not valid JSON Schema: %v", jsonval.Problems{problem})
 	}
-	if compiled != nil {
-		s.Compiled, s.Type = compiled, types.FromSchema(s.Node.JSON())
+	if usable != nil {
+		s.Compiled, s.Type = usable, types.FromSchema(s.Node.JSON())
 	}
 	return s
+}
+
+// compiled holds small schemas by their text. The same few recur in nearly every mode, and compiling is slow.
+var compiled struct {
+	sync.Mutex
+	byText map[string]*jsonval.Schema
+}
+
+func compileSchema(data json.RawMessage) (*jsonval.Schema, jsonval.Problems) {
+	const longest, most = 4 << 10, 500
+	compiled.Lock()
+	schema := compiled.byText[string(data)]
+	compiled.Unlock()
+	if schema != nil {
+		return schema, nil
+	}
+	schema, problems := jsonval.Compile(data)
+	if len(data) <= longest {
+		compiled.Lock()
+		defer compiled.Unlock()
+		if compiled.byText == nil || len(compiled.byText) >= most {
+			compiled.byText = map[string]*jsonval.Schema{}
+		}
+		compiled.byText[string(data)] = schema
+	}
+	return schema, problems
 }
 
 type inliner struct {
@@ -80,21 +127,25 @@ type inliner struct {
 	// roots says what # means in each file.
 	roots     map[*source.File]*source.Node
 	following []source.Pos
-	count     int
+	// partial counts the keywords, such as allOf and if, under which a schema only adds to another.
+	partial int
 }
 
 // inline returns a checked copy of a schema, without references and without the extra keys.
 func (in *inliner) inline(n *source.Node, extraKeys []string) *source.Node {
-	if _, isBool := n.Value.(bool); isBool || n.Broken {
+	// At the top, true or false is a default without its schema.
+	if _, isBool := n.Value.(bool); isBool && n != in.roots[in.file] || n.Broken {
 		return n
 	}
-	const maxSubschemas = 5000
-	if in.count++; in.count > maxSubschemas {
-		in.Errorf(in.roots[in.file].Pos, source.RuleTooLarge, "with its references written out the schema has more than %d parts", maxSubschemas)
+	// The count is the loader's, since many schemas can refer to one large file.
+	const maxSchemaParts = 20_000
+	if in.loader.schemaParts++; in.loader.schemaParts > maxSchemaParts || len(in.following) > source.MaxDepth {
+		in.Errorf(in.file.Start(), source.RuleTooLarge, "with their references written out the schemas have more than %d parts, or are nested more than %d deep",
+			maxSchemaParts, source.MaxDepth)
 		return n
 	}
 	if n.Kind != source.Map {
-		in.Errorf(n.Pos, source.RuleBadSchema, "a schema is a mapping, such as {type: string}")
+		in.Errorf(n.Pos, source.RuleBadSchema, "a schema is a mapping; write %s", exampleSchema(n))
 		return n
 	}
 	out := &source.Node{Kind: source.Map, Pos: n.Pos}
@@ -118,19 +169,12 @@ func (in *inliner) inline(n *source.Node, extraKeys []string) *source.Node {
 	return out
 }
 
-func keywordHint(pair source.Pair, extraKeys []string) string {
-	known := slices.Concat(extraKeys, allKeywords)
-	if pair.Value.Get("type") != nil || pair.Value.Get("enum") != nil {
-		known = slices.Concat(schemaKeywords, mapKeywords)
-		if text.Closest(pair.Key.Text, known) == "" {
-			return "the fields of an object go under `properties`"
-		}
-	}
-	return text.Hint(pair.Key.Text, known)
-}
-
 func (in *inliner) keyword(key string, value *source.Node) *source.Node {
 	out := &source.Node{Kind: value.Kind, Pos: value.Pos}
+	if slices.Contains(partialKeywords, key) {
+		in.partial++
+		defer func() { in.partial-- }()
+	}
 	switch {
 	case slices.Contains(schemaKeywords, key):
 		return in.inline(value, nil)
@@ -143,6 +187,8 @@ func (in *inliner) keyword(key string, value *source.Node) *source.Node {
 			out.Pairs = append(out.Pairs, source.Pair{Key: pair.Key, Value: in.inline(pair.Value, nil)})
 		}
 	default:
+		const bytesAPart = 100
+		in.loader.schemaParts += len(appendJSON(nil, value)) / bytesAPart
 		return value
 	}
 	return out
@@ -194,40 +240,6 @@ func (in *inliner) open(ref *source.Node, name string) *source.File {
 		return nil
 	}
 	return in.beside(ref, name)
-}
-
-// lint finds what JSON Schema allows, or refuses obscurely, and no author means.
-func (in *inliner) lint(n *source.Node) {
-	if kind := n.Get("type"); kind != nil {
-		for _, name := range append([]*source.Node{kind}, kind.Items...) {
-			if name.IsNull() {
-				in.Errorf(name.Pos, source.RuleBadSchema, `YAML reads a bare null as no value; write "null" in quotes`)
-			} else if name.Kind == source.Scalar && !slices.Contains(typeNames, name.Text) {
-				in.Errorf(name.Pos, source.RuleBadSchema, "there is no type %q; %s", name.Text, text.Hint(name.Text, typeNames))
-			}
-		}
-	}
-	if required := n.Get("required"); required != nil && required.Kind != source.List {
-		in.Errorf(required.Pos, source.RuleBadSchema, "required lists the fields that an object must have; an input is required when it has no default")
-	} else if properties := n.Get("properties"); required != nil && properties != nil {
-		var names []string
-		for _, pair := range properties.Pairs {
-			names = append(names, pair.Key.Text)
-		}
-		for _, name := range required.Items {
-			if properties.Get(name.Text) == nil {
-				in.Errorf(name.Pos, source.RuleBadSchema, "%q is required but is not among the properties; %s", name.Text, text.Hint(name.Text, names))
-			}
-		}
-	}
-	for _, bounds := range [][2]string{{"minimum", "maximum"}, {"minLength", "maxLength"}, {"minItems", "maxItems"}} {
-		if low, high := n.Get(bounds[0]), n.Get(bounds[1]); low != nil && high != nil {
-			from, _ := number(low)
-			if to, ok := number(high); ok && from > to {
-				in.Errorf(low.Pos, source.RuleBadSchema, "%s is above %s, so no value can fit", bounds[0], bounds[1])
-			}
-		}
-	}
 }
 
 func appendJSON(out []byte, n *source.Node) []byte {

@@ -45,6 +45,13 @@ var seatKeys = []string{"description", "role", "min", "max", "unique", "members"
 func (p *parser) seat(entry source.Pair, m *Mode, flags flagOwners) *Seat {
 	s := &Seat{Ref: p.identifier(entry.Key, "seat"), Min: 1, Max: 1}
 	n, owner := entry.Value, fmt.Sprintf("seat %q", s.Name)
+	n.Pairs = slices.DeleteFunc(n.Pairs, func(pair source.Pair) bool {
+		misplaced := pair.Key.Text == "agent" || pair.Key.Text == "model"
+		if misplaced {
+			p.Errorf(pair.Key.Pos, source.RuleUnknownKey, "a mode names no %s; give it in a preset, or with --seat %s=<agent>", pair.Key.Text, s.Name)
+		}
+		return misplaced
+	})
 	if !n.IsNull() && !p.Fields(n, owner, seatKeys...) {
 		return s
 	}

@@ -18,6 +18,11 @@ type Misfit struct {
 // Fit returns nil when a value of type got may go where want is expected.
 // The Misfit's message continues a sentence whose subject is the place.
 func Fit(got, want *Type) *Misfit {
+	for _, alternative := range got.Mixed {
+		if misfit := Fit(alternative, want); misfit != nil {
+			return misfit
+		}
+	}
 	switch {
 	case !got.Known() || !want.Known(), got.Kind == Nil && want.Nullable:
 		return nil
@@ -28,6 +33,11 @@ func Fit(got, want *Type) *Misfit {
 	}
 	if stranger, ok := Stranger(got, want); ok {
 		return &Misfit{Enum: true, Message: fmt.Sprintf("cannot be %s; %s", jsonval.Show(stranger), want.Hint(stranger))}
+	}
+	for _, value := range got.Enum {
+		if n, ok := AsNumber(value); ok && got.Literal && !want.Range.Holds(n) {
+			return &Misfit{Message: fmt.Sprintf("must be %s, not %v", want.Range, value)}
+		}
 	}
 	if misfit := fitParts(got, want); misfit != nil {
 		return misfit
@@ -74,12 +84,22 @@ func Stranger(got, want *Type) (any, bool) {
 	if got.Enum == nil || want.Enum == nil {
 		return nil, false
 	}
-	foreign := func(value any) bool { return !slices.Contains(want.Enum, value) }
+	foreign := func(value any) bool {
+		return !slices.ContainsFunc(want.Enum, func(allowed any) bool { return Comparable(allowed) == Comparable(value) })
+	}
 	first := slices.IndexFunc(got.Enum, foreign)
 	if first < 0 || !got.Literal && slices.ContainsFunc(got.Enum, func(value any) bool { return !foreign(value) }) {
 		return nil, false
 	}
 	return got.Enum[first], true
+}
+
+// Comparable returns a scalar in the form in which == tells whether two are equal: 1 and 1.0 are.
+func Comparable(value any) any {
+	if n, ok := AsNumber(value); ok {
+		return n
+	}
+	return value
 }
 
 // Hint says which of t's values was probably meant.

@@ -1,6 +1,9 @@
 package types
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // FromSchema derives a type from a decoded JSON Schema that has no references. An object that lists
 // properties is closed unless it allows more, since reading another field is nearly always a typo.
@@ -19,14 +22,14 @@ func FromSchema(schema any) *Type {
 	for _, name := range typeNames(keywords) {
 		t = Join(t, ofName(name, keywords))
 	}
-	alternatives := Nothing
+	var alternatives []*Type
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		branches, _ := keywords[keyword].([]any)
 		for _, branch := range branches {
-			alternatives = Join(alternatives, FromSchema(branch))
+			alternatives = append(alternatives, FromSchema(branch))
 		}
 	}
-	t = both(t, alternatives)
+	t = both(t, OneOf(alternatives))
 	parts, _ := keywords["allOf"].([]any)
 	for _, part := range parts {
 		t = both(t, FromSchema(part))
@@ -48,10 +51,16 @@ func both(a, b *Type) *Type {
 	merged := *a
 	merged.Fields = Fields{}
 	for _, name := range append(a.FieldNames(), b.FieldNames()...) {
-		if merged.Fields[name] = a.Fields[name]; a.Fields[name] == nil {
-			merged.Fields[name] = b.Fields[name]
+		own, other := a.Fields[name], b.Fields[name]
+		switch {
+		case own == nil || other != nil && !own.Known():
+			own = other
+		case other != nil && !other.Nullable && other.Known():
+			own = own.NotNil()
 		}
+		merged.Fields[name] = own
 	}
+	merged.Variants = nil
 	return &merged
 }
 
@@ -88,9 +97,9 @@ func ofName(name any, keywords map[string]any) *Type {
 	case "boolean":
 		return Boolean
 	case "integer":
-		return Integer
+		return ofNumber(Int, keywords)
 	case "number":
-		return Real
+		return ofNumber(Float, keywords)
 	case "string":
 		return Text
 	case "array":
@@ -104,6 +113,22 @@ func ofName(name any, keywords map[string]any) *Type {
 	return Unknown
 }
 
+func ofNumber(kind Kind, keywords map[string]any) *Type {
+	bound := func(absent float64, names ...string) float64 {
+		for _, name := range names {
+			if n, ok := AsNumber(keywords[name]); ok {
+				return n
+			}
+		}
+		return absent
+	}
+	low, high := bound(math.Inf(-1), "minimum", "exclusiveMinimum"), bound(math.Inf(1), "maximum", "exclusiveMaximum")
+	if math.IsInf(low, -1) && math.IsInf(high, 1) {
+		return &Type{Kind: kind}
+	}
+	return &Type{Kind: kind, Range: &Range{low, high}}
+}
+
 func ofObject(keywords map[string]any) *Type {
 	t := ObjectOf(Fields{})
 	properties, _ := keywords["properties"].(map[string]any)
@@ -111,6 +136,11 @@ func ofObject(keywords map[string]any) *Type {
 	for name, property := range properties {
 		if t.Fields[name] = FromSchema(property); !slices.Contains(required, any(name)) {
 			t.Fields[name] = t.Fields[name].OrNil()
+		}
+	}
+	for _, entry := range required {
+		if name, ok := entry.(string); ok && t.Fields[name] == nil {
+			t.Fields[name] = Unknown
 		}
 	}
 	switch more := keywords["additionalProperties"]; {

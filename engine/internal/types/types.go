@@ -2,7 +2,9 @@
 package types
 
 import (
+	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -57,6 +59,39 @@ type Type struct {
 	Fields map[string]*Type
 	// Name says what an Object is, such as "an agent".
 	Name string
+	// Range bounds a number. It is nil when nothing does.
+	Range *Range
+	// Variants are the Objects that this one is a choice between. Testing a field that tells them apart picks some.
+	Variants []*Type
+	// Mixed holds the unlike types that an expression put together into an Any.
+	Mixed []*Type
+	// Sifted marks a List of replies that may have none left.
+	Sifted bool
+}
+
+// A Range is the least and the most that a number can be. Either may be infinite.
+type Range struct{ Low, High float64 }
+
+// Holds reports whether n lies in the range. A nil Range holds every number.
+func (r *Range) Holds(n float64) bool { return r == nil || n >= r.Low && n <= r.High }
+
+func (r *Range) String() string {
+	switch {
+	case math.IsInf(r.High, 1):
+		return fmt.Sprintf("%.12g or more", r.Low)
+	case math.IsInf(r.Low, -1):
+		return fmt.Sprintf("%.12g or less", r.High)
+	}
+	return fmt.Sprintf("from %.12g to %.12g", r.Low, r.High)
+}
+
+// AsNumber returns an int or a float64 as a float64.
+func AsNumber(value any) (float64, bool) {
+	if whole, ok := value.(int); ok {
+		return float64(whole), true
+	}
+	n, ok := value.(float64)
+	return n, ok
 }
 
 // The types without parts.
@@ -64,6 +99,7 @@ var (
 	Unknown = &Type{Kind: Any}
 	Boolean = &Type{Kind: Bool}
 	Integer = &Type{Kind: Int}
+	Count   = &Type{Kind: Int, Range: &Range{0, math.Inf(1)}}
 	Real    = &Type{Kind: Float}
 	Text    = &Type{Kind: String}
 	Null    = &Type{Kind: Nil}
@@ -137,16 +173,27 @@ func (t *Type) NotNil() *Type {
 	return &narrower
 }
 
-// Plain returns t without its list of values.
+// Plain returns t without its list or range of values.
 func (t *Type) Plain() *Type {
 	wider := *t
-	wider.Enum, wider.Literal = nil, false
+	wider.Enum, wider.Literal, wider.Range, wider.Mixed = nil, false, nil, nil
 	return &wider
+}
+
+// With returns an object with one field changed. Any other type stays as it is.
+func (t *Type) With(name string, field *Type) *Type {
+	if t.Fields == nil {
+		return t
+	}
+	changed := *t
+	changed.Fields = maps.Clone(t.Fields)
+	changed.Fields[name] = field
+	return &changed
 }
 
 // Item returns the type of a list's items.
 func (t *Type) Item() *Type {
-	if t.Kind != List {
+	if t.Kind != List || t.Elem.Kind == Any {
 		return Unknown
 	}
 	return t.Elem
@@ -189,56 +236,19 @@ func (t *Type) String() string {
 	return t.Kind.String()
 }
 
-// Join returns the narrowest type that holds the values of both a and b.
-func Join(a, b *Type) *Type {
-	switch {
-	case a == b || b.Kind == Never:
-		return a
-	case a.Kind == Never:
-		return b
-	case a.Kind == Nil:
-		return b.OrNil()
-	case b.Kind == Nil:
-		return a.OrNil()
-	case a.Kind == Any || a.Kind != b.Kind && a.Kind|b.Kind != Number:
-		return Unknown
-	}
-	joined := &Type{Kind: max(a.Kind, b.Kind), Nullable: a.Nullable || b.Nullable, Elem: joinOptional(a.Elem, b.Elem)}
-	if a.Name == b.Name {
-		joined.Name = a.Name
-	}
-	if a.Enum != nil && b.Enum != nil {
-		joined.Enum, joined.Literal = slices.Clone(a.Enum), a.Literal && b.Literal
-		for _, value := range b.Enum {
-			if !slices.Contains(a.Enum, value) {
-				joined.Enum = append(joined.Enum, value)
-			}
-		}
-	}
-	if a.Kind == Object {
-		joined.Fields = Fields{}
-		for _, name := range append(a.FieldNames(), b.FieldNames()...) {
-			if joined.Fields[name] == nil {
-				joined.Fields[name] = Join(a.fieldOrNil(name), b.fieldOrNil(name))
-			}
-		}
-	}
-	return joined
-}
+// Exceeds reports whether t, written out in full, has more than limit parts.
+func (t *Type) Exceeds(limit int) bool { return t.spend(limit) < 0 }
 
-func joinOptional(a, b *Type) *Type {
-	switch {
-	case a == nil:
-		return b
-	case b == nil:
-		return a
+func (t *Type) spend(left int) int {
+	if t == nil || left < 0 {
+		return left
 	}
-	return Join(a, b)
-}
-
-func (t *Type) fieldOrNil(name string) *Type {
-	if field := t.Fields[name]; field != nil {
-		return field
+	left = t.Elem.spend(left - 1)
+	for _, field := range t.Fields {
+		left = field.spend(left)
 	}
-	return Null
+	for _, alternative := range t.Mixed {
+		left = alternative.spend(left)
+	}
+	return left
 }

@@ -1,0 +1,20 @@
+package check_test
+
+import (
+	"testing"
+
+	"palabre/engine"
+)
+
+func BenchmarkLoadMode(b *testing.B) {
+	for name, path := range map[string]string{"refine": "testdata/correct/refine.yaml", "debate": "builtin:debate.yaml"} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if mode, findings := (engine.Loader{}).Mode(path); mode == nil {
+					b.Fatal(findings)
+				}
+			}
+		})
+	}
+}

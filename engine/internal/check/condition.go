@@ -1,0 +1,268 @@
+package check
+
+import (
+	"math"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/types"
+)
+
+func isAnd(n *ast.BinaryNode) bool { return n.Operator == "&&" || n.Operator == "and" }
+func isOr(n *ast.BinaryNode) bool  { return n.Operator == "||" || n.Operator == "or" }
+
+var (
+	mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+	negated  = map[string]string{"!=": "==", "<": ">=", "<=": ">"}
+)
+
+// A test is a condition without and, or and not, read as a statement about one value.
+type test struct {
+	// subject is nil when nothing is understood of the condition but its text.
+	subject ast.Node
+	key     string
+	yes, no *fact
+}
+
+func (t test) negated() test {
+	t.yes, t.no = t.no, t.yes
+	return t
+}
+
+func (c *checker) testOf(node ast.Node, s scope) test {
+	n, isBinary := node.(*ast.BinaryNode)
+	if !isBinary || mirrored[n.Operator] == "" && n.Operator != "in" {
+		return c.equalsOneOf(node, []any{true}, s)
+	}
+	subject, operator, other := n.Left, n.Operator, n.Right
+	if isConstant(subject) && operator != "in" {
+		subject, operator, other = other, mirrored[operator], subject
+	}
+	if opposite := negated[operator]; opposite != "" {
+		return c.comparison(subject, opposite, other, s).negated()
+	}
+	return c.comparison(subject, operator, other, s)
+}
+
+// comparison reads ==, >, >= and in.
+func (c *checker) comparison(subject ast.Node, operator string, other ast.Node, s scope) test {
+	value, written := constant(other)
+	values, listed := value.([]any)
+	number, isNumber := types.AsNumber(value)
+	switch {
+	case !written:
+	case operator == "==" && isScalar(value):
+		return c.equalsOneOf(subject, []any{value}, s)
+	case operator == "in" && listed && !slices.ContainsFunc(values, func(value any) bool { return !isScalar(value) }):
+		return c.equalsOneOf(subject, values, s)
+	case isNumber && operator != "in":
+		t := c.quietType(subject, s)
+		yes, no := above(number, t.Kind == types.Int), between(math.Inf(-1), number)
+		if operator == ">=" {
+			yes, no = between(number, math.Inf(1)), below(number, t.Kind == types.Int)
+		}
+		return test{subject, pathOf(subject), factOf(t).and(yes), factOf(t).and(no)}
+	}
+	return test{key: "(" + pathOf(subject) + " " + operator + " " + pathOf(other) + ")", yes: oneOf(true), no: oneOf(false)}
+}
+
+func (c *checker) equalsOneOf(subject ast.Node, values []any, s scope) test {
+	for i, value := range values {
+		values[i] = types.Comparable(value)
+	}
+	t := c.quietType(subject, s)
+	if slices.Contains(values, nil) {
+		t = t.OrNil() // a key of a map may be missing, whatever its values are
+	}
+	domain := factOf(t)
+	return test{subject, pathOf(subject), domain.and(oneOf(values...)), domain.and(&fact{except: values})}
+}
+
+// quietType is the type of a path or of a count, which is all that tests need. It reports nothing.
+func (c *checker) quietType(node ast.Node, s scope) *types.Type {
+	switch n := node.(type) {
+	case *ast.BuiltinNode:
+		if n.Name == "len" || n.Name == "count" {
+			return types.Count
+		}
+	case *ast.MemberNode, *ast.ChainNode, *ast.IdentifierNode:
+		report := c.Report
+		c.Report = nil
+		defer func() { c.Report = report }()
+		// Whatever a test can find out must not be taken for known.
+		s.facts, s.assumeRun = nil, false
+		t := c.typeOf(node, s)
+		if t.Literal {
+			t = t.Plain()
+		}
+		if _, optional := node.(*ast.ChainNode); optional {
+			return t.OrNil()
+		}
+		return t
+	}
+	return types.Unknown
+}
+
+// definition looks through a def, unless it is a constant that its author may change. The caller runs done once it has dealt with the result.
+func (c *checker) definition(node ast.Node) (body ast.Node, done func()) {
+	if group, name, ok := eval.Named(node); ok && group == eval.Defs && !slices.Contains(c.expanding, pathOf(node)) {
+		if def := c.mode.Library.Defs[name]; def != nil && def.Tree != nil && !isConstant(def.Tree) {
+			c.expanding = append(c.expanding, pathOf(node))
+			return def.Tree, func() { c.expanding = c.expanding[:len(c.expanding)-1] }
+		}
+	}
+	return nil, nil
+}
+
+// narrow returns what is known when a condition holds, and when it does not.
+func (c *checker) narrow(node ast.Node, s scope) (yes, no facts) {
+	if !c.spend(1) {
+		return nil, nil
+	}
+	if body, done := c.definition(node); body != nil {
+		defer done()
+		return c.narrow(body, s)
+	}
+	switch n := node.(type) {
+	case *ast.UnaryNode:
+		no, yes = c.narrow(n.Node, s)
+		return yes, no
+	case *ast.BinaryNode:
+		if isAnd(n) || isOr(n) {
+			leftYes, leftNo := c.narrow(n.Left, s)
+			rightYes, rightNo := c.narrow(n.Right, s)
+			if c.spend(len(leftYes) + len(leftNo)); isAnd(n) {
+				return leftYes.and(rightYes), leftNo.or(leftYes.and(rightNo))
+			}
+			return leftYes.or(leftNo.and(rightYes)), leftNo.and(rightNo)
+		}
+	}
+	t := c.testOf(node, s)
+	yes, no = implied(t.subject, t.key, t.yes, s), implied(t.subject, t.key, t.no, s)
+	if n, ok := node.(*ast.BinaryNode); ok && t.subject == nil {
+		moreYes, moreNo := suggested(n, s)
+		return yes.and(moreYes), no.and(moreNo)
+	}
+	return yes, no
+}
+
+// implied spells out what follows from a fact about a value.
+func implied(subject ast.Node, key string, f *fact, s scope) facts {
+	known := facts{key: f}
+	if subject == nil {
+		return known
+	}
+	if root, name, ok := eval.Member(subject); ok && root == "visits" {
+		// Inside a phase, the visit under way is already counted.
+		if s.phase != nil && s.phase.Name == name && !f.allows(1.0) || (s.phase == nil || s.phase.Name != name) && !f.allows(0.0) {
+			known[leftPrefix+name] = notNil
+		}
+		return known
+	}
+	if value, instead, ok := withFallback(subject); ok && !f.allows(instead) {
+		known = known.and(present(value))
+	}
+	if !f.allows(nil) {
+		known = known.and(present(subject))
+	}
+	return known
+}
+
+// withFallback reads `x ?? 0` and `len(x ?? [])`, and says what they give when x is nil.
+func withFallback(node ast.Node) (value ast.Node, instead any, ok bool) {
+	if call, isCall := node.(*ast.BuiltinNode); isCall && call.Name == "len" {
+		value, instead, ok = withFallback(call.Arguments[0])
+		items, isList := instead.([]any)
+		return value, 0.0, ok && (instead == "" || isList && len(items) == 0)
+	}
+	if n, isBinary := node.(*ast.BinaryNode); isBinary && n.Operator == "??" {
+		instead, ok = constant(n.Right)
+		return n.Left, types.Comparable(instead), ok
+	}
+	return nil, nil, false
+}
+
+// suggested gives an author the benefit of the doubt: `"x" in object` means that it has a value there,
+// and `visits.draft >= inputs.rounds` that there is at least one round.
+func suggested(n *ast.BinaryNode, s scope) (yes, no facts) {
+	if name, named := n.Left.(*ast.StringNode); named && n.Operator == "in" {
+		return facts{pathOf(n.Right) + "." + name.Value: notNil}, nil
+	}
+	subject, operator := n.Left, n.Operator
+	if root, _, _ := eval.Member(subject); root != "visits" {
+		subject, operator = n.Right, mirrored[operator]
+	}
+	root, name, _ := eval.Member(subject)
+	if root != "visits" || mirrored[operator] == "" || s.phase != nil && s.phase.Name == name {
+		return nil, nil
+	}
+	if left := (facts{leftPrefix + name: notNil}); negated[operator] != "" {
+		no = left
+	} else {
+		yes = left
+	}
+	return yes, no
+}
+
+// present says that a value is not nil, and so neither is anything on the way to it.
+func present(node ast.Node) facts {
+	known := facts{}
+	for node != nil {
+		known[pathOf(node)] = notNil
+		switch n := node.(type) {
+		case *ast.ChainNode:
+			node = n.Node
+		case *ast.MemberNode:
+			node = n.Node
+		default:
+			node = nil
+		}
+	}
+	return known
+}
+
+// A claim is a condition, and whether it holds.
+type claim struct {
+	node  ast.Node
+	holds bool
+}
+
+// possible reports whether the claims can all be true at once, along with the scope's facts. When in doubt, they can.
+func (c *checker) possible(s scope, claims ...claim) bool {
+	steps := 500
+	var try func(known facts, claims []claim) bool
+	try = func(known facts, claims []claim) bool {
+		if steps--; len(claims) == 0 || steps < 0 || !c.spend(1) {
+			return true
+		}
+		first := claims[0]
+		then := func(next ...claim) bool { return try(known, append(next, claims[1:]...)) }
+		switch n := first.node.(type) {
+		case *ast.BoolNode:
+			return n.Value == first.holds && then()
+		case *ast.UnaryNode:
+			return then(claim{n.Node, !first.holds})
+		case *ast.BinaryNode:
+			left, right := claim{n.Left, first.holds}, claim{n.Right, first.holds}
+			if isAnd(n) && first.holds || isOr(n) && !first.holds {
+				return then(left, right)
+			} else if isAnd(n) || isOr(n) {
+				return then(left) || then(right)
+			}
+		}
+		if body, done := c.definition(first.node); body != nil {
+			done() // a def that uses itself runs out of steps
+			return then(claim{body, first.holds})
+		}
+		t := c.testOf(first.node, s)
+		if !first.holds {
+			t = t.negated()
+		}
+		known = known.and(facts{t.key: t.yes})
+		return !known[t.key].impossible() && try(known, claims[1:])
+	}
+	return try(s.facts, claims)
+}
+

@@ -1,0 +1,120 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
+	"palabre/engine/internal/types"
+)
+
+// hasRun reports whether ph has surely succeeded before this point. When no fact says so, it looks
+// for a path from the start that agrees with all the facts and on which ph never succeeds.
+func (c *checker) hasRun(ph *spec.Phase, s scope) bool {
+	if s.assumeRun || s.facts.present("phases."+ph.Name) {
+		return true
+	}
+	if s.facts[leftPrefix+ph.Name] != nil && ph.OnError.Name == "" {
+		return true
+	}
+	if s.phase == nil || c.along == nil || len(s.facts) == 0 || !c.spend(len(c.mode.Phases)/4) {
+		return false
+	}
+	constraints := s.facts.without(func(key string) bool {
+		return s.facts[key] == notNil && strings.HasPrefix(key, "phases.") || !settled(key)
+	})
+	open := func(e *edge) bool {
+		if e.from == ph && !e.OnError || c.along[e].present("phases."+ph.Name) || e.target != s.phase && neverVisited(e.target, s) {
+			return false
+		}
+		for key, known := range constraints {
+			if c.along[e][key].and(known).impossible() {
+				return false
+			}
+		}
+		return true
+	}
+	fromStart, toHere := c.graph.onward(c.graph.start, open), c.graph.backward(s.phase, open)
+	if fromStart[c.graph.start] = true; !fromStart[s.phase] {
+		return true
+	}
+	onTheWay := func(other *spec.Phase) bool { return fromStart[other] && toHere[other] }
+	return slices.ContainsFunc(c.witnesses(ph, s), func(some []*spec.Phase) bool { return !slices.ContainsFunc(some, onTheWay) })
+}
+
+func neverVisited(ph *spec.Phase, s scope) bool {
+	count := s.facts["visits."+ph.Name]
+	return count != nil && count.and(above(0, true)).impossible()
+}
+
+// witnesses returns sets of phases. The facts say that the run has been through one of each set.
+func (c *checker) witnesses(sought *spec.Phase, s scope) (all [][]*spec.Phase) {
+	for key := range s.facts {
+		name, left := strings.CutPrefix(key, leftPrefix)
+		if !left && s.facts.present(key) {
+			name, left = strings.CutPrefix(key, "phases.")
+		}
+		if ph := c.mode.Phase(name); left && ph != nil && (ph != s.phase || !s.acted || key == leftPrefix+name) {
+			all = append(all, []*spec.Phase{ph})
+		}
+	}
+	for _, v := range c.mode.Vars {
+		if !changed(v, s.facts) {
+			continue
+		}
+		setters := slices.DeleteFunc(slices.Clone(c.mode.Phases), func(ph *spec.Phase) bool {
+			return ph == sought || !slices.Contains(spec.Names(ph.Set), v.Name)
+		})
+		if !s.acted || !slices.Contains(setters, s.phase) {
+			all = append(all, setters)
+		}
+	}
+	return all
+}
+
+// changed reports whether the facts rule out a variable's first value.
+func changed(v *spec.Field, known facts) bool {
+	if items, isList := v.Default.([]any); isList {
+		return !known["len(vars."+v.Name+")"].allows(float64(len(items)))
+	}
+	return v.HasDefault && isScalar(v.Default) && !known["vars."+v.Name].allows(types.Comparable(v.Default))
+}
+
+// reportNotRun explains a read of a phase that may not have run, once however many phases share the text.
+func (c *checker) reportNotRun(ph *spec.Phase, at source.Pos, s scope) {
+	if c.Report == nil || c.notRun[at] {
+		return
+	}
+	c.notRun[at] = true
+	if s.phase == nil {
+		c.Warnf(at, source.RuleNotRun, "phase %q may not have run yet; write phases.%s?.", ph.Name, ph.Name)
+		return
+	}
+	succeeded := c.graph.onward(ph, func(e *edge) bool { return e.from != ph || !e.OnError })
+	switch test := fmt.Sprintf("visits.%s > 0", ph.Name); {
+	case succeeded[s.phase] || s.exporting || c.graph.lost(succeeded) || c.graph.damaged[ph]:
+		if ph.OnError.Name != "" {
+			test = fmt.Sprintf("phases.%s != nil", ph.Name)
+		} else if s.phase == ph {
+			test = fmt.Sprintf("visits.%s > 1", ph.Name)
+		}
+		c.Warnf(at, source.RuleNotRun, "phase %q may not have run when phase %q reads it; test %s first, or write phases.%s?.",
+			ph.Name, s.phase.Name, test, ph.Name)
+	case s.phase == ph:
+		c.Errorf(at, source.RuleNotRun, "phase %q reads its own result before it has one; read it in set, emit or next, or as reply in require", ph.Name)
+	case c.graph.after(ph)[s.phase]:
+		c.Errorf(at, source.RuleNotRun, "phase %q has always failed when phase %q reads it; read session.error instead", ph.Name, s.phase.Name)
+	default:
+		c.Errorf(at, source.RuleNotRun, "phase %q has never run when phase %q reads it; read an earlier phase, or mend the routes", ph.Name, s.phase.Name)
+	}
+}
+
+// seated reports whether the facts say that a seat with a `when` is in use.
+func (c *checker) seated(seat *spec.Seat, s scope) bool {
+	if seat == nil || seat.Optional || seat.When == nil || seat.When.Tree == nil || len(s.facts) == 0 {
+		return false
+	}
+	return !c.possible(scope{facts: s.facts, expr: seat.When}, claim{seat.When.Tree, false})
+}

@@ -1,0 +1,107 @@
+package check
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"palabre/engine/internal/eval"
+	"palabre/engine/internal/source"
+	"palabre/engine/internal/types"
+)
+
+// expand checks a def, a part or a message at the place that uses it, where what has run is known.
+func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) *types.Type {
+	id := group + "." + name
+	if at := slices.Index(c.expanding, id); at >= 0 {
+		c.Errorf(usedAt(), source.RuleRecursion, "%s uses itself (%s -> %s)", id, strings.Join(c.expanding[at:], " -> "), id)
+		return types.Unknown
+	}
+	if len(c.expanding) > source.MaxDepth {
+		c.Errorf(usedAt(), source.RuleTooLarge, "defs, parts and messages use each other more than %d deep; write some of them out", source.MaxDepth)
+		return types.Unknown
+	}
+	c.used[id], c.expanding = true, append(c.expanding, id)
+	defer func() { c.expanding = c.expanding[:len(c.expanding)-1] }()
+	if s.blame = nil; c.fromPrelude(group, name) {
+		s.blame = usedAt
+	}
+	switch library := c.mode.Library; group {
+	case eval.Defs:
+		s.locals, s.wanted = nil, nil
+		return c.expression(library.Defs[name], s)
+	case eval.Parts:
+		c.template(library.Parts[name], s)
+	default:
+		for _, translation := range library.Messages[name] {
+			c.template(translation, s)
+		}
+	}
+	return types.Text
+}
+
+func (c *checker) fromPrelude(group, name string) bool {
+	own, prelude := c.mode.Library, c.mode.Prelude
+	switch group {
+	case eval.Defs:
+		return own.Defs[name] == prelude.Defs[name]
+	case eval.Parts:
+		return own.Parts[name] == prelude.Parts[name]
+	}
+	return own.Messages[name]["en"] == prelude.Messages[name]["en"]
+}
+
+func (c *checker) template(t *eval.Template, s scope) {
+	if t != nil {
+		c.tags(t.Body, s)
+	}
+}
+
+func (c *checker) tags(body []eval.Tag, s scope) {
+	s.wanted = nil
+	for _, tag := range body {
+		if !c.spend(1) {
+			return
+		}
+		switch tag := tag.(type) {
+		case eval.Insert:
+			c.expression(tag.Value, s)
+		case eval.If:
+			holds, fails := c.guard(tag.Cond, s)
+			c.tags(tag.Then, holds)
+			c.tags(tag.Else, fails)
+		case eval.For:
+			c.checkLocalName(tag.Item, tag.List.Pos)
+			c.checkLocalName(tag.Index, tag.List.Pos)
+			list := c.expect(tag.List, s, types.ListOf(types.Unknown).OrNil(), "what a for goes through")
+			c.tags(tag.Body, s.bind(tag.Item, list.Item()).bind(tag.Index, types.Integer))
+			c.tags(tag.Empty, s)
+		}
+	}
+}
+
+// checkUnused checks the defs, parts and messages that nothing reads, as far as one can without a place.
+func (c *checker) checkUnused() {
+	s := scope{assumeRun: true}
+	for name := range localNames {
+		s = s.bind(name, types.Unknown)
+	}
+	for _, group := range []string{eval.Defs, eval.Parts, eval.Messages} {
+		for _, name := range c.groupNames(group) {
+			if !c.fromPrelude(group, name) && !c.used[group+"."+name] {
+				c.expand(group, name, c.mode.File.Start, s)
+			}
+		}
+	}
+}
+
+func (c *checker) groupNames(group string) []string {
+	switch library := c.mode.Library; group {
+	case eval.Defs:
+		return slices.Sorted(maps.Keys(library.Defs))
+	case eval.Parts:
+		return slices.Sorted(maps.Keys(library.Parts))
+	default:
+		return slices.Sorted(maps.Keys(library.Messages))
+	}
+}

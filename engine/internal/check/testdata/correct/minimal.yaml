@@ -1,0 +1,5 @@
+version: 1
+name: minimal
+start: done
+phases:
+  done: {end: success}

@@ -1,0 +1,3 @@
+name: bare
+phases:
+  done: {end: success}

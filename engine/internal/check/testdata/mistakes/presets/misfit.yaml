@@ -1,0 +1,7 @@
+version: 1
+name: misfit
+mode: ../../correct/refine.yaml
+seats:
+  writter: {agent: claude}
+  critic: [claude, codex]
+inputs: {rounds: 50, tone: dry}

@@ -1,0 +1,7 @@
+version: 1
+name: escape
+inputs:
+  code: {type: string, pattern: "^\d+$"}
+start: done
+phases:
+  done: {end: success}

@@ -1,0 +1,7 @@
+```yaml
+version: 1
+name: fenced
+start: done
+phases:
+  done: {end: success}
+```

@@ -1,0 +1,6 @@
+version: 1
+name: tab
+start: done
+phases:
+  done:
+	end: success

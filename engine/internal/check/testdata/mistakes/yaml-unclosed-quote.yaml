@@ -1,0 +1,10 @@
+version: 1
+name: unclosed
+seats: {one: {}}
+start: work
+phases:
+  work:
+    ask: seats.one
+    prompt: "Hello
+    next: done
+  done: {end: success}
