@@ -198,6 +198,10 @@ func (s *sizer) schemaOf(node, of ast.Node) *source.Node {
 	}
 	ph := s.phaseOf(member.Node)
 	if _, isItem := member.Node.(*ast.PointerNode); isItem && of != nil {
+		// In `replies ?? []`, every item comes from the left.
+		if either, ok := s.unwrap(of).(*ast.BinaryNode); ok && either.Operator == "??" && s.length(either.Right, nil) == 0 {
+			of = either.Left
+		}
 		if replies, ok := s.unwrap(of).(*ast.MemberNode); ok {
 			ph = s.phaseOf(replies.Node)
 		}
