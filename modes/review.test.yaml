@@ -19,7 +19,7 @@ tests:
         - &disputed {reasons: It cannot happen., verdict: disputed}
         - *confirmed
     expect:
-      path: [begin, changes, untracked, measure, review, check, report, reviewed]
+      path: [begin, untracked, changes, measure, review, check, report, reviewed]
       exitCode: 0
       result:
         confirmed:
@@ -71,11 +71,12 @@ tests:
 
   - name: checks nothing when nothing is found
     inputs: {staged: true, failOn: low}
-    programs: {staged: [*diff]}
+    programs: {untracked: [notes.txt], staged: [*diff]}
     replies:
       review: [*nothing, *nothing]
     expect:
-      path: [begin, staged, measure, review, report, reviewed]
+      path: [begin, untracked, staged, measure, review, report, reviewed]
+      noEvents: [warning]
       result: {confirmed: [], disputed: []}
       prompts:
         staged: {contains: [core.fsmonitor=false, --no-ext-diff --no-textconv --no-color, --cached]}
@@ -116,6 +117,7 @@ tests:
   - name: reports a base that git does not know
     inputs: {base: mian}
     programs:
+      untracked: [""]
       changes: [{exitCode: 128, stderr: "fatal: bad revision 'mian'\nmore advice\n"}]
     expect:
       outcome: gitFailed
@@ -124,9 +126,15 @@ tests:
         - {type: error, message: "git gave no diff: fatal: bad revision 'mian'; check the folder and --base, or use --patch."}
 
   - name: reports a folder that is no repository
+    programs:
+      untracked: [{exitCode: 128, stderr: not a git repository}]
+    expect: {outcome: gitFailed, exitCode: 1}
+
+  - name: reports an index that git cannot read
     inputs: {staged: true}
     programs:
-      staged: [{exitCode: 129, stderr: not a git repository}]
+      untracked: [""]
+      staged: [{exitCode: 128, stderr: index file corrupt}]
     expect: {outcome: gitFailed, exitCode: 1}
 
   - name: refuses two sources of a diff

@@ -38,6 +38,17 @@ phases:
         to: twoSources
       - when: inputs.patch != nil
         to: measure
+      - to: untracked
+
+  # A new file is in no diff until it is added, and must not pass for reviewed. This also tells whether there is a repository.
+  untracked:
+    run: [git, -c, core.fsmonitor=false, -c, core.quotePath=false, ls-files, --others, --exclude-standard, --exclude=.palabre, --, ":/"]
+    emit:
+      - when: len(defs.untracked) > 0
+        warning: "{{ t.untracked }}"
+    next:
+      - when: phases.untracked.exitCode != 0
+        to: gitFailed
       - when: inputs.staged
         to: staged
       - to: changes
@@ -58,15 +69,7 @@ phases:
     next:
       - when: phases.changes.exitCode != 0
         to: gitFailed
-      - to: untracked
-
-  # A new file is in no diff until it is added, and must not pass for reviewed.
-  untracked:
-    run: [git, -c, core.fsmonitor=false, -c, core.quotePath=false, ls-files, --others, --exclude-standard, --exclude=.palabre, --, ":/"]
-    emit:
-      - when: len(defs.untracked) > 0
-        warning: "{{ t.untracked }}"
-    next: measure
+      - to: measure
 
   measure:
     next:
@@ -167,9 +170,10 @@ phases:
     export: false
 
 defs:
-  git: phases.staged ?? phases.changes
+  git: phases.staged ?? phases.changes ?? phases.untracked
+  gitError: split(trim(defs.git?.stderr ?? ""), "\n")[0]
   diff: inputs.patch ?? defs.git?.stdout ?? ""
-  untracked: filter(split(phases.untracked?.stdout ?? "", "\n"), {# != ""})
+  untracked: if inputs.staged { [] } else { filter(split(phases.untracked?.stdout ?? "", "\n"), {# != ""}) }
   weight: {never: 0, low: 1, medium: 2, high: 3, critical: 4}
   findings: >-
     flatten(map(phases.review?.replies ?? [], let author = #; map(.output.findings, {{
@@ -205,8 +209,8 @@ messages:
     en: Give only one of --base, --staged and --patch.
     fr: Ne donnez qu'une option parmi --base, --staged et --patch.
   gitFailed:
-    en: "git gave no diff: {{ split(trim(defs.git?.stderr ?? ''), '\\n')[0] }}; check the folder and --base, or use --patch."
-    fr: "git n'a pas fourni de diff : {{ split(trim(defs.git?.stderr ?? ''), '\\n')[0] }} ; vérifiez le dossier et --base, ou utilisez --patch."
+    en: "git gave no diff: {{ defs.gitError }}; check the folder and --base, or use --patch."
+    fr: "git n'a pas fourni de diff : {{ defs.gitError }} ; vérifiez le dossier et --base, ou utilisez --patch."
   tooLarge:
     en: The diff has {{ len(defs.diff) }} characters and the limit is {{ inputs.maxDiff }}; review it in parts with --patch, or raise --max-diff.
     fr: Le diff compte {{ len(defs.diff) }} caractères pour une limite de {{ inputs.maxDiff }} ; relisez-le par morceaux avec --patch, ou augmentez --max-diff.

@@ -42,7 +42,7 @@ func FromRun(ctx context.Context, loader engine.Loader, j *journal.Journal) ([]b
 			return file, nil
 		}
 	}
-	return nil, fmt.Errorf("the run cannot be repeated as a test; its mode may have changed since, or it was stopped:\n%w", err)
+	return nil, fmt.Errorf("the run cannot be repeated as a test; its mode may have changed since, or it depends on the clock, a stop or a resume:\n%w", err)
 }
 
 func passes(ctx context.Context, loader engine.Loader, file []byte) error {
