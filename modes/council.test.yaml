@@ -39,7 +39,7 @@ tests:
           contains: ["Place 1: answer B, which won 100%", "the best first: A, C", Kafka scales., Minority view]
           notContains: [bob, is a tie]
       export:
-        contains: ["| Mode | council |", "| First place | bob |", "| 2 | A | ann | 50% |", "### bob (A > C)", "### C. cy"]
+        contains: ["| Subject | Which queue? |", "| First place | bob |", "| 2 | A | ann | 50% |", "### bob (A > C)", "### C. cy"]
 
   - name: says that a tie is a tie
     inputs: *queue

@@ -35,7 +35,7 @@ tests:
           - {contains: ["+total / (count - 1)", "pay.go:7 (low)", It drops cents.], notContains: " ann"}
       noEvents: [warning]
       export:
-        contains: ["| Mode | review |", "| Findings | 2 confirmed and 1 disputed finding(s). |", "## Disputed\n\n### pay.go:7 (critical) A race"]
+        contains: ["| Agents | ann, bob |", "| Findings | 2 confirmed and 1 disputed finding(s). |", "## Disputed\n\n### pay.go:7 (critical) A race"]
 
   - name: shares the checks among the other reviewers
     inputs: {patch: *diff}

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
-
-	"palabre/engine"
 )
 
 // latest returns the last turn that fits, or nil.
@@ -47,22 +45,18 @@ func (tr *trial) explain(t *turn) string {
 		return ""
 	}
 	t.explained = true
-	out := fmt.Sprintf("\nvisit %d of %s went to %s", t.Visit, t.Phase, t.To)
+	var out strings.Builder
+	fmt.Fprintf(&out, "\nvisit %d of %s went to %s", t.Visit, t.Phase, t.To)
 	if t.guards == nil {
-		out += " by " + t.Edge
+		out.WriteString(" by " + t.Edge)
 	}
 	for _, guard := range t.guards {
-		out += showGuard(guard)
+		fmt.Fprintf(&out, "\n  to %s when %s: %t", guard.To, guard.Text, guard.Holds)
+		for _, read := range guard.Reads {
+			out.WriteString("\n    " + read)
+		}
 	}
-	return out
-}
-
-func showGuard(guard engine.Step) string {
-	out := fmt.Sprintf("\n  to %s when %s: %t", guard.To, guard.Text, guard.Holds)
-	for _, read := range guard.Reads {
-		out += "\n    " + read
-	}
-	return out
+	return out.String()
 }
 
 // difference shows two texts as a unified diff, without its headers.
@@ -81,7 +75,7 @@ func difference(want, got string) string {
 
 // excerpt quotes a text, or its end when it is long, since that is where prompts differ.
 func excerpt(text string) string {
-	const mostLines = 30
+	const mostLines = 60
 	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	if over := len(lines) - mostLines; over > 0 {
 		lines = append([]string{fmt.Sprintf("(%d earlier lines)", over)}, lines[over:]...)

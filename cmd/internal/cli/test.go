@@ -85,14 +85,7 @@ func (a *app) printTestOfRun(ctx context.Context, id string) error {
 
 func (a *app) findTestFiles(args []string) (paths []string, err error) {
 	if args == nil {
-		here, _ := filepath.Glob("*") // only a malformed pattern fails
-		own, err := testFilesIn(".palabre")
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		if paths = append(own, slices.DeleteFunc(here, func(path string) bool { return !modetest.IsTestFile(path) })...); len(paths) == 0 {
-			return nil, errors.New("there is no *.test.yaml here or in .palabre; name a file or a folder, or start one with `palabre modes new <name>`")
-		}
+		return nearbyTestFiles()
 	}
 	for _, arg := range args {
 		found, err := a.testFilesOf(arg)
@@ -104,6 +97,20 @@ func (a *app) findTestFiles(args []string) (paths []string, err error) {
 				paths = append(paths, path)
 			}
 		}
+	}
+	return paths, nil
+}
+
+// nearbyTestFiles does not look through the project's other folders, where *.test.yaml may belong to other tools.
+func nearbyTestFiles() ([]string, error) {
+	paths, err := testFilesIn(".palabre")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	here, _ := filepath.Glob("*") // only a malformed pattern fails
+	paths = append(paths, slices.DeleteFunc(here, func(path string) bool { return !modetest.IsTestFile(path) })...)
+	if len(paths) == 0 {
+		return nil, errors.New("there is no *.test.yaml here or in .palabre; name a file or a folder, or start one with `palabre modes new <name>`")
 	}
 	return paths, nil
 }
