@@ -23,6 +23,7 @@ import (
 
 // IsTestFile reports whether a path is named as a test file is: <mode>.test.yaml.
 func IsTestFile(path string) bool {
+	path = strings.ToLower(path)
 	return strings.HasSuffix(path, ".test.yaml") || strings.HasSuffix(path, ".test.yml")
 }
 

@@ -125,7 +125,8 @@ func (a *app) testFilesOf(arg string) ([]string, error) {
 		}
 		inFolder = fmt.Errorf("there is no *.test.yaml in %s", arg)
 	}
-	if modetest.IsTestFile(arg) {
+	// A file that is named on purpose may have any name.
+	if content, _ := engine.ReadSource(arg); modetest.IsTestFile(arg) || strings.Contains("\n"+content, "\ntests:") {
 		return []string{filepath.Clean(arg)}, nil
 	}
 	mode, err := a.catalog().ModePath(arg)
