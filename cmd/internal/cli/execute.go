@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -32,14 +33,14 @@ func (a *app) watch(ctx context.Context, j *job) error {
 	return exitCode(report.ExitCode)
 }
 
+// surviveClosedStdout makes a closed stdout a failed write instead of the end of the process.
+// It lasts beyond the run, or the process would die before it has said where the replies are.
+var surviveClosedStdout = sync.OnceFunc(func() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) })
+
 // execute runs a job to its end, and closes its journal and the console.
 // What goes wrong once the run has started is in the report.
 func (a *app) execute(ctx context.Context, j *job, console render.Console) (*engine.Report, error) {
-	// With this, a closed stdout is a failed write instead of the end of the process.
-	pipes := make(chan os.Signal, 1)
-	signal.Notify(pipes, syscall.SIGPIPE)
-	defer signal.Stop(pipes)
-
+	surviveClosedStdout()
 	var report *engine.Report
 	err := a.startJournal(j)
 	if err == nil {
