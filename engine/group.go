@@ -42,8 +42,9 @@ func (a *asking) progress(s *slot, p driver.Progress) {
 	if p.Text != "" {
 		step := s.step(CallText)
 		step.Text = p.Text
-		a.trace(step)
-		s.group.text.WriteString(p.Text)
+		if a.trace(step); a.host.Stream {
+			s.group.text.WriteString(p.Text)
+		}
 	}
 }
 

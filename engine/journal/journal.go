@@ -150,11 +150,8 @@ func (j *Journal) Append(recordType string, at time.Time, data any) error {
 	}
 	record := Record{V: Version, Type: recordType, At: at.UTC(), Data: encoded}
 	if j.file != nil {
-		line, err := json.Marshal(record)
-		if err != nil {
-			return err
-		}
-		if _, j.broken = j.file.Write(append(line, '\n')); j.broken != nil {
+		// An encoder makes one write of the line with its end, and no copy of it.
+		if j.broken = json.NewEncoder(j.file).Encode(record); j.broken != nil {
 			return j.broken
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"palabre/engine/text"
 )
 
-const maxLineBytes = 64 << 20
+const maxLineBytes = 16 << 20
 
 // Lines answers gates from a stream, a command a line. It reads only when a gate asks.
 type Lines struct {

@@ -23,7 +23,7 @@ type Plain struct {
 	French bool
 
 	// streamed is what has been printed of the reply under way.
-	streamed  string
+	streamed  strings.Builder
 	lastReply string
 	// labelled is set when the reply to come has its heading already.
 	labelled bool
@@ -48,10 +48,10 @@ func (p *Plain) complain(label, message string) {
 
 // endStream closes a line that deltas have left open.
 func (p *Plain) endStream() string {
-	if p.streamed == "" {
+	if p.streamed.Len() == 0 {
 		return ""
 	}
-	p.streamed = ""
+	p.streamed.Reset()
 	return "\n"
 }
 
@@ -79,7 +79,7 @@ func (p *Plain) Event(e engine.Event) {
 	case "thinking-end":
 		p.labelled = false
 	case "delta":
-		p.streamed += e.Content
+		p.streamed.WriteString(e.Content)
 		p.Printf("%s", text.Clean(e.Content))
 	case "message", "ask-response", "summary-message", "chat-message", "chat-consultation":
 		p.reply(e.Content)
@@ -108,8 +108,8 @@ func (*Plain) Step(engine.Step) {}
 
 func (p *Plain) reply(content string) {
 	// Deltas are a preview. When the reply turns out to be something else, it is printed whole.
-	if rest, continues := strings.CutPrefix(content, strings.TrimRight(p.streamed, " \n")); continues {
-		p.streamed = ""
+	if rest, continues := strings.CutPrefix(content, strings.TrimRight(p.streamed.String(), " \n")); continues {
+		p.streamed.Reset()
 		p.line("%s", rest)
 	} else {
 		p.line("\n%s", content)

@@ -1,4 +1,5 @@
-package main
+// Package collector sets the garbage collector for a process that is mostly short and small.
+package collector
 
 import (
 	"os"
@@ -7,9 +8,12 @@ import (
 	"runtime/metrics"
 )
 
-// collectLessWhileSmall puts the first garbage collection off from 4 MiB to 16, which most commands
-// never reach. The usual pace returns once much is in use, so a long reply costs no more memory for it.
-func collectLessWhileSmall() {
+// Pace puts the first garbage collection off from 4 MiB to 16, which most commands never reach.
+// The usual pace returns once much is in use, and near 160 MiB the collector trades time for memory.
+func Pace() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(160 << 20)
+	}
 	if os.Getenv("GOGC") == "" {
 		restoreWhenLarge(debug.SetGCPercent(400))
 	}
