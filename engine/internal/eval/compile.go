@@ -53,9 +53,11 @@ var language = sync.OnceValue(func() *conf.Config {
 		expr.Optimize(false),
 		expr.Function("$named", func(args ...any) (any, error) { return args[0].(*Env).named(args[1].(string), args[2].(string)) }),
 		expr.Function("$step", func(args ...any) (any, error) { return args[1], args[0].(*Env).step(args[1]) }),
+		expr.Function("$collect", func(args ...any) (any, error) { return args[1], args[0].(*Env).collect(args[1]) }),
+		expr.Function("$writable", func(args ...any) (any, error) { return args[1], writable(args[1]) }),
 		expr.Function("$agent", func(args ...any) (any, error) { return args[0].(*Env).agent(args[1]) }),
-		expr.Function("fence", func(args ...any) (any, error) { return fence(Text(args[0])), nil }),
-		expr.Function("cell", func(args ...any) (any, error) { return cell(Text(args[0])), nil }),
+		expr.Function("fence", func(args ...any) (any, error) { return fence(Text(args[0])), writable(args[0]) }),
+		expr.Function("cell", func(args ...any) (any, error) { return cell(Text(args[0])), writable(args[0]) }),
 		// expr's own versions give floats, which can neither index nor divide.
 		toInteger("ceil", math.Ceil), toInteger("floor", math.Floor), toInteger("round", math.Round),
 		// Go's maps have no order, and a replay must see the one that the run saw.
@@ -95,8 +97,12 @@ func (patcher) Visit(node *ast.Node) {
 		if n.Operator == ".." {
 			ast.Patch(node, call("$step", n))
 		}
+	case *ast.BuiltinNode:
+		if (n.Name == "string" || n.Name == "toJSON") && len(n.Arguments) == 1 {
+			ast.Patch(&n.Arguments[0], call("$writable", n.Arguments[0]))
+		}
 	case *ast.PredicateNode:
-		ast.Patch(&n.Node, call("$step", n.Node))
+		ast.Patch(&n.Node, call("$collect", n.Node))
 	case *ast.VariableDeclaratorNode:
 		ast.Patch(&n.Value, call("$step", n.Value))
 	}

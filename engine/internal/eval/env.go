@@ -17,7 +17,7 @@ const (
 	maxSteps = 2_000_000
 	// maxAllocations counts the items of new lists, and the bytes by which text grows.
 	maxAllocations = 8_000_000
-	maxTextBytes   = 64 << 20
+	maxTextBytes   = jsonval.MaxTextBytes
 )
 
 // A Library holds what a mode has named.
@@ -47,8 +47,8 @@ type Env struct {
 	language string
 	values   map[string]any
 	defs     map[string]any
-	// steps and depth meter the outermost evaluation under way.
-	steps, depth int
+	// These meter the outermost evaluation under way. collected is the text that its closures have given.
+	steps, collected, depth int
 }
 
 // NewEnv returns an Env with no values, whose messages are in the given language.
@@ -73,7 +73,7 @@ func (env *Env) Bind(name string, value any) (unbind func()) {
 
 func (env *Env) enter() (leave func()) {
 	if env.depth++; env.depth == 1 {
-		env.steps = 0
+		env.steps, env.collected = 0, 0
 	}
 	return func() { env.depth-- }
 }
@@ -187,6 +187,23 @@ func (env *Env) step(value any) error {
 	}
 	if env.steps++; env.steps > maxSteps {
 		return fmt.Errorf("the expression takes more than %d steps", maxSteps)
+	}
+	return nil
+}
+
+// collect meters one turn of a closure, whose results a list may keep.
+func (env *Env) collect(value any) error {
+	s, _ := value.(string)
+	if env.collected += len(s); env.collected > maxTextBytes {
+		return fmt.Errorf("the texts together pass %d MiB", maxTextBytes>>20)
+	}
+	return env.step(nil)
+}
+
+// writable refuses a value too large to write out. One that holds the same text or list many times is small until then.
+func writable(value any) error {
+	if _, err := jsonval.Normalize(value); errors.Is(err, jsonval.ErrTooLarge) {
+		return err
 	}
 	return nil
 }

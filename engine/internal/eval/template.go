@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"strings"
 
 	"palabre/engine/internal/source"
@@ -79,7 +80,7 @@ func (i Insert) render(env *Env, out *strings.Builder) error {
 		return err
 	}
 	out.WriteString(Text(value))
-	if err := env.step(out.String()); err != nil {
+	if err := cmp.Or(writable(value), env.step(out.String())); err != nil {
 		return i.Value.Errorf("%v", err)
 	}
 	return nil

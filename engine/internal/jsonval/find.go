@@ -16,6 +16,8 @@ func Find(reply string, schema *Schema) (any, Problems) {
 	}
 	if value, err := Decode([]byte(bare)); err == nil {
 		return value, schema.Check(value)
+	} else if errors.Is(err, ErrTooLarge) {
+		return nil, problemsOf(err)
 	}
 	var found any
 	problems, longest := Problems{{Message: "the reply holds no complete JSON value"}}, 0

@@ -15,6 +15,9 @@ import (
 
 // Decode reads one JSON value. Whole numbers become int, so that they can index and divide.
 func Decode(data []byte) (any, error) {
+	if len(data) > MaxValues && countCommas(data) > MaxValues {
+		return nil, errTooManyParts
+	}
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
 	var value any
@@ -25,6 +28,21 @@ func Decode(data []byte) (any, error) {
 		return nil, errors.New("text follows the JSON value")
 	}
 	return Normalize(value)
+}
+
+// countCommas counts those outside strings, which tells of too many parts before memory is spent on them.
+func countCommas(data []byte) (count int) {
+	for i, quoted := 0, false; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == ',' && !quoted:
+			count++
+		}
+	}
+	return count
 }
 
 // Encode writes a value on one line, with keys in alphabetical order.
@@ -52,8 +70,21 @@ func Show(value any) string {
 	return string(data)
 }
 
-// MaxValues bounds the size of one value, counting every item and field.
-const MaxValues = 1_000_000
+// Limits on one value: its items and fields at any depth, all its text together, and its nesting.
+const (
+	MaxValues    = 1_000_000
+	MaxTextBytes = 64 << 20
+	maxDepth     = 10_000
+)
+
+// ErrTooLarge is in the error for a value that is past a limit.
+var ErrTooLarge = errors.New("the value is too large")
+
+var (
+	errTooManyParts = fmt.Errorf("%w: it has more than %d parts", ErrTooLarge, MaxValues)
+	errTooMuchText  = fmt.Errorf("%w: its text passes %d MiB", ErrTooLarge, MaxTextBytes>>20)
+	errTooDeep      = fmt.Errorf("%w: it nests more than %d deep", ErrTooLarge, maxDepth)
+)
 
 // Normalize returns a deep copy of value made of this package's types alone.
 func Normalize(value any) (any, error) {
@@ -63,13 +94,21 @@ func Normalize(value any) (any, error) {
 }
 
 type normalizer struct {
-	count int
-	err   error
+	count, text, depth int
+	err                error
 }
 
 func (n *normalizer) copy(value any) any {
-	if n.count++; n.count > MaxValues {
-		n.err = fmt.Errorf("the value has more than %d parts", MaxValues)
+	s, _ := value.(string)
+	n.count, n.text, n.depth = n.count+1, n.text+len(s), n.depth+1
+	defer func() { n.depth-- }()
+	switch {
+	case n.count > MaxValues:
+		n.err = errTooManyParts
+	case n.text > MaxTextBytes:
+		n.err = errTooMuchText
+	case n.depth > maxDepth:
+		n.err = errTooDeep
 	}
 	if n.err != nil {
 		return nil
