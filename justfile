@@ -32,3 +32,22 @@ e2e-model:
 # Measure the built binary against its targets (Linux): all of them, or those whose name matches
 bench only=".":
     go test ./cmd/palabre/bench -run '^$' -bench 'Targets/({{ only }})' -benchtime 1x | grep -v '^Benchmark'
+
+# Run the tests under the race detector, which needs a C compiler
+race:
+    go test -race ./...
+
+# The long form of the survival tests: 500 kills (Linux), every cut of a journal, and many more generated modes
+survive seed=`date +%s`:
+    go test ./cmd/palabre/survival -count=1 -timeout=30m -long -seed={{ seed }}
+    go test ./engine/journal -count=1 -timeout=30m -long
+    go test ./engine/internal/property -count=1 -timeout=30m -rapid.checks=5000 -rapid.seed={{ seed }}
+
+# Run each fuzz test in turn
+fuzz time="30s":
+    #!/bin/sh -e
+    for dir in $(git grep -l '^func Fuzz' -- '*_test.go' | xargs -n 1 dirname | sort -u); do
+        for name in $(go test "./$dir" -list '^Fuzz' | grep '^Fuzz'); do
+            go test "./$dir" -run '^$' -fuzz "^$name\$" -fuzztime {{ time }}
+        done
+    done

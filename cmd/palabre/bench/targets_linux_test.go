@@ -107,7 +107,9 @@ func fanOut(p *scratch.Project) []row {
 // growth compares a run of a mode with one a tenth of its size.
 func growth(p *scratch.Project, work, mode string, size int) []row {
 	p.Write(mode, p.Read("testdata/"+mode))
-	sized := func(n int) []string { return words(fmt.Sprintf("palabre %s --seat worker=one --size %d --json", mode, n)) }
+	sized := func(n int) []string {
+		return words(fmt.Sprintf("palabre %s --seat worker=one --size %d --json", mode, n))
+	}
 	costs := compare(p, 3, sized(size/10), sized(size))
 	small, large := costs[0], costs[1]
 	// Ids sort by time, so these are the first run of each size.
