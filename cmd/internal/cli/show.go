@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 
+	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/page"
 	"palabre/engine"
 	"palabre/engine/journal"
 	"palabre/engine/text"
@@ -12,7 +15,7 @@ import (
 
 type showCmd struct {
 	ID     string `arg:"" help:"The run's id, from \"palabre sessions\"."`
-	Format string `enum:"markdown,json" default:"markdown" help:"One of: ${enum}."`
+	Format string `enum:"markdown,json,html" default:"markdown" help:"One of: ${enum}."`
 }
 
 func (c *showCmd) Run(ctx context.Context, a *app) error {
@@ -20,6 +23,9 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 	switch {
 	case err != nil:
 		return err
+	case c.Format == "html":
+		language, err := config.ParseLanguage(cmp.Or(a.flags.Language, report.Plan.Setup().Session.Language))
+		return page.Write(a.stdout, report, err == nil && language.Interface() == "fr")
 	case c.Format == "json" || a.flags.JSON:
 		return a.printJSON(documentOf(report))
 	}
