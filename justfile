@@ -51,3 +51,7 @@ fuzz time="30s":
             go test "./$dir" -run '^$' -fuzz "^$name\$" -fuzztime {{ time }}
         done
     done
+
+# Build archives and checksums for Linux, macOS and Windows into dist/, and publish nothing; needs goreleaser 2
+release:
+    goreleaser release --snapshot --clean
