@@ -108,7 +108,7 @@ func draw(graph *engine.Graph, w walk) (f figure) {
 	f.Width, f.Height = int(math.Ceil(width)), int(math.Ceil(height))
 	for i := range f.Nodes {
 		b := boxes[f.Nodes[i].Name]
-		f.Nodes[i].X, f.Nodes[i].Y = int(math.Round(b.x-b.width/2)), int(b.top())
+		f.Nodes[i].X, f.Nodes[i].Y, f.Nodes[i].Width = int(math.Round(b.x-b.width/2)), int(b.top()), int(b.width)
 	}
 	start := boxes[graph.Start]
 	f.Lines = []line{{Path: fmt.Sprintf("M%.1f %.1fV%.1f", start.x, margin, start.top()-arrowLength), Taken: true}}
@@ -195,6 +195,5 @@ func (b *box) port(side []*box, neighbour *box, back bool) float64 {
 	if back {
 		place += shared - 1
 	}
-	step := min(b.width*0.7/float64(len(side)), 22)
-	return b.x + step*(float64(place)-float64(len(side)-1)/2)
+	return b.x + portGap*(float64(place)-float64(len(side)-1)/2)
 }

@@ -11,8 +11,9 @@ import (
 
 const (
 	boxHeight = 44.0
-	rowGap    = 38.0
+	rowGap    = 44.0
 	boxGap    = 16.0
+	portGap   = 20.0
 	laneWidth = 2.0
 	loopWidth = 28.0
 	margin    = 6.0
@@ -60,6 +61,9 @@ func arrange(boxes []*box, arcs []*arc) (width, height float64) {
 		}
 	}
 	rows := fillRows(rank(boxes, links), links)
+	for _, b := range boxes {
+		b.width = max(b.width, portGap*float64(max(len(b.above), len(b.below))+1))
+	}
 	untangle(rows)
 	for pass := range 40 {
 		for i := range rows {
