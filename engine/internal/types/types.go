@@ -158,6 +158,9 @@ func (t *Type) OrNil() *Type {
 	if t.Nullable || t.Kind&(Any|Nil) != 0 {
 		return t
 	}
+	if t.Kind == Never {
+		return Null
+	}
 	wider := *t
 	wider.Nullable = true
 	return &wider
