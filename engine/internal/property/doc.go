@@ -1,0 +1,2 @@
+// Package property tests the checker and the interpreter against each other, on generated modes.
+package property
