@@ -63,7 +63,7 @@ func (d *desk) reload(ctx context.Context) (lack, err error) {
 			ready = append(ready, tui.Agent{Name: agent.Name, Role: agent.Role})
 		}
 	}
-	d.agents = append(ready, missing...)
+	d.agents = slices.Concat(ready, missing)
 	return lack, nil
 }
 

@@ -36,6 +36,8 @@ type home struct {
 type attempt struct {
 	request
 	opening string
+	// chosen is what the home screen offered at the time.
+	chosen request
 }
 
 func (a *app) openHome(ctx context.Context) error {
@@ -61,12 +63,14 @@ func (h *home) serve(ctx context.Context) error {
 		commands, glance := h.commands(), h.glance()
 		line, err := h.Compose(ctx, tui.Prompt{
 			Above: func(width int) []string { return h.Draw(glance, width) }, Placeholder: h.placeholder(),
-			Draft: draft, Commands: menuOf(commands), Complete: h.completePath, History: h.history,
+			Optional: h.startsBare(), Draft: draft, Commands: menuOf(commands), Complete: h.completePath, History: h.history,
 		})
 		if err != nil {
 			return err
 		}
-		h.history, draft = append(h.history, line), ""
+		if draft = ""; line != "" {
+			h.history = append(h.history, line)
+		}
 		err = h.obey(ctx, commands, line)
 		_, reported := errors.AsType[exitCode](err)
 		switch {
@@ -117,10 +121,11 @@ func (h *home) submit(ctx context.Context, line string) error {
 	switch {
 	case isConversation(run.mode) && !needsSubject(run.mode):
 		run.opening = subject
-	case hasSubject(run.mode):
+	case hasSubject(run.mode) && subject != "":
 		run.inputs[engine.Subject] = subject
 	}
-	if _, err := h.foresee(run.request); err != nil || !hasSubject(run.mode) && run.opening == "" {
+	// A bare Enter may be a slip, so it pays for nothing before the form.
+	if _, err := h.foresee(run.request); err != nil || subject == "" || !hasSubject(run.mode) && run.opening == "" {
 		return h.startFromForm(ctx, run)
 	}
 	return h.start(ctx, run)
@@ -135,7 +140,7 @@ func (h *home) start(ctx context.Context, run attempt) error {
 	if err != nil {
 		return err
 	}
-	h.last = &run
+	run.chosen, h.last = h.next.clone(), &run
 	return h.follow(ctx, j, run.opening)
 }
 
@@ -146,7 +151,7 @@ func (h *home) startFromForm(ctx context.Context, run attempt) error {
 	if err != nil {
 		return err
 	}
-	h.last = &run
+	run.chosen, h.last = h.next.clone(), &run
 	return h.follow(ctx, j, run.opening)
 }
 
@@ -202,7 +207,13 @@ func (h *home) glance() tui.Glance {
 	return g
 }
 
+// startsBare reports whether the next run can do without any text.
+func (h *home) startsBare() bool { return !needsSubject(h.next.mode) && !isConversation(h.next.mode) }
+
 func (h *home) placeholder() string {
+	if h.startsBare() {
+		return h.Say("Your subject, or enter alone for the form", "Votre sujet, ou entrée seule pour le formulaire")
+	}
 	if isConversation(h.next.mode) {
 		return h.Say("Your first message", "Votre premier message")
 	}

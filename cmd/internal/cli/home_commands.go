@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 
 	"palabre/cmd/internal/catalog"
@@ -87,7 +88,7 @@ func (h *home) switchTo(ctx context.Context, mode, subject string) error {
 	h.finished = nil
 	switch {
 	case mode == conversationMode && finished != nil:
-		run := attempt{h.next.clone(), subject}
+		run := attempt{request: h.next.clone(), opening: subject}
 		run.inputs[engine.Subject] = h.handOver(finished)
 		for _, file := range finished.Plan.Setup().Files {
 			run.context = append(run.context, file.Path)
@@ -126,7 +127,7 @@ func (h *home) retry(ctx context.Context) error {
 	}
 	run := *h.last
 	// So that /agents, then /retry, gets past an agent that is out of quota.
-	if h.next.mode.Path() == run.mode.Path() && (len(h.next.seats) > 0 || h.next.preset != nil) {
+	if h.next.mode.Path() == run.mode.Path() && (h.next.preset != run.chosen.preset || !maps.EqualFunc(h.next.seats, run.chosen.seats, slices.Equal)) {
 		run.seats, run.preset = h.next.clone().seats, h.next.preset
 	}
 	return h.start(ctx, run)

@@ -18,7 +18,7 @@ import (
 func TestHandOverWithoutSummaryKeepsTheSixLatestReplies(t *testing.T) {
 	d := &desk{Screen: &tui.Screen{Theme: theme.With(termenv.Ascii, false, "en")}}
 	report := &engine.Report{Topic: "Cache?"}
-	for _, agent := range strings.Fields("one two three four five six seven") {
+	for agent := range strings.FieldsSeq("one two three four five six seven") {
 		report.Transcript = append(report.Transcript, engine.Message{Phase: "talk", Agent: agent, Text: strings.Repeat("é", 9000)})
 		report.Effects = append(report.Effects, &engine.Effect{Key: engine.Key{Phase: "talk"}, Agent: agent})
 	}

@@ -28,7 +28,9 @@ type Prompt struct {
 	Above       func(width int) []string
 	Placeholder string
 	// Draft is the text to start from.
-	Draft    string
+	Draft string
+	// Optional lets Enter send an empty text.
+	Optional bool
 	Commands []Command
 	// Complete offers words for the end of a text that is no command. It may be nil.
 	Complete func(text string) []string
@@ -154,7 +156,7 @@ func (c *composer) enter() {
 			}
 		}
 	}
-	if strings.TrimSpace(c.area.Value()) != "" {
+	if c.Optional || strings.TrimSpace(c.area.Value()) != "" {
 		c.end(nil)
 	}
 }

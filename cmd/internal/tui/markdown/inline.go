@@ -30,8 +30,9 @@ func (r renderer) inlines(parent ast.Node, style lipgloss.Style) (spans []theme.
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Text:
-			// Agents break a line where they mean to.
-			if add(r.literal(node), style); node.SoftLineBreak() || node.HardLineBreak() {
+			if add(r.literal(node), style); node.SoftLineBreak() && r.wrappedAt(node.Segment.Stop) {
+				add(" ", style)
+			} else if node.SoftLineBreak() || node.HardLineBreak() {
 				add("\n", style)
 			}
 		case *ast.CodeSpan:
@@ -59,6 +60,14 @@ func (r renderer) inlines(parent ast.Node, style lipgloss.Style) (spans []theme.
 		}
 	}
 	return spans
+}
+
+// wrappedAt reports whether the line that ends at end was broken only for its length, within a sentence.
+// Markdown would join all lines, but agents mean most of their breaks.
+func (r renderer) wrappedAt(end int) bool {
+	const long = 60
+	line := r.source[bytes.LastIndexByte(r.source[:end], '\n')+1 : end]
+	return len(line) >= long && !strings.ContainsRune(".:!?", rune(line[len(line)-1]))
 }
 
 // literal resolves escapes and entities, each once. Only goldmark's HTML writer does that.

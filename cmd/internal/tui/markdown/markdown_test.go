@@ -17,6 +17,7 @@ func TestRender(t *testing.T) {
 	for name, c := range map[string]struct{ source, want string }{
 		"heading":        {"## Plan\nGo **on**, *gently*.", "## Plan\n\nGo on, *gently*."},
 		"line breaks":    {"one\ntwo", "one\ntwo"},
+		"wrapped prose":  {strings.Repeat("word ", 12) + "and\nmore", "word word word word word word\nword word word word word word\nand more"},
 		"hanging list":   {"9. a first item that is too long\n10. next\n    - inner", "9. a first item that is too\n   long\n10. next\n    • inner"},
 		"bare number":    {"42.", "42."},
 		"quote":          {"> a\n>\n> b", "│ a\n│\n│ b"},

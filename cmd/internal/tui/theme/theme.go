@@ -51,7 +51,11 @@ type Glyphs struct {
 func New(out io.Writer, language string) *Theme {
 	profile, name := termenv.Ascii, os.Getenv("TERM")
 	if Width(out) > 0 && os.Getenv("NO_COLOR") == "" && name != "dumb" {
-		profile = min(termenv.NewOutput(out, termenv.WithTTY(true)).ColorProfile(), termenv.ANSI)
+		output := termenv.NewOutput(out, termenv.WithTTY(true))
+		// A Windows console shows escape sequences as text until it is told not to.
+		if _, err := termenv.EnableVirtualTerminalProcessing(output); err == nil {
+			profile = min(output.ColorProfile(), termenv.ANSI)
+		}
 	}
 	return With(profile, os.Getenv("PALABRE_ASCII") != "" || name == "linux", language)
 }
