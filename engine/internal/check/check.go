@@ -74,7 +74,7 @@ const maxWork = 1_000_000
 // spend reports whether there is time left for more work.
 func (c *checker) spend(work int) bool {
 	c.work += work
-	return c.work <= maxWork
+	return c.work <= maxWork && !c.Full()
 }
 
 // badNames lists the members, such as ".first-draft", that expressions would misread.

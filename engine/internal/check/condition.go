@@ -126,6 +126,10 @@ func (c *checker) narrow(node ast.Node, s scope) (yes, no facts) {
 		return c.narrow(body, s)
 	}
 	switch n := node.(type) {
+	case *ast.IdentifierNode:
+		if i := slices.IndexFunc(s.lets, func(l let) bool { return l.name == n.Value }); i >= 0 {
+			return s.lets[i].yes, s.lets[i].no
+		}
 	case *ast.UnaryNode:
 		no, yes = c.narrow(n.Node, s)
 		return yes, no
@@ -265,4 +269,3 @@ func (c *checker) possible(s scope, claims ...claim) bool {
 	}
 	return try(s.facts, claims)
 }
-

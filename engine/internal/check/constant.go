@@ -1,9 +1,9 @@
 package check
 
 import (
-"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/ast"
 
-"palabre/engine/internal/types"
+	"palabre/engine/internal/types"
 )
 
 // constant returns the value of a literal, or of a list or an object of literals.

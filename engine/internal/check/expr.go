@@ -20,7 +20,7 @@ func (c *checker) expression(e *eval.Expr, s scope) *types.Type {
 		return types.Unknown
 	}
 	before := c.Errors()
-	s.expr, s.item, s.accumulator = e, nil, nil
+	s.expr, s.item, s.accumulator, s.lets = e, nil, nil, nil
 	t := c.typeOf(e.Tree, s)
 	if c.Report != nil && c.Errors() == before && s.blame == nil {
 		e.Compile(c.Report)
@@ -190,7 +190,13 @@ func (c *checker) declaredType(node ast.Node, s scope) *types.Type {
 		return types.Either(c.typeOf(n.Exp1, s.knowing(yes)), c.typeOf(n.Exp2, s.knowing(no)))
 	case *ast.VariableDeclaratorNode:
 		c.checkLocalName(n.Name, func() source.Pos { return c.at(n, s) })
-		return c.typeOf(n.Expr, s.bind(n.Name, c.typeOf(n.Value, s)))
+		value := c.typeOf(n.Value, s)
+		inner := s.bind(n.Name, value)
+		if value.Kind == types.Bool {
+			yes, no := c.narrow(n.Value, s)
+			inner.lets = append(slices.Clip(s.lets), let{n.Name, yes, no})
+		}
+		return c.typeOf(n.Expr, inner)
 	case *ast.SequenceNode:
 		last := types.Unknown
 		for _, part := range n.Nodes {

@@ -83,7 +83,7 @@ func sifted(t *types.Type) *types.Type {
 // countsItems reports whether the expression, or a condition on the way to it, may be testing for an empty list.
 func countsItems(s scope) bool {
 	for _, written := range append(slices.Collect(maps.Keys(s.facts)), s.expr.Source) {
-		if slices.ContainsFunc([]string{"len", "count", "any", "one"}, func(name string) bool { return mentions(written, name) }) {
+		if strings.Contains(written, "= []") || slices.ContainsFunc([]string{"len", "count", "any", "one"}, func(name string) bool { return mentions(written, name) }) {
 			return true
 		}
 	}

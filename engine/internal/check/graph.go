@@ -25,6 +25,19 @@ type edge struct {
 	from, target *spec.Phase
 }
 
+// claims are what must be so for the run to take a route: its guard holds, and those above it do not.
+func (e *edge) claims() (all []claim) {
+	for i, route := range e.from.Next {
+		if e.Command != nil || e.OnError || route.When == nil || route.When.Tree == nil || i == mostCompared {
+			break
+		}
+		if all = append(all, claim{route.When.Tree, route.When == e.When}); route.When == e.When {
+			break
+		}
+	}
+	return all
+}
+
 // buildGraph reports the targets that do not exist.
 func (c *checker) buildGraph() *graph {
 	g := &graph{start: c.target(c.mode.Start), edges: map[*spec.Phase][]*edge{}, arrivals: map[*spec.Phase][]*edge{}, damaged: phaseSet{}}

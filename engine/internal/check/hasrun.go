@@ -22,9 +22,7 @@ func (c *checker) hasRun(ph *spec.Phase, s scope) bool {
 	if s.phase == nil || c.along == nil || len(s.facts) == 0 || !c.spend(len(c.mode.Phases)/4) {
 		return false
 	}
-	constraints := s.facts.without(func(key string) bool {
-		return s.facts[key] == notNil && strings.HasPrefix(key, "phases.") || !settled(key)
-	})
+	constraints := s.facts.without(func(key string) bool { return !settled(key) })
 	open := func(e *edge) bool {
 		if e.from == ph && !e.OnError || c.along[e].present("phases."+ph.Name) || e.target != s.phase && neverVisited(e.target, s) {
 			return false
@@ -34,7 +32,7 @@ func (c *checker) hasRun(ph *spec.Phase, s scope) bool {
 				return false
 			}
 		}
-		return true
+		return len(constraints) == 0 || c.possible(scope{phase: e.from, facts: constraints}, e.claims()...)
 	}
 	fromStart, toHere := c.graph.onward(c.graph.start, open), c.graph.backward(s.phase, open)
 	if fromStart[c.graph.start] = true; !fromStart[s.phase] {
@@ -116,5 +114,5 @@ func (c *checker) seated(seat *spec.Seat, s scope) bool {
 	if seat == nil || seat.Optional || seat.When == nil || seat.When.Tree == nil || len(s.facts) == 0 {
 		return false
 	}
-	return !c.possible(scope{facts: s.facts, expr: seat.When}, claim{seat.When.Tree, false})
+	return !c.possible(scope{facts: s.facts}, claim{seat.When.Tree, false})
 }

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/expr-lang/expr/ast"
 
 	"palabre/engine/internal/eval"
@@ -24,16 +26,15 @@ func (c *checker) unary(n *ast.UnaryNode, s scope) *types.Type {
 func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 	what := "each side of " + n.Operator
 	both := func(kinds types.Kind) (left, right *types.Type) {
-		return c.operand(n.Left, s, kinds, what), c.operand(n.Right, s, kinds, what)
+		before := c.Errors()
+		if left = c.operand(n.Left, s, kinds, what); c.Errors() > before {
+			return left, c.typeOf(n.Right, s)
+		}
+		return left, c.operand(n.Right, s, kinds, what)
 	}
 	switch n.Operator {
 	case "&&", "and", "||", "or":
-		c.operand(n.Left, s, types.Bool, what)
-		goesOn, stops := c.narrow(n.Left, s)
-		if isOr(n) {
-			goesOn = stops
-		}
-		c.operand(n.Right, s.knowing(goesOn), types.Bool, what)
+		c.logical(n, s, what)
 	case "==", "!=":
 		left := c.typeOf(n.Left, s)
 		s.wanted = left
@@ -65,6 +66,10 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 		c.checkDivisor(n, s)
 		return types.Integer
 	case "+":
+		if c.quietType(n.Left, s).Kind == types.List {
+			c.Errorf(c.at(n, s), source.RuleTypeMismatch, "+ does not join lists; write concat(%.100s, %.100s)", n.Left, n.Right)
+			return types.Unknown
+		}
 		if left, right := both(types.Number | types.String); c.sameFamily(n, left, right, s) {
 			return types.Join(left.Plain(), right.Plain())
 		}
@@ -79,6 +84,28 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 		return types.Real
 	}
 	return types.Boolean
+}
+
+// logical checks a chain of && or of ||, each part knowing that those before it let the chain go on.
+func (c *checker) logical(n *ast.BinaryNode, s scope, what string) {
+	parts := []ast.Node{n.Right}
+	for {
+		left, ok := n.Left.(*ast.BinaryNode)
+		if !ok || isAnd(left) != isAnd(n) || isOr(left) != isOr(n) {
+			break
+		}
+		parts, n = append(parts, left.Right), left
+	}
+	for i, part := range slices.Backward(append(parts, n.Left)) {
+		if c.operand(part, s, types.Bool, what); i == 0 {
+			return
+		}
+		goesOn, stops := c.narrow(part, s)
+		if isOr(n) {
+			goesOn = stops
+		}
+		s = s.knowing(goesOn)
+	}
 }
 
 func (c *checker) sameFamily(n *ast.BinaryNode, left, right *types.Type, s scope) bool {

@@ -10,6 +10,9 @@ import (
 	"palabre/engine/internal/spec"
 )
 
+// mostCompared is how many routes above it a route is compared with. Comparing all would take quadratic time.
+const mostCompared = 30
+
 // checkRoutes checks the guards of next, and reports a missing fallback and routes that are never taken.
 func (c *checker) checkRoutes(s scope) {
 	ph := s.phase
@@ -20,7 +23,7 @@ func (c *checker) checkRoutes(s scope) {
 		if _, s = c.guard(route.When, s); ph.Damaged || c.Count() > before || route.When != nil && route.When.Tree == nil {
 			continue
 		}
-		if c.checkTaken(route, above, scope{phase: ph, expr: route.When}) {
+		if c.checkTaken(route, above, scope{phase: ph}) {
 			c.checkOverrun(route, above)
 			above = append(above, route)
 		}
@@ -47,8 +50,6 @@ func (c *checker) checkTaken(route spec.Route, above []spec.Route, s scope) bool
 		c.Warnf(at, source.RuleShadowedRoute, "this route is never taken, since its guard can never hold; mend the guard or remove the route")
 		return false
 	}
-	// Looking further back would take quadratic time.
-	const mostCompared = 50
 	claims := []claim{own}
 	for _, earlier := range above[max(0, len(above)-mostCompared):] {
 		// The fallback is required even when the guards leave nothing for it.

@@ -17,6 +17,7 @@ type scope struct {
 	// globals replaces the run's globals before the run has begun.
 	globals types.Fields
 	locals  types.Fields
+	lets    []let
 	// item and accumulator are # and #acc.
 	item, accumulator *types.Type
 	// assumeRun silences questions about what has run, where there is no place to ask them of.
@@ -32,6 +33,12 @@ type scope struct {
 	wanted *types.Type
 	// blame is where to report what goes wrong inside the prelude.
 	blame func() source.Pos
+}
+
+// A let is a condition that has been given a name, with what is known when it holds and when it does not.
+type let struct {
+	name    string
+	yes, no facts
 }
 
 // localNames says where each name that only some places have can be used.

@@ -139,7 +139,7 @@ func (p *templateParser) expr(text string, offset int) *Expr {
 	e := &Expr{Source: text, node: p.node, inTag: true, pieces: []piece{{node: p.node, offset: offset}}}
 	if text == "" {
 		p.errorf(offset, `the tag has no expression; two literal braces are written {{ "{{" }}`)
-	} else if !p.abandoned {
+	} else if !p.abandoned && !p.report.Full() {
 		e.parse(p.report)
 	}
 	return e

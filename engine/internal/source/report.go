@@ -54,7 +54,7 @@ func (r *Report) add(f Finding) {
 		r.errors++
 	}
 	key := findingKey{f.Pos.File.Path, f.Pos.Line, f.Pos.Column, f.Message}
-	if r.seen[key] || len(r.findings) > maxFindings {
+	if r.seen[key] || r.Full() {
 		return
 	}
 	if len(r.findings) == maxFindings {
@@ -66,6 +66,9 @@ func (r *Report) add(f Finding) {
 	}
 	r.seen[key], r.findings = true, append(r.findings, f)
 }
+
+// Full reports whether further findings would be dropped, so that looking for them is a waste.
+func (r *Report) Full() bool { return r != nil && len(r.findings) > maxFindings }
 
 // Count counts the calls of Errorf and Warnf so far.
 func (r *Report) Count() int {

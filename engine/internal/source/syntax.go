@@ -22,7 +22,7 @@ func decode(f *File, report *Report) (root *yaml.Node, skipped map[Pos]bool) {
 		lines[at] = "" // the library reads 1.2 and accepts only the number 1.1
 	}
 	// Each skip costs a few more readings of the file.
-	for mostSkipped := min(20, MaxFileBytes/8/(len(f.Text)+1)); ; {
+	for mostSkipped := min(20, MaxFileBytes/4/(len(f.Text)+1)); ; {
 		docs, err := documents(lines)
 		if err == nil {
 			return only(docs, f, report), skipped
