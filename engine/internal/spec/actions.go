@@ -31,7 +31,7 @@ func (p *parser) ask(n *source.Node) *Ask {
 		Quorum:   p.expr(n.Get("quorum")),
 		Parallel: p.expr(n.Get("parallel")),
 		Trailer:  p.schema(n.Get("trailer")),
-		Require:  p.requirements(n.Get("require"), "that", "else"),
+		Require:  p.requirements(n.Get("require"), replyRequirementKeys),
 		Retry:    p.Int(n.Get("retry"), "retry", 0, maxAttempts, 0),
 	}
 	checked := n.Get("output") != nil || ask.Require != nil

@@ -29,7 +29,7 @@ type Events struct {
 
 func (p *parser) events(n *source.Node, action string) (e Events) {
 	standard := func(name string) *Event { return &Event{Ref: Ref{Name: name, Pos: p.file.Start()}} }
-	keys := []string{"before", "reply", "error", "errorLast"}
+	keys := eventsKeys
 	switch action {
 	case ActionAsk:
 		e.Before, e.Reply = standard("turn-start"), standard("message")

@@ -53,7 +53,7 @@ func (p *parser) variable(entry source.Pair) *Field {
 func (p *parser) input(entry source.Pair, flags flagOwners) *Input {
 	n := entry.Value
 	in := &Input{
-		Field:    p.field(entry, "input", "flags", "config", "fromFile"),
+		Field:    p.field(entry, "input", inputKeys...),
 		Config:   p.Strings(n.Get("config"), "config"),
 		FromFile: p.Bool(n.Get("fromFile"), "fromFile", false),
 	}

@@ -92,11 +92,6 @@ type Budget struct {
 	Cost          float64
 }
 
-var modeKeys = []string{
-	"version", "name", "description", "inputs", "seats", "vars", "defs", "messages", "parts",
-	"budget", "checkpoint", "topic", "events", "export", "view", "start", "phases",
-}
-
 func (p *parser) mode(root *source.Node) *Mode {
 	const what = "a mode"
 	if root.Get("mode") != nil && root.Get("phases") == nil && root.Get("start") == nil {
@@ -194,7 +189,7 @@ func (p *parser) version(root *source.Node, what string) bool {
 }
 
 func (p *parser) budget(n *source.Node) (b Budget) {
-	if !p.Fields(n, "budget", "calls", "duration", "tokens", "cost") {
+	if !p.Fields(n, "budget", budgetKeys...) {
 		return b
 	}
 	b.Calls = p.Int(n.Get("calls"), "calls", 1, math.MaxInt32, 0)

@@ -91,9 +91,6 @@ var keyActions = map[string][]string{
 	"next":     {ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ""},
 }
 
-var phaseKeys = slices.Concat(actions, strings.Fields(`prompt next limit output trailer set emit each parallel quorum
-	repair require retry timeout onError record events stdin with result exitCode export description`))
-
 func (p *parser) phase(entry source.Pair) *Phase {
 	ph := &Phase{Ref: p.identifier(entry.Key, "phase")}
 	n, what := entry.Value, fmt.Sprintf("phase %q", entry.Key.Text)
@@ -197,8 +194,8 @@ func (p *parser) record(ph *Phase, n *source.Node) {
 	case n == nil:
 	case n.Kind == source.Scalar && ph.Ask != nil:
 		ph.Ask.Unrecorded = !p.Bool(n, "record", true)
-	case p.Fields(n, "record", "agent", "role", "text"):
-		for _, key := range []string{"agent", "role", "text"} {
+	case p.Fields(n, "record", recordKeys...):
+		for _, key := range recordKeys {
 			p.Required(n, "record", key)
 		}
 		if ph.Record = p.assignments(n, "record"); ph.Ask != nil {
@@ -216,7 +213,7 @@ func (p *parser) routes(ph *Phase, n *source.Node) {
 			route.To = p.ref(item, "next")
 		case len(item.Pairs) == 1 && slices.Contains([]string{"else", "default", "otherwise"}, item.Pairs[0].Key.Text):
 			p.Errorf(item.Pos, source.RuleUnknownKey, "a route has no key %q; the fallback is a route with only `to`", item.Pairs[0].Key.Text)
-		case p.Fields(item, what, "when", "to"):
+		case p.Fields(item, what, routeKeys...):
 			route = Route{When: p.expr(item.Get("when")), To: p.ref(p.Required(item, what, "to"), "to")}
 		}
 		if route.To.Name == "" {
@@ -238,7 +235,7 @@ func (p *parser) swallowedNext(ph *Phase, prompt *source.Node) {
 	}
 }
 
-func (p *parser) requirements(n *source.Node, keys ...string) []Requirement {
+func (p *parser) requirements(n *source.Node, keys []string) []Requirement {
 	const what = "a requirement"
 	var all []Requirement
 	for _, item := range p.List(n) {

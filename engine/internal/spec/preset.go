@@ -26,11 +26,6 @@ type PresetSeat struct {
 // A Pick names an agent, or only a model or a role for whoever sits there.
 type Pick struct{ Agent, Model, Role string }
 
-var (
-	presetKeys = []string{"version", "name", "description", "mode", "seats", "inputs", "budget"}
-	pickKeys   = []string{"agent", "model", "role"}
-)
-
 // ParsePreset returns nil when there is nothing left to check.
 func ParsePreset(file *source.File, report *source.Report) *Preset {
 	const what = "a preset"

@@ -40,8 +40,6 @@ func (s *Seat) Capacity() string {
 	return fmt.Sprintf("%d to %d agents", s.Min, s.Max)
 }
 
-var seatKeys = []string{"description", "role", "min", "max", "unique", "members", "optional", "when", "default", "flags", "config"}
-
 func (p *parser) seat(entry source.Pair, m *Mode, flags flagOwners) *Seat {
 	s := &Seat{Ref: p.identifier(entry.Key, "seat"), Min: 1, Max: 1}
 	n, owner := entry.Value, fmt.Sprintf("seat %q", s.Name)
@@ -73,7 +71,7 @@ func (p *parser) seat(entry source.Pair, m *Mode, flags flagOwners) *Seat {
 	}
 
 	named := n.Get("flags")
-	p.Fields(named, "flags", "agent", "model", "role")
+	p.Fields(named, "flags", pickKeys...)
 	flag := func(key, suffix string) string {
 		name, pos := kebab(s.Name)+suffix, s.Pos
 		if given := named.Get(key); given != nil {

@@ -69,12 +69,12 @@ func (p *parser) command(entry source.Pair) *Command {
 	c := &Command{Ref: Ref{p.word(entry.Key, "a command's name"), entry.Key.Pos}}
 	n := entry.Value
 	if !n.IsNull() {
-		p.Fields(n, fmt.Sprintf("command %q", c.Name), "description", "fields", "slash", "text", "eof", "require", "to")
+		p.Fields(n, fmt.Sprintf("command %q", c.Name), commandKeys...)
 	}
 	c.Description = p.String(n.Get("description"), "description")
 	c.Text = p.String(n.Get("text"), "text")
 	c.EOF = p.Bool(n.Get("eof"), "eof", false)
-	c.Require = p.requirements(n.Get("require"), "that", "else", "kind")
+	c.Require = p.requirements(n.Get("require"), commandRequirementKeys)
 	c.To = p.ref(n.Get("to"), "to")
 	for _, word := range p.List(n.Get("slash")) {
 		c.Slash = append(c.Slash, p.word(word, "a slash word"))

@@ -1,0 +1,26 @@
+package spec
+
+// The keys of each mapping, the most common first. A test holds the editors' schemas and the manual to these lists.
+var (
+	modeKeys = []string{
+		"version", "name", "start", "phases", "description", "inputs", "seats", "vars", "defs", "messages", "parts",
+		"budget", "checkpoint", "topic", "events", "export", "view",
+	}
+	phaseKeys = []string{
+		"ask", "prompt", "next", "end", "wait", "relay", "run", "call", "limit", "output", "trailer", "set", "emit", "each", "parallel", "quorum",
+		"repair", "require", "retry", "timeout", "onError", "record", "events", "stdin", "with", "result", "exitCode", "export", "description",
+	}
+	// inputKeys stand beside the keywords of the input's schema.
+	inputKeys              = []string{"flags", "config", "fromFile"}
+	seatKeys               = []string{"role", "description", "min", "max", "unique", "members", "optional", "when", "default", "flags", "config"}
+	budgetKeys             = []string{"calls", "duration", "tokens", "cost"}
+	routeKeys              = []string{"when", "to"}
+	recordKeys             = []string{"agent", "role", "text"}
+	eventsKeys             = []string{"before", "reply", "error", "errorLast"}
+	commandKeys            = []string{"to", "fields", "description", "slash", "text", "eof", "require"}
+	replyRequirementKeys   = []string{"that", "else"}
+	commandRequirementKeys = []string{"that", "else", "kind"}
+
+	presetKeys = []string{"version", "name", "mode", "seats", "inputs", "budget", "description"}
+	pickKeys   = []string{"agent", "model", "role"}
+)
