@@ -16,7 +16,7 @@ type sizer struct {
 	mode *spec.Mode
 	env  *eval.Env
 	// open holds the lists being measured, since a phase can go through its own replies.
-	open []ast.Node
+	open  []ast.Node
 	steps int
 }
 

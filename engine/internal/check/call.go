@@ -41,7 +41,7 @@ func (c *checker) checkCall(s scope) {
 			inputs[text.Closest(given.Name, known)], seats[text.Closest(given.Name, known)] = true, true
 		}
 	}
-	if callee == nil {
+	if callee == nil || call.WithUnread {
 		return
 	}
 	for _, in := range callee.Inputs {

@@ -176,7 +176,7 @@ func implied(subject ast.Node, key string, f *fact, s scope) facts {
 
 // withFallback reads `x ?? 0` and `len(x ?? [])`, and says what they give when x is nil.
 func withFallback(node ast.Node) (value ast.Node, instead any, ok bool) {
-	if call, isCall := node.(*ast.BuiltinNode); isCall && call.Name == "len" {
+	if call, isCall := node.(*ast.BuiltinNode); isCall && call.Name == "len" && len(call.Arguments) == 1 {
 		value, instead, ok = withFallback(call.Arguments[0])
 		items, isList := instead.([]any)
 		return value, 0.0, ok && (instead == "" || isList && len(items) == 0)

@@ -123,6 +123,7 @@ var guards = []struct{ guard, rule string }{
 	{`inputs.either == 1 || inputs.either == "a"`, ""},
 	{`(inputs.deep ? 1 : "a") * 2 > 0`, "type-mismatch"},
 	{`len(inputs.rounds) > 0`, "type-mismatch"},
+	{`len()`, "type-mismatch"},
 	{`inputs.deep == "true"`, "type-mismatch"},
 	{`inputs.deep > 0`, "type-mismatch"},
 	{`inputs.rounds in ["1"]`, "type-mismatch"},

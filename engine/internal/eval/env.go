@@ -166,14 +166,14 @@ func (env *Env) named(group, name string) (any, error) {
 		}
 		return env.Render(translations["en"])
 	}
-	value, cached := env.defs[name]
-	if !cached {
-		var err error
-		if value, err = env.run(env.library.Defs[name]); err != nil {
-			return nil, err
-		}
-		env.defs[name] = value
+	if value, cached := env.defs[name]; cached {
+		return value, nil
 	}
+	value, err := env.run(env.library.Defs[name])
+	if err != nil {
+		return nil, err
+	}
+	env.defs[name] = value
 	return value, env.step(value)
 }
 
@@ -182,13 +182,30 @@ func (env *Env) step(value any) error {
 	if s, ok := value.(string); ok && len(s) > maxTextBytes {
 		return fmt.Errorf("the text passes %d MiB", maxTextBytes>>20)
 	}
-	if numbers, ok := value.([]int); ok {
-		env.steps += len(numbers)
-	}
-	if env.steps++; env.steps > maxSteps {
+	if env.count(value); env.steps > maxSteps {
 		return fmt.Errorf("the expression takes more than %d steps", maxSteps)
 	}
 	return nil
+}
+
+// count takes a step for each part of a value, since a list that holds another
+// many times over is cheap to build and costly to compare or to flatten.
+func (env *Env) count(value any) {
+	if env.steps++; env.steps > maxSteps {
+		return
+	}
+	switch v := value.(type) {
+	case []int:
+		env.steps += len(v)
+	case []any:
+		for _, item := range v {
+			env.count(item)
+		}
+	case map[string]any:
+		for _, field := range v {
+			env.count(field)
+		}
+	}
 }
 
 // collect meters one turn of a closure, whose results a list may keep.
@@ -197,7 +214,7 @@ func (env *Env) collect(value any) error {
 	if env.collected += len(s); env.collected > maxTextBytes {
 		return fmt.Errorf("the texts together pass %d MiB", maxTextBytes>>20)
 	}
-	return env.step(nil)
+	return env.step(value)
 }
 
 // writable refuses a value too large to write out. One that holds the same text or list many times is small until then.

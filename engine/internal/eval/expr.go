@@ -135,7 +135,7 @@ func plain(node ast.Node) bool {
 	case *ast.BinaryNode:
 		return n.Operator != "matches" && n.Operator != "in" && plain(n.Left) && plain(n.Right)
 	case *ast.BuiltinNode:
-		return n.Name == "len" && plain(n.Arguments[0])
+		return n.Name == "len" && len(n.Arguments) == 1 && plain(n.Arguments[0])
 	case *ast.CallNode:
 		return len(n.Arguments) == 1 && plain(n.Arguments[0])
 	}

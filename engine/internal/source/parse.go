@@ -97,6 +97,8 @@ func (b *builder) pairs(n *Node, y *yaml.Node, depth int) {
 	for i := 0; i < len(y.Content); i += 2 {
 		key, value := b.build(y.Content[i], depth+1), b.build(y.Content[i+1], depth+1)
 		switch earlier, duplicate := first[key.Text]; {
+		case b.tooLarge:
+			return
 		case key.Kind != Scalar:
 			n.Broken = true
 			b.report.Errorf(n.Pos, RuleYAMLTrap, leadingBraces)

@@ -111,10 +111,15 @@ type Call struct {
 	// Mode is nil when it could not be read.
 	Mode *Mode
 	With []Assignment
+	// WithUnread is set when `with` has been reported as unreadable.
+	WithUnread bool
 }
 
 func (p *parser) call(n *source.Node) *Call {
 	call := &Call{Ref: p.ref(n.Get("call"), "call"), With: p.assignments(n.Get("with"), "with")}
+	if with := n.Get("with"); with != nil {
+		call.WithUnread = with.Broken || with.Kind != source.Map && !with.IsNull()
+	}
 	if call.Name != "" {
 		call.Mode = p.callee(call.Ref)
 	}
