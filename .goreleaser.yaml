@@ -8,7 +8,6 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X palabre/cmd/internal/cli.released={{ .Version }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - wrap_in_directory: true
@@ -19,6 +18,6 @@ archives:
 checksum:
   name_template: checksums.txt
 
-# A build between two tags says so in its version.
+# `just release` works the version out, since goreleaser sees no tag in a clone without a remote.
 snapshot:
-  version_template: "{{ if eq .Summary .Tag }}{{ .Version }}{{ else }}{{ incpatch .Version }}-dev.g{{ .ShortCommit }}{{ end }}"
+  version_template: '{{ trimprefix (envOrDefault "RELEASE_VERSION" "0.0.0-dev") "v" }}'

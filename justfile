@@ -54,4 +54,4 @@ fuzz time="30s":
 
 # Build archives and checksums for Linux, macOS and Windows into dist/, and publish nothing; needs goreleaser 2
 release:
-    goreleaser release --snapshot --clean
+    RELEASE_VERSION="$(git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || echo 0.0.0-dev)" goreleaser release --snapshot --clean
