@@ -28,8 +28,8 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - name: Install the shells whose completions are tested
-        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends zsh fish
+      - name: Install what the tests of the terminal and of completion would skip without
+        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends tmux zsh fish
       - run: .ci/run
 
   release:

@@ -174,9 +174,9 @@ func strictSyntax(name string) *kong.Node {
 		node.Children = append(node.Children, &kong.Node{Name: action[1], Tag: &kong.Tag{}})
 	}
 	for _, match := range regexp.MustCompile(`--([a-z-]+)( [A-Z]+\b)?`).FindAllStringSubmatch(help, -1) {
-		// AGENT:UUID is a conversation, not an agent of the config.
 		flag := &kong.Flag{Value: &kong.Value{Name: match[1], Tag: &kong.Tag{}, Target: reflect.ValueOf(true)}}
 		if match[2] != "" {
+			// AGENT:UUID is a conversation, not an agent of the config.
 			flag.Target, flag.PlaceHolder = reflect.ValueOf(""), strings.TrimPrefix(match[2][1:], "AGENT")
 		}
 		node.Flags = append(node.Flags, flag)

@@ -28,12 +28,27 @@ func (mcpCmd) Run(ctx context.Context, a *app) error {
 	server := mcp.Server{Version: version(), Tools: tools, Run: func(ctx context.Context, call mcp.Call, console render.Console) (mcp.Run, error) {
 		run, err := a.unattended().runTool(ctx, call, console)
 		if untrusted, ok := errors.AsType[*config.UntrustedError](err); ok {
-			err = fmt.Errorf("%s. Trusting it is the user's decision: ask them to read it, then to run in %s: palabre %s --dry-run --trust-config",
-				untrusted.Reason(), a.dir, call.Tool)
+			err = fmt.Errorf("%s. Trusting it is the user's decision: ask them to read it, then to run in %s: %s",
+				untrusted.Reason(), a.dir, a.commandToTrust(call))
 		}
 		return run, err
 	}}
 	return server.Serve(ctx, a.stdin, a.stdout)
+}
+
+// commandToTrust is a command that needs the same files as the call, and calls nobody.
+func (a *app) commandToTrust(call mcp.Call) string {
+	command := "palabre " + call.Tool
+	if call.Preset != "" {
+		command += " --preset " + call.Preset
+	}
+	if call.Inputs[engine.Subject] != nil {
+		command += " --subject test"
+	}
+	if a.flags.Config != "" {
+		command += fmt.Sprintf(" --config %q", a.flags.Config)
+	}
+	return command + " --dry-run --trust-config"
 }
 
 // unattended returns a copy of the app that shares no flags, has nobody to ask, and cannot touch the protocol's streams.
