@@ -60,7 +60,7 @@ func tooIntricate(source string) bool {
 	const mostMarks = 2000
 	for line := range strings.Lines(source) {
 		marks := 0
-		for _, mark := range "[]<>*_~-+`" {
+		for _, mark := range "[]<>*_~-+`.)" {
 			marks += strings.Count(line, string(mark))
 		}
 		if marks > mostMarks {

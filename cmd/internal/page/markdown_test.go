@@ -23,7 +23,8 @@ func TestMarkdown(t *testing.T) {
 		{"headings stay under the page's", "# a\n###### b", "<h4>a</h4>\n<h6>b</h6>"},
 		{"a table needs no style", "|a|\n|-:|\n|1|", `<td align="right">1</td>`},
 		{"escape sequences go", "\x1b[31mred\x1b]0;title\a", "<p>red</p>"},
-		{"endless nesting", strings.Repeat(">", 50_000), `<pre class="wrapped">&gt;&gt;`},
+		{"endless lists", strings.Repeat("1. ", 50_000), `<pre class="wrapped">1. 1.`},
+		{"endless quotes", strings.Repeat(">", 50_000), `<pre class="wrapped">&gt;&gt;`},
 	} {
 		if got := string(render(c.source)); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %.300q, want %q", c.name, got, c.want)
