@@ -170,8 +170,8 @@ phases:
     export: false
 
 defs:
-  git: phases.staged ?? phases.changes ?? phases.untracked
-  gitError: split(trim(defs.git?.stderr ?? ""), "\n")[0]
+  git: phases.staged ?? phases.changes
+  gitError: split(trim(defs.git?.stderr ?? phases.untracked?.stderr ?? ""), "\n")[0]
   diff: inputs.patch ?? defs.git?.stdout ?? ""
   untracked: if inputs.staged { [] } else { filter(split(phases.untracked?.stdout ?? "", "\n"), {# != ""}) }
   weight: {never: 0, low: 1, medium: 2, high: 3, critical: 4}
