@@ -52,6 +52,7 @@ func (l *Lines) next() (string, error) {
 	if l.scanner == nil {
 		l.scanner = bufio.NewScanner(asUTF8(bufio.NewReader(l.in)))
 		l.scanner.Buffer(nil, maxLineBytes)
+		l.scanner.Split(atAnyLineEnd)
 	}
 	for l.scanner.Scan() {
 		line, err := text.Decode(l.scanner.Bytes())
@@ -66,6 +67,14 @@ func (l *Lines) next() (string, error) {
 		return "", fmt.Errorf("cannot read the next command (a line may take %d MiB): %w", maxLineBytes>>20, err)
 	}
 	return "", io.EOF
+}
+
+// atAnyLineEnd ends a line at CR too. CRLF then leaves a blank line, which is passed over.
+func atAnyLineEnd(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if before, _, found := bytes.Cut(data, []byte("\r")); found && !bytes.Contains(before, []byte("\n")) {
+		return len(before) + 1, before, nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // asUTF8 converts UTF-16, as Windows PowerShell pipes it, before the stream is cut into lines.
