@@ -146,7 +146,7 @@ func (c *checker) narrow(node ast.Node, s scope) (yes, no facts) {
 	t := c.testOf(node, s)
 	yes, no = implied(t.subject, t.key, t.yes, s), implied(t.subject, t.key, t.no, s)
 	if n, ok := node.(*ast.BinaryNode); ok && t.subject == nil {
-		moreYes, moreNo := suggested(n, s)
+		moreYes, moreNo := c.suggested(n, s)
 		return yes.and(moreYes), no.and(moreNo)
 	}
 	return yes, no
@@ -188,18 +188,25 @@ func withFallback(node ast.Node) (value ast.Node, instead any, ok bool) {
 	return nil, nil, false
 }
 
-// suggested gives an author the benefit of the doubt: `"x" in object` means that it has a value there,
-// and `visits.draft >= inputs.rounds` that there is at least one round.
-func suggested(n *ast.BinaryNode, s scope) (yes, no facts) {
+// suggested reads two tests that compare with no constant. `"x" in object` is taken to mean that it has a value there,
+// and `visits.draft >= inputs.rounds` means that draft has been left, if no run can have zero rounds.
+func (c *checker) suggested(n *ast.BinaryNode, s scope) (yes, no facts) {
 	if name, named := n.Left.(*ast.StringNode); named && n.Operator == "in" {
 		return facts{pathOf(n.Right) + "." + name.Value: notNil}, nil
 	}
-	subject, operator := n.Left, n.Operator
+	subject, operator, other := n.Left, n.Operator, n.Right
 	if root, _, _ := eval.Member(subject); root != "visits" {
-		subject, operator = n.Right, mirrored[operator]
+		subject, operator, other = n.Right, mirrored[operator], n.Left
 	}
 	root, name, _ := eval.Member(subject)
 	if root != "visits" || mirrored[operator] == "" || s.phase != nil && s.phase.Name == name {
+		return nil, nil
+	}
+	least := 1.0
+	if operator == ">" || operator == "<=" {
+		least = 0
+	}
+	if bounds := c.quietType(other, s).Range; bounds == nil || bounds.Low < least {
 		return nil, nil
 	}
 	if left := (facts{leftPrefix + name: notNil}); negated[operator] != "" {
