@@ -44,8 +44,11 @@ type read struct {
 	kind kind
 }
 
+func (r read) bare() string { return strings.ReplaceAll(r.path, "¿", "") }
+func (r read) safe() string { return strings.ReplaceAll(strings.TrimSuffix(r.path, "¿"), "¿", "?") }
+
 var globalReads = []read{
-	{"inputs.rounds", integer}, {"inputs.note", text}, {"vars.count", integer}, {"vars.maybe", text}, {"vars.items", list},
+	{"inputs.rounds", integer}, {"inputs.note¿", text}, {"vars.count", integer}, {"vars.maybe¿", text}, {"vars.items", list},
 	{"len(transcript)", integer}, {"usage.calls", integer}, {"session.error¿.message", text}, {"seats.extra¿.name", text},
 	{"defs.shared", integer}, {"index", integer}, {"self.name", text}, {"reply.text", text}, {"vars.cuont", integer},
 	{"usage.partial", boolean},
@@ -68,6 +71,7 @@ func pick[T any](t *rapid.T, choices ...T) T { return choices[below(t, len(choic
 
 func chance(t *rapid.T, percent int) bool { return below(t, 100) >= 100-percent }
 
+// expression nests forms depth deep. Below zero, it is always a read.
 func (a author) expression(k kind, depth int) string {
 	if chance(a.T, 3) {
 		k = pick(a.T, kinds...)
@@ -77,7 +81,7 @@ func (a author) expression(k kind, depth int) string {
 		return a.fill(fmt.Sprintf("(if <bool> { %s } else { %[1]s })", k), depth-1)
 	case depth > 0 && chance(a.T, 60):
 		return a.fill(pick(a.T, forms[k]...), depth-1)
-	case chance(a.T, 25):
+	case depth >= 0 && chance(a.T, 25):
 		return pick(a.T, constants[k]...)
 	}
 	return a.read(k)
@@ -109,10 +113,10 @@ func (a author) read(k kind) string {
 	if !strings.Contains(r.path, "¿") {
 		r = pick(a.T, fitting...) // what may be nil is more worth trying
 	}
-	bare, fallback := strings.ReplaceAll(r.path, "¿", ""), constants[k][0]
+	bare, fallback := r.bare(), constants[k][0]
 	switch pick(a.T, "bare", "fallback", "then", "else") {
 	case "fallback":
-		return fmt.Sprintf("(%s ?? %s)", strings.ReplaceAll(r.path, "¿", "?"), fallback)
+		return fmt.Sprintf("(%s ?? %s)", r.safe(), fallback)
 	case "then":
 		return fmt.Sprintf("(if %s { %s } else { %s })", a.test(r), bare, fallback)
 	case "else":
@@ -123,14 +127,15 @@ func (a author) read(k kind) string {
 
 // test is a condition from which the checker may learn that something is there.
 func (a author) test(r read) string {
-	safe, value := strings.ReplaceAll(r.path, "¿", "?"), constants[r.kind][0]
+	safe, value := r.safe(), constants[r.kind][0]
 	root, _, _ := strings.Cut(r.path, "¿")
 	phase, isPhase := strings.CutPrefix(root, "phases.")
 	if !isPhase || chance(a.T, 30) {
 		phase = pick(a.T, a.phases...)
 	}
+	visits := "visits." + phase + pick(a.T, " > 0", " > 1", " == 0", " == 1", " != 0", " >= 1", " < 2", " < inputs.rounds", " > inputs.rounds - 2", " >= vars.count")
 	return "(" + pick(a.T,
-		"visits."+phase+pick(a.T, " > 0", " > 1", " == 0", " == 1", " != 0", " >= 1", " < 2", " < inputs.rounds", " > inputs.rounds - 2"),
+		visits, visits,
 		root+pick(a.T, " != nil", " == nil"),
 		safe+pick(a.T, " != nil", " == nil", " == "+value, " != "+value, " in ["+value+"]", " in [nil, "+value+"]"),
 	) + ")"

@@ -64,10 +64,10 @@ func generate(t *rapid.T, path, callee string, count *tally) *engine.Mode {
 	if mode == nil {
 		return nil
 	}
-	for range 12 {
+	for range 16 {
 		s := pick(t, d.sites...)
 		earlier := s.in[s.key]
-		s.in[s.key] = d.fill(s.form, pick(t, 0, 1, 2))
+		s.in[s.key] = d.fill(s.form, pick(t, -1, -1, 1, 2))
 		if changed := d.load(count); changed != nil {
 			mode = changed
 		} else {
@@ -183,11 +183,11 @@ func (d *draft) aftermath(ph object, order []string, i int) {
 			ph["set"] = d.open(set, v.path, string(v.kind), constants[v.kind][0])
 		}
 	}
-	if set["maybe"] != nil && chance(d.T, 50) {
-		set["maybe"] = "nil"
+	if chance(d.T, 25) {
+		ph["set"], set["maybe"] = set, "nil"
 	}
-	if chance(d.T, 30) {
-		ph["emit"] = []object{d.open(d.open(object{}, "when", "<bool>", "true"), "notice", "Now {{ <int> + 1 }}", "Now")}
+	if chance(d.T, 50) {
+		ph["emit"] = []object{d.open(d.open(object{}, "when", "<bool>", "true"), "notice", "Now {{ upper(<text>) }}", "Now")}
 	}
 	var routes []object
 	for range pick(d.T, 0, 1, 1, 2) {

@@ -24,7 +24,7 @@ import (
 
 // TestMain makes the run the same each time, unless flags say otherwise.
 func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
@@ -43,13 +43,13 @@ func TestGeneratedModes(t *testing.T) {
 		if mode == nil {
 			return
 		}
-		for range 3 {
+		for i := range 8 {
 			plan, err := mode.Plan(drawOptions(t))
 			if err != nil {
 				t.Log("not planned:", err) // such as a quorum above the size of the panel
 				continue
 			}
-			w := world{seed: rapid.Uint64().Draw(t, "replies")}
+			w := world{seed: rapid.Uint64().Draw(t, "replies"), luck: pick(t, 20, 8, 4)}
 			whole := w.play(t, plan, new(journal.Journal))
 			if most := plan.Limits().Calls; most >= 0 {
 				if bounded++; len(whole.calls) > most {
@@ -59,8 +59,8 @@ func TestGeneratedModes(t *testing.T) {
 			if runs++; whole.Status == journal.Completed {
 				completed++
 			}
-			// The last record is the status that closes the run.
-			for range 3 {
+			if i < 3 {
+				// The last record is the status that closes the run.
 				w.checkResume(t, whole, rapid.IntRange(1, len(whole.records)-1).Draw(t, "records kept"))
 			}
 		}
@@ -87,14 +87,18 @@ func drawOptions(t *rapid.T) engine.Options {
 }
 
 // A world answers each call at random, but always the same call the same way.
-type world struct{ seed uint64 }
+type world struct {
+	seed uint64
+	// Three calls in luck go wrong.
+	luck int
+}
 
 func (w world) answer(call engine.Call) (driver.Reply, error) {
 	key := fnv.New64()
 	fmt.Fprint(key, call.Key)
 	random := rand.New(rand.NewPCG(w.seed, key.Sum64()))
 	one := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	switch random.IntN(12) {
+	switch random.IntN(w.luck) {
 	case 0:
 		return driver.Reply{}, &driver.Error{Kind: driver.KindTimeout, Message: "A scripted timeout."}
 	case 1:
