@@ -8,6 +8,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
+	"palabre/engine/journal"
 )
 
 const defaultParallel = 16
@@ -86,7 +87,7 @@ func (a *asking) prepare() (err error) {
 	var quorumErr, parallelErr, timeoutErr error
 	a.quorum, quorumErr = a.env.Int(a.spec.Quorum, min(len(items), 1), spec.MaxFanOut, len(items))
 	a.parallel, parallelErr = a.env.Int(a.spec.Parallel, 1, spec.MaxFanOut, defaultParallel)
-	a.timeout, timeoutErr = a.frame.timeout()
+	a.timeout, timeoutErr = timeoutOf(a.last, a.env)
 	if err := errors.Join(quorumErr, parallelErr, timeoutErr); err != nil {
 		return err
 	}
@@ -161,7 +162,9 @@ func (s *slot) spend(effect *Effect, ask *spec.Ask) bool {
 func (a *asking) settle(s *slot, effect *Effect) {
 	if effect.Failure == nil {
 		s.reply = effect
-		a.succeeded++
+		if a.succeeded++; !a.spec.Unrecorded {
+			a.answered++
+		}
 	} else {
 		s.failure = effect.Failure
 		a.gaveUp++
@@ -269,6 +272,12 @@ func (a *asking) receive(ctx context.Context, n news) {
 		} else {
 			a.settle(s, effect)
 		}
+		if warning := a.unmetered(effect); warning != "" {
+			a.queue(s, Warning(warning))
+		}
+		if a.underWay > 0 {
+			a.stop(a.noteStatus(a.frame, journal.Running))
+		}
 	}
 	ended.Usage = a.report.Usage
 	a.trace(ended)
@@ -278,6 +287,7 @@ func (a *asking) receive(ctx context.Context, n news) {
 func (a *asking) finish() (map[string]any, error) {
 	replies, failures := []any{}, []any{}
 	var first *Failure
+	a.answered = 0
 	for _, s := range a.slots {
 		switch {
 		case s.reply != nil:

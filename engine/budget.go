@@ -56,7 +56,25 @@ func (r *run) checkBudget(underWay int) *Failure {
 	default:
 		return nil
 	}
-	return failf(KindBudgetExceeded, "the budget of %s is spent; raise --max-%s to go on", spent, flag)
+	failure := failf(KindBudgetExceeded, "the budget of %s is spent; raise --max-%s to go on", spent, flag)
+	failure.Budget = flag
+	return failure
+}
+
+// unmetered says, once for each agent, that a budget cannot count what it uses.
+func (r *run) unmetered(call *Effect) (warning string) {
+	switch b := r.plan.Budget; {
+	case call.Failure != nil || r.warned[call.Agent]:
+		return ""
+	case b.Tokens > 0 && call.Usage == nil:
+		warning = "tokens"
+	case b.Cost > 0 && (call.Usage == nil || call.Usage.CostUSD == nil):
+		warning = "cost"
+	default:
+		return ""
+	}
+	r.warned[call.Agent] = true
+	return fmt.Sprintf("%s reports no %s, so the budget does not count its calls; --max-calls does", call.Agent, warning)
 }
 
 // active is how long the run has been at work, in this process and earlier ones.

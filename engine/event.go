@@ -40,6 +40,7 @@ type Event struct {
 	Phase      string            `json:"phase"`
 	Kind       driver.Kind       `json:"kind"`
 	RetryAfter driver.RetryAfter `json:"retryAfter"`
+	Budget     string            `json:"budget"`
 	Prompt     string            `json:"prompt"`
 	Commands   []string          `json:"commands"`
 
@@ -47,6 +48,7 @@ type Event struct {
 	SessionID  string          `json:"sessionId"`
 	Status     journal.Status  `json:"status"`
 	Outcome    string          `json:"outcome"`
+	Resumable  bool            `json:"resumable"`
 	ExitCode   int             `json:"exitCode"`
 	Result     json.RawMessage `json:"result"`
 	Usage      Usage           `json:"usage"`

@@ -36,6 +36,8 @@ type Failure struct {
 	Kind    driver.Kind    `json:"kind"`
 	Message string         `json:"message"`
 	Details driver.Details `json:"details,omitzero"`
+	// Budget names the budget that is spent: "calls", "tokens", "cost" or "duration".
+	Budget string `json:"budget,omitempty"`
 
 	// shown is set once an event has reported the failure.
 	shown bool
@@ -88,9 +90,18 @@ func (f *Failure) retryable() bool {
 	return f.catchable()
 }
 
+func (f *Failure) neverStarted() bool {
+	return f != nil && (f.Kind == driver.KindCommandNotFound || f.Kind == driver.KindSpawnFailed)
+}
+
+// mendable reports whether a resume could get past the failure, or would only replay it.
+func (f *Failure) mendable() bool {
+	return f.Agent != "" || f.neverStarted() || f.Kind == driver.KindCancelled || f.Kind == KindBudgetExceeded || f.Kind == KindStorageError
+}
+
 func (f *Failure) fields() map[string]any {
 	fields := map[string]any{"kind": string(f.Kind), "message": f.Message}
-	for name, value := range map[string]string{"phase": f.Phase, "agent": f.Agent, "role": f.Role} {
+	for name, value := range map[string]string{"phase": f.Phase, "agent": f.Agent, "role": f.Role, "budget": f.Budget} {
 		if value != "" {
 			fields[name] = value
 		}

@@ -153,6 +153,8 @@ func (f *frame) visit(ctx context.Context) (spec.Edge, error) {
 	value, err := f.act(ctx)
 	f.refresh(f.now)
 	if failure, failed := errors.AsType[*Failure](err); failed && failure.catchable() && ph.OnError.Name != "" {
+		// What an earlier visit gave must not pass for this one's.
+		f.phases[ph.Name] = nil
 		if f.setSession("error", failure.value()); !failure.shown && !f.replaying {
 			f.send(f.key, Warning(failure.Message))
 		}
@@ -215,12 +217,12 @@ func (f *frame) caught(failure *Failure) bool {
 	return failure.catchable() && (f.last.OnError.Name != "" || f.caller != nil && f.caller.caught(failure))
 }
 
-func (f *frame) timeout() (time.Duration, error) {
-	e := f.last.TimeoutSeconds
+func timeoutOf(ph *spec.Phase, env *eval.Env) (time.Duration, error) {
+	e := ph.TimeoutSeconds
 	if e == nil {
-		return f.last.Timeout, nil
+		return ph.Timeout, nil
 	}
-	value, err := f.env.Value(e)
+	value, err := env.Value(e)
 	seconds, _ := value.(float64)
 	if whole, ok := value.(int); ok {
 		seconds = float64(whole)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,11 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"palabre/engine/driver"
 	"palabre/engine/internal/bound"
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/jsonval"
-	"palabre/engine/internal/proc"
 	"palabre/engine/internal/spec"
 	"palabre/engine/text"
 	"palabre/presets"
@@ -52,7 +49,7 @@ func (m *Mode) Plan(opts Options) (*Plan, error) {
 	if p.Seating, err = fillSeats(m.spec, p.Inputs, opts); err != nil {
 		return nil, err
 	}
-	return p, p.checkNumbers()
+	return p, p.checkSettled()
 }
 
 func (m *Mode) accepts(preset *Preset) error {
@@ -116,30 +113,6 @@ func lookUp(opts Options, keys []string) (key string, value any, found bool) {
 	return "", nil, false
 }
 
-// checkNumbers refuses now a limit or a quorum that the inputs and seats already make impossible.
-func (p *Plan) checkNumbers() error {
-	env := p.settledEnv()
-	for _, ph := range bound.Reachable(p.mode.spec, env) {
-		if bound.Settled(p.mode.spec, ph.Limit) {
-			if _, err := env.Int(ph.Limit, 0, spec.MaxVisits, 0); err != nil {
-				return err
-			}
-		}
-		if ph.Ask == nil || !bound.Settled(p.mode.spec, ph.Ask.Each) || !bound.Settled(p.mode.spec, ph.Ask.Quorum) {
-			continue
-		}
-		items, listErr := env.List(ph.Ask.Each)
-		quorum, err := env.Int(ph.Ask.Quorum, 1, spec.MaxFanOut, 0)
-		if err = errors.Join(listErr, err); err != nil {
-			return err
-		}
-		if quorum > len(items) {
-			return fmt.Errorf("phase %q needs a quorum of %d but asks only %d; lower the quorum or add agents", ph.Name, quorum, len(items))
-		}
-	}
-	return nil
-}
-
 // settledEnv holds what the run cannot change.
 func (p *Plan) settledEnv() *eval.Env {
 	env := eval.NewEnv(p.mode.spec.Library, p.Session.Language)
@@ -191,36 +164,6 @@ func (p *Plan) Limits() Limits {
 		return n
 	}
 	return Limits{Calls: most(bound.Calls), Asks: most(bound.Asks), Replies: most(bound.Replies)}
-}
-
-// Check finds, at no cost, a seated agent that cannot answer or a program that is not installed.
-// Its error is a *Failure.
-func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
-	for _, agent := range p.Seating.inUse(p.mode.spec) {
-		opened, err := drivers(agent.Name)
-		if checker, ok := opened.(driver.Checker); ok && err == nil {
-			err = checker.Check(ctx, agent.Model)
-		}
-		if err != nil {
-			failure := failureOf(err)
-			failure.Agent, failure.Role = agent.Name, agent.Role
-			return failure
-		}
-	}
-	for _, ph := range bound.Reachable(p.mode.spec, p.settledEnv()) {
-		if ph.Run == nil {
-			continue
-		}
-		// A path may name a file that an earlier phase makes.
-		if name, constant := ph.Run.Args[0].Constant(); constant && !strings.ContainsAny(name, `/\`) {
-			if _, err := proc.Find(name, p.Session.Dir); err != nil {
-				failure := programFailure(name, err)
-				failure.Phase = ph.Name
-				return failure
-			}
-		}
-	}
-	return nil
 }
 
 func checkRole(role string) (string, error) {

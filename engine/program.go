@@ -97,7 +97,7 @@ func (f *frame) prepareProgram(ctx context.Context) (func(*Effect), error) {
 		}
 		program.Args = append(program.Args, arg)
 	}
-	timeout, err := f.timeout()
+	timeout, err := timeoutOf(f.last, f.env)
 	if err == nil {
 		program.Stdin, err = f.env.Render(f.last.Run.Stdin)
 	}

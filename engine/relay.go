@@ -47,9 +47,16 @@ func (f *frame) relayRequest() (RelayRequest, error) {
 	}
 	fields, fieldsErr := f.evaluate(f.last.Relay)
 	message, messageErr := f.env.Render(f.last.Prompt)
-	timeout, timeoutErr := f.timeout()
+	request := relayRequestOf(f.key, fields)
+	var timeoutErr error
+	request.Message = message
+	request.Timeout, timeoutErr = timeoutOf(f.last, f.env)
+	return request, errors.Join(fieldsErr, messageErr, timeoutErr)
+}
+
+func relayRequestOf(key Key, fields map[string]any) RelayRequest {
 	return RelayRequest{
-		Key: f.key, From: eval.Text(fields["from"]), To: eval.Text(fields["to"]), Message: message, Subject: eval.Text(fields["subject"]),
-		Task: eval.Text(fields["task"]), PR: eval.Text(fields["pr"]), Open: fields["open"] == true, Timeout: timeout,
-	}, errors.Join(fieldsErr, messageErr, timeoutErr)
+		Key: key, From: eval.Text(fields["from"]), To: eval.Text(fields["to"]), Subject: eval.Text(fields["subject"]),
+		Task: eval.Text(fields["task"]), PR: eval.Text(fields["pr"]), Open: fields["open"] == true,
+	}
 }

@@ -32,12 +32,15 @@ func (a *asking) prompt(s *slot) (string, error) {
 		prompt += fmt.Sprintf(trailerRequest, a.spec.Trailer.JSON)
 	}
 	if s.refused != nil {
-		const longestQuote = 16 << 10
-		quote := strings.ToValidUTF8(s.refused.Text[:min(len(s.refused.Text), longestQuote)], "")
 		_, reason, _ := strings.Cut(s.refused.Failure.Message, refusedBecause)
-		prompt += fmt.Sprintf(repairRequest, "> "+strings.ReplaceAll(quote, "\n", "\n> "), reason)
+		prompt += fmt.Sprintf(repairRequest, "> "+strings.ReplaceAll(excerpt(s.refused.Text), "\n", "\n> "), reason)
 	}
 	return prompt, nil
+}
+
+func excerpt(reply string) string {
+	const longest = 16 << 10
+	return strings.ToValidUTF8(reply[:min(len(reply), longest)], "")
 }
 
 const refusedBecause = " gave a reply that does not fit: "
@@ -59,6 +62,7 @@ func (a *asking) judge(ctx context.Context, n news) *Effect {
 	default:
 		if reason := a.refusal(s, effect); reason != "" {
 			effect.Failure = failf(KindInvalidOutput, "%s%s%s", s.agent.Name, refusedBecause, reason)
+			effect.Failure.Details.Raw = new(excerpt(effect.Text))
 		}
 	}
 	if failure := effect.Failure; failure != nil {

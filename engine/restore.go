@@ -82,12 +82,30 @@ func (p *Plan) reseat(changed map[string][]Pick, agents []Agent) (seating, error
 		picks[seat.Name] = append(kept, changed[seat.Name]...)
 	}
 	seats, err := fillSeats(m, p.Inputs, Options{Seats: picks, Agents: agents})
+	if err != nil {
+		return seats, err
+	}
 	for _, seat := range m.Seats {
-		if was, is := len(p.Seating.Seats[seat.Name]), len(seats.Seats[seat.Name]); err == nil && seat.List && was != is {
-			err = fmt.Errorf("seat %q held %d agents and cannot now hold %d; name all of them, in order, with the new one in place of the old", seat.Name, was, is)
+		was, is := p.Seating.Seats[seat.Name], seats.Seats[seat.Name]
+		if seat.List && len(was) != len(is) {
+			return seats, fmt.Errorf("seat %q held %d agents and cannot now hold %d; name all of them, with the new one in place of the old", seat.Name, len(was), len(is))
+		}
+		if seat.List {
+			keepPlaces(was, is)
 		}
 	}
-	return seats, err
+	return seats, nil
+}
+
+// keepPlaces moves each agent that stays in a list back to where it was, since stored replies go by place.
+func keepPlaces(was, is []Agent) {
+	for place := range was {
+		for at := range is {
+			if is[place].Name != was[place].Name && is[at].Name == was[place].Name && is[at].Name != was[at].Name {
+				is[place], is[at] = is[at], is[place]
+			}
+		}
+	}
 }
 
 // Inspect replays a stored run as far as it goes, and calls nothing. The mode's view is evaluated at now.

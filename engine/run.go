@@ -29,6 +29,9 @@ type run struct {
 	// visits numbers the visits for Key; turns and expectedTurns number the asks for events.
 	visits               map[string]int
 	turns, expectedTurns int
+	// answered counts the replies of the ask under way, which enter the transcript when it ends.
+	answered int
+	warned   map[string]bool
 }
 
 // Run interprets the plan until it ends, fails or is suspended, and appends to the journal as it goes.
@@ -77,7 +80,7 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 	host = host.withDefaults()
 	return &run{
 		plan: p, host: host, log: j, past: past, report: Report{Plan: p, UpdatedAt: past.updatedAt},
-		now: p.Session.StartedAt, resumedAt: host.Now(), visits: map[string]int{},
+		now: p.Session.StartedAt, resumedAt: host.Now(), visits: map[string]int{}, warned: map[string]bool{},
 		expectedTurns: bound.Most(p.mode.spec, p.settledEnv(), bound.Asks) % bound.Unbounded,
 	}, nil
 }
@@ -172,6 +175,7 @@ func (r *run) close(top *frame) {
 	fields := map[string]any{
 		"outputPath": nil, "sessionId": nil, "status": report.Status, "outcome": report.Outcome,
 		"exitCode": report.ExitCode, "result": report.Result, "usage": report.Usage,
+		"resumable": r.log != nil && report.Status != journal.Completed && (report.Failure == nil || report.Failure.mendable()),
 	}
 	if report.ExportPath != "" {
 		fields["outputPath"] = report.ExportPath
@@ -188,7 +192,7 @@ func (r *run) noteStatus(f *frame, status journal.Status) error {
 	}
 	return r.append(journal.TypeStatus, statusRecord{
 		Summary: journal.Summary{
-			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: len(r.report.Transcript),
+			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: len(r.report.Transcript) + r.answered,
 		},
 		ActiveMs: r.active().Milliseconds(), Failure: r.report.Failure, ExportPath: r.report.ExportPath,
 	})

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -54,6 +55,66 @@ phases:
 	expect(t, "events", events, "start turn-start:ann message:ann done")
 	expect(t, "result", report.Result, any("checked ann on critic, 1 said"))
 	expect(t, "third message", report.Transcript[2].Text, "bob on round 2")
+}
+
+func TestWhatIsKnownBeforeTheRunFailsBeforeIt(t *testing.T) {
+	mode := modeFrom(t, "outer.yaml", `
+inputs: {rounds: {type: integer}, seconds: {type: integer, default: 5}, helper: {type: string, default: bob}}
+seats: {talker: {}}
+start: talk
+phases:
+  talk: {ask: agent(inputs.helper), prompt: go, timeout: inputs.seconds, next: delegate}
+  delegate: {call: inner.yaml, with: {rounds: inputs.rounds, about: phases.talk.text}, next: finished}
+  finished: {end: success}
+`, "inner.yaml", `
+inputs: {rounds: {type: integer, minimum: 1, maximum: 9}, about: {type: string}}
+seats: {talker: {}}
+start: talk
+phases:
+  talk:
+    ask: seats.talker
+    prompt: "{{ inputs.about }}"
+    limit: inputs.rounds
+    next: [{when: visits.talk < inputs.rounds, to: talk}, {to: build}]
+  build: {run: [no-such-tool], next: finished}
+  finished: {end: success}
+`)
+	for want, inputs := range map[string]map[string]any{
+		"must be <= 9":        {"rounds": 10},
+		"timeout gave 0":      {"rounds": 1, "seconds": 0},
+		`did you mean "bob"?`: {"rounds": 1, "helper": "bop"},
+	} {
+		_, err := mode.Plan(engine.Options{Inputs: inputs, Agents: testAgents, Seats: map[string][]engine.Pick{"talker": {{Agent: "ann"}}}})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v, want %q", inputs, err, want)
+		}
+	}
+	plan := planned(t, mode, engine.Options{Inputs: map[string]any{"rounds": 2}})
+	expect(t, "most calls", plan.Limits().Calls, 3)
+	failure, _ := errors.AsType[*engine.Failure](plan.Check(t.Context(), func(string) (driver.Driver, error) { return nil, nil }))
+	expect(t, "missing program", failure.Phase+" "+string(failure.Kind), "delegate/build command-not-found")
+}
+
+func TestAFailedVisitDoesNotKeepTheOneBefore(t *testing.T) {
+	plan := planned(t, modeFrom(t, "twice.yaml", `
+seats: {judge: {}}
+start: judge
+phases:
+  judge:
+    ask: seats.judge
+    prompt: go
+    limit: 2
+    onError: finished
+    next: [{when: visits.judge < 2, to: judge}, {to: finished}]
+  finished: {end: success, result: phases.judge?.text}
+`), engine.Options{})
+	report, _ := played(t.Context(), t, plan, nil, engine.Host{Ask: func(ctx context.Context, call engine.Call) (driver.Reply, error) {
+		if call.Visit == 2 {
+			return failing(driver.KindTimeout)
+		}
+		return echo(ctx, call)
+	}})
+	expect(t, "result", report.Result, nil)
 }
 
 func TestOneVisitPastTheLimitIsAnError(t *testing.T) {

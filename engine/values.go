@@ -84,7 +84,13 @@ func (m Message) value() map[string]any {
 }
 
 func (f *Failure) value() map[string]any {
-	return map[string]any{"phase": f.Phase, "agent": f.Agent, "role": f.Role, "turn": f.Turn, "kind": string(f.Kind), "message": f.Message}
+	refused := ""
+	if f.Kind == KindInvalidOutput && f.Details.Raw != nil {
+		refused = *f.Details.Raw
+	}
+	return map[string]any{
+		"phase": f.Phase, "agent": f.Agent, "role": f.Role, "turn": f.Turn, "kind": string(f.Kind), "message": f.Message, "text": refused,
+	}
 }
 
 func (u Usage) value() map[string]any {

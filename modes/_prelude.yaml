@@ -102,6 +102,12 @@ parts:
     | {{ t.errorKind }} | {{ session.error.kind }} |
     | Message | {{ cell(session.error.message) }} |
 
+    {{ if session.error.text != "" }}
+    {{ t.refused }}
+
+    {{ fence(session.error.text) }}
+
+    {{ end }}
     {{ end }}
 
 # The French labels without accents are the ones that existing exports have.
@@ -123,6 +129,7 @@ messages:
   noContext: {en: No file was given., fr: Aucun fichier n'a été fourni.}
   turn: {en: Turn, fr: Tour}
   errorKind: {en: Error kind, fr: Type d'erreur}
+  refused: {en: "The reply that was refused:", fr: "La réponse refusée :"}
   role: {en: Role, fr: Rôle}
   finalSummary: {en: Final summary, fr: Synthèse finale}
   summaryOff: {en: _The summary was disabled._, fr: _La synthèse était désactivée._}

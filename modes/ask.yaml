@@ -67,7 +67,11 @@ phases:
       - to: answered
 
   summary:
-    ask: seats.summary
+    # An agent that has just failed is not asked again: the last one that answered stands in.
+    ask: >-
+      if seats.summary.name in map(phases.ask.failures, .agent) {
+        merge(seats.panel[last(phases.ask.replies).index], {role: seats.summary.role, instruction: seats.summary.instruction})
+      } else { seats.summary }
     record: false
     prompt: |
       {{ parts.brief }}
@@ -121,7 +125,7 @@ export: |
   {{ parts.tableStart }}
   | Agents | {{ cell(join(map(seats.panel, .name), ", ")) }} |
   | {{ t.autoPull }} | {{ if session.pullModels { t.yes } else { t.no } }} |
-  | {{ t.summary }} | {{ cell(seats.summary?.name ?? t.no) }} |
+  | {{ t.summary }} | {{ cell(phases.summary?.agent ?? seats.summary?.name ?? t.no) }} |
   | {{ t.expected }} | {{ len(seats.panel) }} |
   | {{ t.received }} | {{ len(transcript) }} |
   {{ if defs.missing != "" }}

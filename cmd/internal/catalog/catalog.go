@@ -84,6 +84,11 @@ func (c Catalog) ScopeOf(path string) Scope {
 	case c.liesIn(path, c.Dir):
 		return Project
 	}
+	// A link, or a folder reached through one, can spell a project's file as if it lay elsewhere.
+	actual, pathErr := filepath.EvalSymlinks(path)
+	if dir, dirErr := filepath.EvalSymlinks(c.Dir); pathErr == nil && dirErr == nil && (Catalog{Dir: dir}).liesIn(actual, dir) {
+		return Project
+	}
 	return ""
 }
 

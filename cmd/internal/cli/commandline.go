@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -101,7 +100,7 @@ func (a *app) firstPositional(line commandLine, model *kong.Application) int {
 		name := strings.TrimLeft(args[i], "-")
 		takes := arityIn(model.Node, name)
 		if takes == unknownArity {
-			takes = a.arityOfModeFlag(name, args[i+1], line, model)
+			takes = a.arityOfModeFlag(name, args[i+1:], line, model)
 		}
 		for takes != takesNone && i+1 < len(args) && !isFlag(args[i+1]) {
 			if i++; takes == takesOne {
@@ -112,17 +111,30 @@ func (a *app) firstPositional(line commandLine, model *kong.Application) int {
 	return -1
 }
 
-// arityOfModeFlag judges a flag that no command declares. It matters only when the next word could be
-// the command or a preset, and the flag then takes that word only if the likely mode says so.
-func (a *app) arityOfModeFlag(name, next string, line commandLine, model *kong.Application) arity {
-	if !a.isCommandWord(next, model) && !slices.Contains(catalog.Names(a.catalog().Presets()), next) {
+// arityOfModeFlag judges a flag that no command declares, by the first mode that has it among
+// the one that a later word names, the one after --mode, and the two that Palabre's flags come from.
+func (a *app) arityOfModeFlag(name string, following, line commandLine, model *kong.Application) arity {
+	// One value and then a flag, or nothing: no positional is at stake.
+	if !a.couldLead(following[0], model) && (len(following) == 1 || isFlag(following[1])) && !strings.Contains(following[0], " ") {
 		return takesOne
 	}
-	mode, _, err := a.catalog().Mode(cmp.Or(line.value("--mode"), defaultMode))
-	if err != nil {
-		return takesNone
+	candidates := slices.DeleteFunc(slices.Clone(following), func(word string) bool { return isFlag(word) || !a.couldLead(word, model) })
+	for _, ref := range append(candidates, line.value("--mode"), defaultMode, "ask") {
+		if preset, err := a.catalog().Preset(ref); err == nil {
+			ref = preset.ModePath()
+		}
+		if mode, _, err := a.catalog().Mode(ref); err == nil {
+			if takes := arityIn(&kong.Node{Flags: a.newModeFlags(context.Background(), mode).flags}, name); takes != unknownArity {
+				return takes
+			}
+		}
 	}
-	return max(takesNone, arityIn(&kong.Node{Flags: a.newModeFlags(context.Background(), mode).flags}, name))
+	return takesNone
+}
+
+// couldLead reports whether a word would mean more than a subject as the first positional.
+func (a *app) couldLead(word string, model *kong.Application) bool {
+	return a.isCommandWord(word, model) || slices.Contains(catalog.Names(a.catalog().Presets()), word)
 }
 
 func arityIn(node *kong.Node, name string) arity {

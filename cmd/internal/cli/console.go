@@ -67,5 +67,5 @@ func (a *app) console(j *job, cancel context.CancelFunc) render.Console {
 		})
 	}
 	j.live.Stream = j.live.Stream || isTerminal(a.stdout)
-	return &render.Plain{Output: output, Lines: lines, Stderr: a.stderr, French: language == "fr"}
+	return &render.Plain{Output: output, Lines: lines, Stderr: a.stderr, French: language == "fr", Replies: j.plan.Limits().Replies}
 }

@@ -44,6 +44,8 @@ type job struct {
 	// journal is nil until a new run starts; store says whether it will get one.
 	journal *journal.Journal
 	store   bool
+	// atGate is set for a stored run that waits for a command.
+	atGate bool
 	// exportDir is empty for a run that leaves no export.
 	exportDir string
 }

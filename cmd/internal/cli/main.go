@@ -38,7 +38,11 @@ const description = `Run debates, questions, reviews and your own workflows on t
 
 // Main runs one command and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	cancelling := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		cancelling = append(cancelling, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), cancelling...)
 	defer stop()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, now: time.Now, flags: &globalFlags{}}
 	err := a.dispatch(ctx, args)

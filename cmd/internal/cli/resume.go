@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,6 +47,9 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer j.journal.Close()
+	if c.Command != nil && !j.atGate {
+		return fmt.Errorf("run %s is not waiting at a gate, so --command would answer one that nobody has seen; resume it without", c.ID)
+	}
 	if !c.Yes {
 		preview := j.preamble[len(j.preamble)-1]
 		if a.flags.wantsNDJSON() {
@@ -98,6 +102,7 @@ func (a *app) reopen(ctx context.Context, id string, wanted changes) (j *job, er
 	wanted.live.PullModels = wanted.live.PullModels || session.PullModels
 	j = a.newJob(ctx, cfg, wanted.live)
 	j.journal, j.preamble = stored.journal, slices.Concat(warnings, []engine.Event{engine.Notice(describeStored(id, stored.Report))})
+	j.atGate = stored.Gate != nil
 	j.plan, err = stored.Plan.With(engine.Changes{Seats: seats, Agents: agentsOf(cfg.Agents), Budget: wanted.budget, Dir: a.dir})
 	if err == nil {
 		err = a.preflight(ctx, j)
@@ -136,14 +141,19 @@ func (a *app) inspect(ctx context.Context, run sessions.Run) (stored storedRun, 
 // configOfStored returns --config, else the file that the run was started with, else the usual one.
 func (a *app) configOfStored(ctx context.Context, stored storedRun) (*config.Config, error) {
 	own := a.vouched(stored.journal, stored.Plan)
-	if !own {
-		if err := a.trustStoredMode(ctx, stored.journal, stored.Plan); err != nil {
+	// Somebody else's journal chose the inputs and replies too, so trust in its mode's file is not enough.
+	if !own && needsApproval(stored.Plan.Mode()) {
+		if err := a.requireTrust(ctx, stored.journal.Path(), claims(stored.Plan)); err != nil {
 			return nil, err
 		}
 	}
 	recorded := stored.Plan.Setup().Session.Config
-	if _, err := os.Stat(recorded); err != nil || a.flags.Config != "" {
+	_, err := os.Stat(recorded)
+	switch {
+	case recorded == "" || a.flags.Config != "", err != nil && filepath.Base(recorded) == config.FileName: // the project has moved
 		return a.loadConfig(ctx)
+	case err != nil:
+		return nil, fmt.Errorf("the run's config, %s, is gone; name another with --config", recorded)
 	}
 	file, err := config.Find(recorded, a.dir, a.home)
 	if err == nil && (file.InProject || !own && recorded != config.GlobalPath(a.home)) {

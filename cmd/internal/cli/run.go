@@ -48,8 +48,8 @@ func (a *app) runMode(ctx context.Context, word string, line commandLine, model 
 	presetWord := ""
 	if at := a.firstPositional(line, model); at >= 0 && slices.Contains(catalog.Names(a.catalog().Presets()), line[at]) {
 		presetWord, line = line[at], slices.Delete(slices.Clone(line), at, at+1)
-	} else if word == "" && at == 0 {
-		if err := a.refuseTypo(line[0], model); err != nil {
+	} else if word == "" && at >= 0 && line.value("--mode") == "" {
+		if err := a.refuseTypo(line[at], model); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"palabre/cmd/internal/catalog"
 	"palabre/engine"
@@ -15,7 +16,8 @@ import (
 // trustRequest asks for the trust of a project's config for each file of the project that runs
 // a program, relays, or stands in for something built in.
 func (a *app) trustRequest(ctx context.Context, req request) error {
-	if p := req.preset; p != nil && a.catalog().ReplacesBuiltin(p.Path()) {
+	// A preset chooses the mode and its inputs, and so what its programs are given.
+	if p := req.preset; p != nil && (a.catalog().ReplacesBuiltin(p.Path()) || needsApproval(req.mode) && a.catalog().ScopeOf(p.Path()) == catalog.Project) {
 		if err := a.trustSource(ctx, p.Path(), p.Source()); err != nil {
 			return err
 		}
@@ -49,7 +51,7 @@ func claims(plan *engine.Plan) []byte {
 	if path := plan.Setup().Session.Config; path != "" {
 		all = fmt.Appendf(all, "config %q\n", path)
 	}
-	if mode := plan.Mode(); mode.HasSideEffects() && !isCurrentBuiltin(mode) {
+	if mode := plan.Mode(); needsApproval(mode) {
 		sources := mode.Sources()
 		for _, path := range slices.Sorted(maps.Keys(sources)) {
 			all = fmt.Appendf(all, "%q %q\n", path, sources[path])
@@ -58,16 +60,20 @@ func claims(plan *engine.Plan) []byte {
 	return all
 }
 
-func isCurrentBuiltin(mode *engine.Mode) bool {
+// needsApproval reports whether a mode has side effects and is not, to the letter, one of this binary's.
+func needsApproval(mode *engine.Mode) bool {
+	if !mode.HasSideEffects() {
+		return false
+	}
 	for path, stored := range mode.Sources() {
-		if (catalog.Catalog{}).ScopeOf(path) != catalog.Builtin {
-			return false
+		if !strings.HasPrefix(path, engine.BuiltinPrefix) {
+			return true
 		}
 		if current, err := engine.ReadSource(path); err != nil || current != stored {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // vouchFor notes in the user's own store that this user ran the journal. A journal may come with a cloned
@@ -83,23 +89,4 @@ func (a *app) vouchFor(j *job) {
 func (a *app) vouched(stored *journal.Journal, plan *engine.Plan) bool {
 	claimed := claims(plan)
 	return claimed == nil || stored.Path() != "" && a.trustStore().Trusted(stored.Path(), claimed)
-}
-
-// trustStoredMode is for a journal that this user did not start: each file of its mode must be trusted as stored.
-func (a *app) trustStoredMode(ctx context.Context, stored *journal.Journal, plan *engine.Plan) error {
-	mode := plan.Mode()
-	if !mode.HasSideEffects() || isCurrentBuiltin(mode) {
-		return nil
-	}
-	for path, content := range mode.Sources() {
-		known := a.trustStore().Trusted(filepath.Join(a.dir, path), []byte(content)) || a.trustStore().Trusted(path, []byte(content))
-		if scope := a.catalog().ScopeOf(path); scope == catalog.Builtin || scope == catalog.User {
-			current, err := engine.ReadSource(path)
-			known = err == nil && current == content
-		}
-		if !known {
-			return a.requireTrust(ctx, stored.Path(), claims(plan))
-		}
-	}
-	return nil
 }

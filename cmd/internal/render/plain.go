@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"palabre/engine"
-	"palabre/engine/driver"
 	"palabre/engine/journal"
 	"palabre/engine/text"
 )
@@ -21,13 +20,15 @@ type Plain struct {
 	Stderr io.Writer
 	// French chooses the labels.
 	French bool
+	// Replies is the most that the run can give.
+	Replies int
 
 	// streamed is what has been printed of the reply under way.
 	streamed  strings.Builder
 	lastReply string
 	// labelled is set when the reply to come has its heading already.
 	labelled bool
-	failure  driver.Kind
+	failure  engine.Event
 }
 
 func (p *Plain) label(english, french string) string {
@@ -96,7 +97,7 @@ func (p *Plain) Event(e engine.Event) {
 	case "warning":
 		p.complain(p.label("Warning:", "Attention :"), e.Message)
 	case "error":
-		p.failure = e.Kind
+		p.failure = e
 		p.complain(p.label("Error:", "Erreur :"), e.Message)
 	case "done":
 		p.done(e)
@@ -127,8 +128,8 @@ func (p *Plain) header(e engine.Event) {
 		separator = " <-> "
 	}
 	var counts []string
-	if e.Turns > 0 {
-		counts = append(counts, fmt.Sprintf(p.label("Responses: %d", "Réponses : %d"), e.Turns))
+	if e.Turns > 0 && p.Replies > 0 {
+		counts = append(counts, fmt.Sprintf(p.label("Responses: %d", "Réponses : %d"), p.Replies))
 	}
 	if e.SummaryEnabled {
 		counts = append(counts, p.label("Summary: ", "Synthèse : ")+e.SummaryAgent)
@@ -175,17 +176,16 @@ func holds(value any, reply string) bool {
 	return value == reply
 }
 
-// ResumeCommand is the command that carries a run on after its done event, or "" when none can.
-func ResumeCommand(done engine.Event, failure driver.Kind) string {
-	if done.SessionID == "" || done.Status == journal.Completed {
-		return ""
-	}
+// ResumeCommand is the command that carries a run on after its done event and its last error, or "" when none can.
+func ResumeCommand(done, failure engine.Event) string {
 	command := "palabre resume " + done.SessionID + " --yes"
 	switch {
-	case failure == engine.KindUncertain, failure == engine.KindModeError, failure == engine.KindLimitExceeded, failure == engine.KindNoQuorum:
-		return "" // a replay would end the same way
+	case !done.Resumable:
+		return ""
 	case done.Status == journal.Suspended:
 		return command + " --command <command>"
+	case failure.Budget != "":
+		return command + " --max-" + failure.Budget + " <more>"
 	}
 	return command
 }

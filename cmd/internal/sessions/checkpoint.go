@@ -122,7 +122,7 @@ func (c *Checkpoint) Import(ctx context.Context, opts engine.Options) (*journal.
 			return driver.Reply{Text: reply.Content}, nil
 		},
 	})
-	if err == nil && (report.Failure != nil || len(report.Transcript) != len(c.Transcript)) {
+	if err == nil && (report.Failure != nil || len(report.Transcript) != len(c.Transcript) || c.NextPhase == summaryPhase && report.Outcome == c.Mode) {
 		err = fmt.Errorf("%w: its replies do not fit its agents and turns", errBadCheckpoint)
 	}
 	return j, err
@@ -130,7 +130,7 @@ func (c *Checkpoint) Import(ctx context.Context, opts engine.Options) (*journal.
 
 func (c *Checkpoint) fill(opts *engine.Options) {
 	turns := c.Turns
-	if c.Mode == debateMode && c.NextPhase != debateMode && len(c.Transcript) > 0 {
+	if c.Mode == debateMode && c.NextPhase != debateMode && len(c.Transcript) > 0 && len(c.Transcript)%2 == 0 {
 		// Palabre stopped early on a phrase. The debate stays over, but that is no declared agreement.
 		turns = min(turns, len(c.Transcript))
 	}

@@ -28,27 +28,12 @@ var (
 
 // Most returns the highest total from the start or a wait to the next wait or the end.
 // A call counts as the longest such stretch of its mode, even when that mode waits.
-// The env holds the inputs, seats, agents and files; it is nil when they are not known.
+// The env holds what the run cannot change, and nothing else.
 func Most(m *spec.Mode, env *eval.Env, measure Measure) int {
-	return most(m, env, measure, map[*spec.Mode]int{})
+	return most(m, env, measure, map[callee]int{})
 }
 
-// Reachable lists, in the order of the file, the phases that the inputs and seats do not rule out.
-func Reachable(m *spec.Mode, env *eval.Env) []*spec.Phase {
-	w := &walk{sizer: sizer{mode: m, env: env}, next: map[*spec.Phase][]*spec.Phase{}}
-	w.link(m.Phase(m.Start.Name))
-	return slices.DeleteFunc(slices.Clone(m.Phases), func(ph *spec.Phase) bool {
-		_, reached := w.next[ph]
-		return !reached
-	})
-}
-
-// Settled reports whether e is there and reads nothing that the run can change.
-func Settled(m *spec.Mode, e *eval.Expr) bool {
-	return e != nil && (&sizer{mode: m}).settled(e.Tree)
-}
-
-func most(m *spec.Mode, env *eval.Env, measure Measure, callees map[*spec.Mode]int) int {
+func most(m *spec.Mode, env *eval.Env, measure Measure, callees map[callee]int) int {
 	w := &walk{
 		sizer: sizer{mode: m, env: env}, measure: measure, callees: callees,
 		next: map[*spec.Phase][]*spec.Phase{}, cycle: map[*spec.Phase][]*spec.Phase{},
@@ -72,7 +57,7 @@ func most(m *spec.Mode, env *eval.Env, measure Measure, callees map[*spec.Mode]i
 type walk struct {
 	sizer
 	measure Measure
-	callees map[*spec.Mode]int
+	callees map[callee]int
 	// next holds the phases that can be reached, each with where it leads without a wait.
 	next map[*spec.Phase][]*spec.Phase
 	// cycle holds, for each phase, the phases that share a cycle with it, itself included.
@@ -190,11 +175,11 @@ func (w *walk) cost(ph *spec.Phase) int {
 	case ph.Ask != nil:
 		return w.measure(ph.Ask)
 	case ph.Call != nil:
-		// What the callee is given may depend on the run, so its schemas bound it instead.
-		if _, done := w.callees[ph.Call.Mode]; !done {
-			w.callees[ph.Call.Mode] = most(ph.Call.Mode, nil, w.measure, w.callees)
+		key, env := w.callee(ph.Call)
+		if _, done := w.callees[key]; !done {
+			w.callees[key] = most(key.mode, env, w.measure, w.callees)
 		}
-		return w.callees[ph.Call.Mode]
+		return w.callees[key]
 	}
 	return 0
 }

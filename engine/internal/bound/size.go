@@ -25,7 +25,7 @@ const maxSteps = 100_000
 
 // constant evaluates e when nothing that happens in the run can change it.
 func (s *sizer) constant(e *eval.Expr) (any, bool) {
-	if e == nil || s.env == nil || !s.settled(e.Tree) {
+	if e == nil || !s.settled(e.Tree) {
 		return nil, false
 	}
 	value, err := s.env.Value(e)
@@ -36,7 +36,7 @@ func (s *sizer) value(node ast.Node) (any, bool) {
 	if literal, ok := node.(*ast.IntegerNode); ok {
 		return literal.Value, true
 	}
-	if s.env == nil || !s.settled(node) {
+	if !s.settled(node) {
 		return nil, false
 	}
 	if e := eval.ParseExpr(source.Verbatim(source.NewFile("", node.String())), nil); e.Tree != nil {
@@ -50,8 +50,14 @@ func (s *sizer) settled(node ast.Node) bool {
 		if group, name, ok := eval.Named(node); ok {
 			return group != eval.Defs || !s.settled(s.mode.Library.Defs[name].Tree)
 		}
+		if global, member, ok := eval.Member(node); ok {
+			return !s.env.Has(global, member)
+		}
 		name, ok := node.(*ast.IdentifierNode)
-		return ok && !slices.Contains([]string{"inputs", "seats", "agents", "files", eval.Defs}, name.Value)
+		if ok && name.Value == "agent" {
+			return !s.env.Has("agents", "")
+		}
+		return ok && name.Value != eval.Defs && !s.env.Has(name.Value, "")
 	}) == nil
 }
 

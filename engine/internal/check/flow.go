@@ -56,7 +56,7 @@ func (c *checker) flow() map[*spec.Phase]facts {
 func (c *checker) take(e *edge, entered, untaken scope) (taken, rest scope) {
 	switch {
 	case e.OnError:
-		entered.facts = entered.facts.forget("session.error")
+		entered.facts = entered.facts.forget("session.error").forget("phases." + entered.phase.Name)
 		return entered.knowing(facts{"session.error": notNil}), untaken
 	case e.Command != nil:
 		key, name := "phases."+entered.phase.Name+"."+spec.CommandField, e.Command.Name

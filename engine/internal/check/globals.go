@@ -26,6 +26,7 @@ var (
 		"unknown", "invalid-output", "no-quorum", "limit-exceeded", "budget-exceeded", "mode-error", "storage-error", "uncertain")
 	failureType = types.ObjectOf(types.Fields{
 		"phase": types.Text, "agent": types.Text, "role": types.Text, "turn": types.Integer, "kind": failureKind, "message": types.Text,
+		"text": types.Text,
 	})
 	sessionType = types.ObjectOf(types.Fields{
 		"id": types.Text, "mode": types.Text, "topic": types.Text, "language": types.Text, "languageName": types.Text,

@@ -38,6 +38,9 @@ func (c *checker) hasRun(ph *spec.Phase, s scope) bool {
 	if fromStart[c.graph.start] = true; !fromStart[s.phase] {
 		return true
 	}
+	if caught := c.mode.Phase(ph.OnError.Name); caught != nil && (caught == s.phase || toHere[caught]) {
+		return false // a failure clears what an earlier visit gave
+	}
 	onTheWay := func(other *spec.Phase) bool { return fromStart[other] && toHere[other] }
 	return slices.ContainsFunc(c.witnesses(ph, s), func(some []*spec.Phase) bool { return !slices.ContainsFunc(some, onTheWay) })
 }

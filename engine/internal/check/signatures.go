@@ -144,5 +144,9 @@ func merge(args []*types.Type) *types.Type {
 			merged.Elem = types.Unknown
 		}
 	}
+	// An agent with some of its fields replaced is still an agent.
+	if same := types.ObjectOf(args[0].Fields); types.Fit(merged, same) == nil && merged.Elem == nil {
+		merged.Name = args[0].Name
+	}
 	return merged
 }

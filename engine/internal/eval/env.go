@@ -64,6 +64,15 @@ func (env *Env) Set(name string, value any) {
 	clear(env.defs)
 }
 
+// Has reports whether a global is set and, when member is not empty, whether it has that member.
+func (env *Env) Has(global, member string) bool {
+	value, has := env.values[global]
+	if fields, isObject := value.(map[string]any); isObject && member != "" {
+		_, has = fields[member]
+	}
+	return has
+}
+
 // Bind gives a local name a value until the returned function is called. Defs never see locals.
 func (env *Env) Bind(name string, value any) (unbind func()) {
 	earlier := env.values[name]

@@ -28,6 +28,9 @@ func TestFindTakesJSONWhereverAModelPutsIt(t *testing.T) {
 		`I used {braces} and [brackets] first: {"ok": true, "n": 2}.`,
 		`<think>Perhaps {"ok": false}? No.</think>{"ok": true, "n": 2}`,
 		`{"ok": true, "n": 2} and, for reference, {"unrelated": 1} [3]`,
+		`{"ok": true, "n": 2} Were it worse, I would reply {"ok": false}.`,
+		"The form is {\"ok\": false}, so:\n```json\n{\"ok\": true, \"n\": 2}\n```\nThat is all.",
+		`I first thought {"ok": false}, but finally: {"ok": true, "n": 2}`,
 		`[see {"ok": true, "n": 2}]`,
 	} {
 		got, problems := Find(reply, schema)
@@ -40,6 +43,9 @@ func TestFindTakesJSONWhereverAModelPutsIt(t *testing.T) {
 func TestFindSaysWhyNothingFits(t *testing.T) {
 	schema := schemaFor(t, verdictSchema)
 	for reply, want := range map[string]string{
+		`It would be {"ok": true} if it were good. Mine: {"ok": "no"}`: "ok: expected boolean",
+		`Either {"ok": false} or {"ok": true}, really.`:                "several different",
+		`{"ok": false, "why": "say "x"", "before": {"ok": true}}`:      "no complete JSON value",
 		"Yes.":                             "no complete JSON value",
 		`So: {"ok": "yes"}`:                "ok: expected boolean",
 		`{"items": [{"ok": true}, {"ok": `: "no complete JSON value",
@@ -69,6 +75,8 @@ func TestTrailerIsCutFromTheReplyAndFromTheStream(t *testing.T) {
 		{"Use `x`:\n```go\nfunc f() {}\n```\n{\"ok\": true}", "Use `x`:\n```go\nfunc f() {}\n```", yes},
 		{"Fine.\n{\"ok\": \"true\"}", "Fine.", nil},
 		{"You said {\"ok\": true}, but no.", "", nil},
+		{"Fine.\n**Verdict:** {\"ok\": true}", "Fine.\n**Verdict:**", yes},
+		{"I disagree, and refuse to write {\"ok\": true}", "", nil},
 		{"You wrote:\n> {\"ok\": true}", "", nil},
 		{"Set it so:\n```json\n{\"port\": 80}\n```", "", nil},
 		{"Nested: {\"theirs\": {\"ok\": true}}", "", nil},

@@ -3,6 +3,7 @@ package jsonval
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -23,9 +24,7 @@ func CutTrailer(reply string, schema *Schema) (prose string, trailer any) {
 	}
 	value, err := Decode([]byte(body[start:]))
 	prose = body[:start]
-	quoted := strings.HasPrefix(strings.TrimSpace(prose[strings.LastIndexByte(prose, '\n')+1:]), ">")
-	insideAnother := strings.HasSuffix(trimEnd(prose), `":`) || strings.HasSuffix(trimEnd(prose), "[")
-	if err != nil || quoted || insideAnother {
+	if err != nil || insideAnother(prose) || !setApart(prose) {
 		return reply, nil
 	}
 	if schema.Check(value) == nil {
@@ -40,6 +39,21 @@ func CutTrailer(reply string, schema *Schema) (prose string, trailer any) {
 		prose += "\n" + fence
 	}
 	return prose, trailer
+}
+
+// setApart reports whether an object that follows this text is no part of a sentence or a quotation:
+// it starts a line, or follows a finished sentence or a label such as "Verdict:".
+func setApart(before string) bool {
+	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
+	plain := strings.TrimRight(line, "*_ ")
+	switch {
+	case strings.HasPrefix(line, ">"):
+		return false
+	case strings.HasSuffix(plain, ":"):
+		return len(strings.Fields(plain)) <= 2
+	}
+	last, _ := utf8.DecodeLastRuneInString(plain)
+	return opensJSON(line) || unicode.Is(unicode.Sentence_Terminal, last)
 }
 
 // closingObject returns where the JSON object that ends s starts, or -1.

@@ -18,7 +18,7 @@ type Transcript struct {
 	speakers  []string
 	effects   map[engine.Key]*engine.Effect
 	lastReply string
-	failed    driver.Kind
+	failed    engine.Event
 	// label says what the next call is, as its opening event had it.
 	label string
 	// heading is that of the call under way, until it is printed.
@@ -197,7 +197,7 @@ func (t *Transcript) start(e engine.Event, width int) []string {
 }
 
 func (t *Transcript) failure(e engine.Event, width int) []string {
-	t.heading, t.failed = "", e.Kind
+	t.heading, t.failed = "", e
 	if e.Kind == driver.KindCancelled {
 		return nil // done says so
 	}

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/bound"
+	"palabre/engine/internal/proc"
+	"palabre/engine/internal/spec"
+)
+
+func (p *Plan) places() []bound.Place { return bound.Reachable(p.mode.spec, p.settledEnv()) }
+
+// checkSettled evaluates now what the inputs and seats already decide, so that it cannot fail after a paid call.
+func (p *Plan) checkSettled() error {
+	var problems []error
+	for _, at := range p.places() {
+		if at.Settled(at.Limit) {
+			_, err := at.Env.Int(at.Limit, 0, spec.MaxVisits, 0)
+			problems = append(problems, err)
+		}
+		if at.Settled(at.TimeoutSeconds) {
+			_, err := timeoutOf(at.Phase, at.Env)
+			problems = append(problems, err)
+		}
+		if at.Ask != nil {
+			problems = append(problems, checkAsk(at))
+		}
+		if at.Call != nil {
+			problems = append(problems, checkCall(at))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func checkAsk(at bound.Place) error {
+	if at.Settled(at.Ask.Agent) {
+		if _, err := at.Env.Value(at.Ask.Agent); err != nil {
+			return err
+		}
+	}
+	if !at.Settled(at.Ask.Each) || !at.Settled(at.Ask.Quorum) {
+		return nil
+	}
+	items, listErr := at.Env.List(at.Ask.Each)
+	quorum, err := at.Env.Int(at.Ask.Quorum, 1, spec.MaxFanOut, 0)
+	if err = errors.Join(listErr, err); err == nil && quorum > len(items) {
+		err = fmt.Errorf("phase %q needs a quorum of %d but asks only %d; lower the quorum or add agents", at.Path, quorum, len(items))
+	}
+	return err
+}
+
+func checkCall(at bound.Place) error {
+	callee := at.Call.Mode
+	for _, given := range at.Call.With {
+		if !at.Settled(given.Value) {
+			continue
+		}
+		value, err := at.Env.Value(given.Value)
+		if in := callee.Input(given.Name); err == nil && in != nil && callee.Seat(given.Name) == nil {
+			if _, err = fit(in.Schema, value); err != nil {
+				err = given.Value.Errorf("input %s of mode %q: %v", in.Name, callee.Name, err)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Check finds, at no cost, an agent that cannot answer or a program that is not installed.
+// Its error is a *Failure.
+func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
+	agents := p.Seating.inUse(p.mode.spec)
+	for _, at := range p.places() {
+		if at.Ask != nil && at.Settled(at.Ask.Agent) {
+			value, _ := at.Env.Value(at.Ask.Agent) // checkSettled has passed it
+			if agent, ok := agentOf(value); ok && !slices.Contains(agents, agent) {
+				agents = append(agents, agent)
+			}
+		}
+		if at.Run == nil {
+			continue
+		}
+		// A path may name a file that an earlier phase makes.
+		if name, constant := at.Run.Args[0].Constant(); constant && !strings.ContainsAny(name, `/\`) {
+			if _, err := proc.Find(name, p.Session.Dir); err != nil {
+				failure := programFailure(name, err)
+				failure.Phase = at.Path
+				return failure
+			}
+		}
+	}
+	for _, agent := range agents {
+		opened, err := drivers(agent.Name)
+		if checker, ok := opened.(driver.Checker); ok && err == nil {
+			err = checker.Check(ctx, agent.Model)
+		}
+		if err != nil {
+			failure := failureOf(err)
+			failure.Agent, failure.Role = agent.Name, agent.Role
+			return failure
+		}
+	}
+	return nil
+}
+
+// Relays lists the relay phases that the run can reach and whose target is known already, so that a host can
+// check them before any agent is paid. Each holds only the fields that the run cannot change, and no message.
+func (p *Plan) Relays() (known []RelayRequest) {
+	for _, at := range p.places() {
+		fields := map[string]any{}
+		for _, field := range at.Relay {
+			if at.Settled(field.Value) {
+				fields[field.Name], _ = at.Env.Value(field.Value) // the run reports one that fails
+			}
+		}
+		if fields["to"] != nil {
+			known = append(known, relayRequestOf(Key{Phase: at.Path}, fields))
+		}
+	}
+	return known
+}
