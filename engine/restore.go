@@ -69,6 +69,9 @@ func (p *Plan) reseat(changed map[string][]Pick, agents []Agent) (seating, error
 	m, picks := p.mode.spec, maps.Clone(changed)
 	names := func(pick Pick) bool { return pick.Agent != "" }
 	for _, seat := range m.Seats {
+		if picks[seat.Name] != nil {
+			picks[seat.Name] = keepPlaces(p.Seating.Seats[seat.Name], picks[seat.Name])
+		}
 		if listOf(m, seat) != "" || slices.Contains(p.Seating.Derived, seat.Name) || slices.ContainsFunc(changed[seat.Name], names) {
 			continue
 		}
@@ -90,22 +93,22 @@ func (p *Plan) reseat(changed map[string][]Pick, agents []Agent) (seating, error
 		if seat.List && len(was) != len(is) {
 			return seats, fmt.Errorf("seat %q held %d agents and cannot now hold %d; name all of them, with the new one in place of the old", seat.Name, len(was), len(is))
 		}
-		if seat.List {
-			keepPlaces(was, is)
-		}
 	}
 	return seats, nil
 }
 
 // keepPlaces moves each agent that stays in a list back to where it was, since stored replies go by place.
-func keepPlaces(was, is []Agent) {
-	for place := range was {
-		for at := range is {
-			if is[place].Name != was[place].Name && is[at].Name == was[place].Name && is[at].Name != was[at].Name {
-				is[place], is[at] = is[at], is[place]
+func keepPlaces(was []Agent, picks []Pick) []Pick {
+	picks = slices.Clone(picks)
+	both := min(len(was), len(picks))
+	for place := range both {
+		for at := range both {
+			if picks[place].Agent != was[place].Name && picks[at].Agent == was[place].Name && picks[at].Agent != was[at].Name {
+				picks[place], picks[at] = picks[at], picks[place]
 			}
 		}
 	}
+	return picks
 }
 
 // Inspect replays a stored run as far as it goes, and calls nothing. The mode's view is evaluated at now.

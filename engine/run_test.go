@@ -106,7 +106,9 @@ phases:
     limit: 2
     onError: finished
     next: [{when: visits.judge < 2, to: judge}, {to: finished}]
-  finished: {end: success, result: phases.judge?.text}
+  finished:
+    end: success
+    result: phases.judge?.text
 `), engine.Options{})
 	report, _ := played(t.Context(), t, plan, nil, engine.Host{Ask: func(ctx context.Context, call engine.Call) (driver.Reply, error) {
 		if call.Visit == 2 {

@@ -129,7 +129,10 @@ func (a *app) arityOfModeFlag(name string, following, line commandLine, model *k
 			}
 		}
 	}
-	return takesNone
+	if a.couldLead(following[0], model) {
+		return takesNone
+	}
+	return takesOne
 }
 
 // couldLead reports whether a word would mean more than a subject as the first positional.
