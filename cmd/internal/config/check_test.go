@@ -79,7 +79,7 @@ func TestTheSchemaKnowsWhatTheCodeKnows(t *testing.T) {
 	agent := schema.Defs["agent"]
 	for _, pair := range [][2][]string{
 		{keys(schema), keysOf[scalars]("defaults", "agents", "relay", "context")},
-		{keys(schema.Properties["defaults"]), keysOf[Defaults]()},
+		{keys(schema.Properties["defaults"]), keysOf[Defaults]("councilAgents", "reviewAgents")}, // the two that only modes read
 		{keys(schema.Properties["relay"]), keysOf[Relay]()},
 		{keys(schema.Properties["context"]), keysOf[Context]()},
 		{keys(agent), keysOf[driver.Config]("tier")},
