@@ -218,7 +218,7 @@ func (a *asking) launch(ctx context.Context, s *slot) error {
 		return err
 	}
 	call := Call{Key: s.key, Agent: s.agent, Request: driver.Request{
-		Prompt: prompt, Model: s.agent.Model, Dir: a.plan.Session.Dir,
+		Prompt: prompt, Model: s.agent.Model, Dir: a.plan.header.Session.Dir,
 		OnProgress: func(p driver.Progress) { a.news <- news{slot: s, progress: &p} },
 	}}
 	if a.last.Output != nil {

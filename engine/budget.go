@@ -44,7 +44,7 @@ func (b Budget) or(other Budget) Budget {
 // checkBudget decides whether one more call may start beside those under way.
 func (r *run) checkBudget(underWay int) *Failure {
 	var spent, flag string
-	switch b, u := r.plan.Budget, r.report.Usage; {
+	switch b, u := r.plan.header.Budget, r.report.Usage; {
 	case b.Calls > 0 && u.Calls+underWay >= b.Calls:
 		spent, flag = fmt.Sprintf("%d call(s)", b.Calls), "calls"
 	case b.Tokens > 0 && u.InputTokens+u.OutputTokens >= b.Tokens:
@@ -63,7 +63,7 @@ func (r *run) checkBudget(underWay int) *Failure {
 
 // unmetered says, once for each agent, that a budget cannot count what it uses.
 func (r *run) unmetered(call *Effect) (warning string) {
-	switch b := r.plan.Budget; {
+	switch b := r.plan.header.Budget; {
 	case call.Failure != nil || r.warned[call.Agent]:
 		return ""
 	case b.Tokens > 0 && call.Usage == nil:

@@ -32,7 +32,7 @@ func (f *frame) call(ctx context.Context) (map[string]any, error) {
 // calleeOptions gives the callee what `with` names, and the caller's seats of the same names.
 func (f *frame) calleeOptions() (Options, error) {
 	callee := f.last.Call.Mode
-	opts := Options{Inputs: map[string]any{}, Seats: map[string][]Pick{}, Agents: f.plan.Agents}
+	opts := Options{Inputs: map[string]any{}, Seats: map[string][]Pick{}, Agents: f.plan.header.Agents}
 	for name, value := range seatValues(f.mode, f.seats) {
 		if callee.Seat(name) != nil {
 			opts.Seats[name] = picksOf(value)

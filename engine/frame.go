@@ -35,9 +35,9 @@ type frame struct {
 
 func (r *run) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
 	f := &frame{
-		run: r, mode: m, seats: seats, env: eval.NewEnv(m.Library, r.plan.Session.Language),
+		run: r, mode: m, seats: seats, env: eval.NewEnv(m.Library, r.plan.header.Session.Language),
 		vars: map[string]any{}, phases: map[string]any{}, count: map[string]any{}, transcript: []any{},
-		session: r.plan.Session.value(m.Name),
+		session: r.plan.header.Session.value(m.Name),
 	}
 	r.plan.setGlobals(f.env, m, inputs, seats)
 	for _, v := range m.Vars {

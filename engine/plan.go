@@ -19,8 +19,8 @@ import (
 
 // A Plan is a mode with its inputs and seats filled in and checked, ready to run.
 type Plan struct {
-	mode *Mode
-	header
+	mode   *Mode
+	header header
 	// changed marks a restored plan whose seats, agents or budget must be recorded again.
 	changed bool
 }
@@ -28,25 +28,25 @@ type Plan struct {
 // Plan fills the mode in. Its error names every input and seat that is missing or does not fit.
 func (m *Mode) Plan(opts Options) (*Plan, error) {
 	p := &Plan{mode: m, header: header{Sources: m.sources, Files: opts.Files, Session: opts.Session}}
-	p.Agents, p.Budget = opts.Agents, opts.Budget
+	p.header.Agents, p.header.Budget = opts.Agents, opts.Budget
 	if preset := opts.Preset; preset != nil {
 		if err := m.accepts(preset); err != nil {
 			return nil, err
 		}
-		p.Budget = p.Budget.or(Budget(preset.spec.Budget))
+		p.header.Budget = p.header.Budget.or(Budget(preset.spec.Budget))
 	}
-	p.Budget = p.Budget.or(Budget(m.spec.Budget))
-	if p.Session.StartedAt.IsZero() {
-		p.Session.StartedAt = time.Now()
+	p.header.Budget = p.header.Budget.or(Budget(m.spec.Budget))
+	if p.header.Session.StartedAt.IsZero() {
+		p.header.Session.StartedAt = time.Now()
 	}
-	p.Session.Language, p.Session.LanguageName = cmp.Or(p.Session.Language, "en"), cmp.Or(p.Session.LanguageName, p.Session.Language, "English")
-	p.Session.TimeZone = cmp.Or(p.Session.TimeZone, p.Session.StartedAt.Format("MST"))
+	p.header.Session.Language, p.header.Session.LanguageName = cmp.Or(p.header.Session.Language, "en"), cmp.Or(p.header.Session.LanguageName, p.header.Session.Language, "English")
+	p.header.Session.TimeZone = cmp.Or(p.header.Session.TimeZone, p.header.Session.StartedAt.Format("MST"))
 
 	var err error
-	if p.Inputs, err = fillInputs(m.spec, opts); err != nil {
+	if p.header.Inputs, err = fillInputs(m.spec, opts); err != nil {
 		return nil, err
 	}
-	if p.Seating, err = fillSeats(m.spec, p.Inputs, opts); err != nil {
+	if p.header.Seating, err = fillSeats(m.spec, p.header.Inputs, opts); err != nil {
 		return nil, err
 	}
 	return p, p.checkSettled()
@@ -115,8 +115,8 @@ func lookUp(opts Options, keys []string) (key string, value any, found bool) {
 
 // settledEnv holds what the run cannot change.
 func (p *Plan) settledEnv() *eval.Env {
-	env := eval.NewEnv(p.mode.spec.Library, p.Session.Language)
-	p.setGlobals(env, p.mode.spec, p.Inputs, p.Seating)
+	env := eval.NewEnv(p.mode.spec.Library, p.header.Session.Language)
+	p.setGlobals(env, p.mode.spec, p.header.Inputs, p.header.Seating)
 	return env
 }
 
@@ -129,7 +129,9 @@ type Setup struct {
 	// Seats includes the seats that these inputs leave idle.
 	Seats map[string][]Agent
 	// Agents are the agents of the seats in use, in the order of the seats, each once.
-	Agents  []Agent
+	Agents []Agent
+	// Known are all the agents that the mode may name.
+	Known   []Agent
 	Files   []File
 	Budget  Budget
 	Session Session
@@ -138,8 +140,8 @@ type Setup struct {
 // Setup returns what the plan will run with.
 func (p *Plan) Setup() Setup {
 	return Setup{
-		Inputs: maps.Clone(p.Inputs), Seats: maps.Clone(p.Seating.Seats), Agents: p.Seating.inUse(p.mode.spec),
-		Files: slices.Clone(p.Files), Budget: p.Budget, Session: p.Session,
+		Inputs: maps.Clone(p.header.Inputs), Seats: maps.Clone(p.header.Seating.Seats), Agents: p.header.Seating.inUse(p.mode.spec),
+		Known: slices.Clone(p.header.Agents), Files: slices.Clone(p.header.Files), Budget: p.header.Budget, Session: p.header.Session,
 	}
 }
 
@@ -156,8 +158,8 @@ func (p *Plan) Limits() Limits {
 	most := func(measure bound.Measure) int {
 		n := bound.Most(p.mode.spec, env, measure)
 		switch {
-		case p.Budget.Calls > 0:
-			return min(n, p.Budget.Calls)
+		case p.header.Budget.Calls > 0:
+			return min(n, p.header.Budget.Calls)
 		case n == bound.Unbounded:
 			return -1
 		}

@@ -76,7 +76,7 @@ func checkCall(at bound.Place) error {
 // Check finds, at no cost, an agent that cannot answer or a program that is not installed.
 // Its error is a *Failure.
 func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
-	agents := p.Seating.inUse(p.mode.spec)
+	agents := p.header.Seating.inUse(p.mode.spec)
 	for _, at := range p.places() {
 		if at.Ask != nil && at.Settled(at.Ask.Agent) {
 			value, _ := at.Env.Value(at.Ask.Agent) // checkSettled has passed it
@@ -89,7 +89,7 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 		}
 		// A path may name a file that an earlier phase makes.
 		if name, constant := at.Run.Args[0].Constant(); constant && !strings.ContainsAny(name, `/\`) {
-			if _, err := proc.Find(name, p.Session.Dir); err != nil {
+			if _, err := proc.Find(name, p.header.Session.Dir); err != nil {
 				failure := programFailure(name, err)
 				failure.Phase = at.Path
 				return failure

@@ -89,7 +89,7 @@ func (f *frame) prepareProgram(ctx context.Context) (func(*Effect), error) {
 	if f.host.Run == nil {
 		return nil, failf(driver.KindSpawnFailed, "this host does not run programs")
 	}
-	program := Program{Key: f.key, Dir: f.plan.Session.Dir}
+	program := Program{Key: f.key, Dir: f.plan.header.Session.Dir}
 	for _, template := range f.last.Run.Args {
 		arg, err := f.env.Render(template)
 		if err != nil {

@@ -45,23 +45,23 @@ type Changes struct {
 // With returns a restored plan with changes made. Replies that are stored keep the agent that gave them.
 func (p *Plan) With(changes Changes) (*Plan, error) {
 	next := *p
-	next.Budget, next.Agents = changes.Budget.or(p.Budget), slices.Clone(changes.Agents)
+	next.header.Budget, next.header.Agents = changes.Budget.or(p.header.Budget), slices.Clone(changes.Agents)
 	if changes.Dir != "" {
-		next.Session.Dir = changes.Dir
+		next.header.Session.Dir = changes.Dir
 	}
 	// An agent that has left the config may still be named by what is replayed.
-	for _, agent := range p.Agents {
-		if !slices.ContainsFunc(next.Agents, func(a Agent) bool { return a.Name == agent.Name }) {
-			next.Agents = append(next.Agents, agent)
+	for _, agent := range p.header.Agents {
+		if !slices.ContainsFunc(next.header.Agents, func(a Agent) bool { return a.Name == agent.Name }) {
+			next.header.Agents = append(next.header.Agents, agent)
 		}
 	}
 	if len(changes.Seats) > 0 {
 		var err error
-		if next.Seating, err = p.reseat(changes.Seats, next.Agents); err != nil {
+		if next.header.Seating, err = p.reseat(changes.Seats, next.header.Agents); err != nil {
 			return nil, err
 		}
 	}
-	next.changed = p.changed || !reflect.DeepEqual(next.cast, p.cast)
+	next.changed = p.changed || !reflect.DeepEqual(next.header.cast, p.header.cast)
 	return &next, nil
 }
 
@@ -70,13 +70,13 @@ func (p *Plan) reseat(changed map[string][]Pick, agents []Agent) (seating, error
 	names := func(pick Pick) bool { return pick.Agent != "" }
 	for _, seat := range m.Seats {
 		if picks[seat.Name] != nil {
-			picks[seat.Name] = keepPlaces(p.Seating.Seats[seat.Name], picks[seat.Name])
+			picks[seat.Name] = keepPlaces(p.header.Seating.Seats[seat.Name], picks[seat.Name])
 		}
-		if listOf(m, seat) != "" || slices.Contains(p.Seating.Derived, seat.Name) || slices.ContainsFunc(changed[seat.Name], names) {
+		if listOf(m, seat) != "" || slices.Contains(p.header.Seating.Derived, seat.Name) || slices.ContainsFunc(changed[seat.Name], names) {
 			continue
 		}
 		var kept []Pick
-		for i, agent := range p.Seating.Seats[seat.Name] {
+		for i, agent := range p.header.Seating.Seats[seat.Name] {
 			kept = append(kept, Pick{Agent: agent.Name, Model: agent.Model, Role: agent.Role})
 			if i < len(seat.Members) && slices.ContainsFunc(changed[seat.Members[i]], names) {
 				kept[i] = changed[seat.Members[i]][0]
@@ -84,12 +84,12 @@ func (p *Plan) reseat(changed map[string][]Pick, agents []Agent) (seating, error
 		}
 		picks[seat.Name] = append(kept, changed[seat.Name]...)
 	}
-	seats, err := fillSeats(m, p.Inputs, Options{Seats: picks, Agents: agents})
+	seats, err := fillSeats(m, p.header.Inputs, Options{Seats: picks, Agents: agents})
 	if err != nil {
 		return seats, err
 	}
 	for _, seat := range m.Seats {
-		was, is := p.Seating.Seats[seat.Name], seats.Seats[seat.Name]
+		was, is := p.header.Seating.Seats[seat.Name], seats.Seats[seat.Name]
 		if seat.List && len(was) != len(is) {
 			return seats, fmt.Errorf("seat %q held %d agents and cannot now hold %d; name all of them, with the new one in place of the old", seat.Name, len(was), len(is))
 		}
@@ -122,7 +122,7 @@ func Inspect(j *journal.Journal, now time.Time) (*Report, error) {
 		return nil, err
 	}
 	r.inspecting = true
-	top := r.newFrame(plan.mode.spec, plan.Inputs, plan.Seating)
+	top := r.newFrame(plan.mode.spec, plan.header.Inputs, plan.header.Seating)
 	halt := top.interpret(context.Background())
 	if stored := r.past.status; stored.Failure != nil {
 		halt = stored.Failure

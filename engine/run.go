@@ -31,7 +31,8 @@ type run struct {
 	turns, expectedTurns int
 	// answered counts the replies of the ask under way, which enter the transcript when it ends.
 	answered int
-	warned   map[string]bool
+	// warned holds the agents that a budget cannot count, and ended the waits that have taken the end of input.
+	warned, ended map[string]bool
 }
 
 // Run interprets the plan until it ends, fails or is suspended, and appends to the journal as it goes.
@@ -48,7 +49,7 @@ func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report,
 	case r.past.status.Status == journal.Completed:
 		return nil, errors.New("the run is already complete")
 	}
-	top := r.newFrame(p.mode.spec, p.Inputs, p.Seating)
+	top := r.newFrame(p.mode.spec, p.header.Inputs, p.header.Seating)
 	start, err := top.startEvent()
 	if err == nil {
 		err = r.open(top)
@@ -74,13 +75,13 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if past.header != nil && !past.header.Session.StartedAt.Equal(p.Session.StartedAt) {
+	if past.header != nil && !past.header.Session.StartedAt.Equal(p.header.Session.StartedAt) {
 		return nil, errors.New("the journal holds another run; resume it with the plan that Restore returns")
 	}
 	host = host.withDefaults()
 	return &run{
 		plan: p, host: host, log: j, past: past, report: Report{Plan: p, UpdatedAt: past.updatedAt},
-		now: p.Session.StartedAt, resumedAt: host.Now(), visits: map[string]int{}, warned: map[string]bool{},
+		now: p.header.Session.StartedAt, resumedAt: host.Now(), visits: map[string]int{}, warned: map[string]bool{}, ended: map[string]bool{},
 		expectedTurns: bound.Most(p.mode.spec, p.settledEnv(), bound.Asks) % bound.Unbounded,
 	}, nil
 }
@@ -91,13 +92,13 @@ func (p *Plan) Start() (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	return r.newFrame(p.mode.spec, p.Inputs, p.Seating).startEvent()
+	return r.newFrame(p.mode.spec, p.header.Inputs, p.header.Seating).startEvent()
 }
 
 func (f *frame) startEvent() (Event, error) {
-	s := f.plan.Session
+	s := f.plan.header.Session
 	fields := map[string]any{
-		"mode": f.mode.Name, "topic": f.topic(), "filesCount": len(f.plan.Files),
+		"mode": f.mode.Name, "topic": f.topic(), "filesCount": len(f.plan.header.Files),
 		"agents": asSent(agentValues(f.seats.inUse(f.mode))),
 		"session": struct {
 			StartedAt string `json:"startedAt"`
@@ -119,7 +120,7 @@ func (r *run) open(top *frame) error {
 		r.report.Outcome = top.mode.Start.Name
 		return errors.Join(r.append(typeHeader, r.plan.header), r.noteStatus(top, journal.Running))
 	case r.plan.changed:
-		return r.append(typeChange, r.plan.cast)
+		return r.append(typeChange, r.plan.header.cast)
 	}
 	return nil
 }
@@ -180,8 +181,8 @@ func (r *run) close(top *frame) {
 	if report.ExportPath != "" {
 		fields["outputPath"] = report.ExportPath
 	}
-	if r.log != nil && r.plan.Session.ID != "" {
-		fields["sessionId"] = r.plan.Session.ID
+	if r.log != nil && r.plan.header.Session.ID != "" {
+		fields["sessionId"] = r.plan.header.Session.ID
 	}
 	r.send(Key{}, mustEvent("done", fields))
 }

@@ -271,6 +271,20 @@ func writeExampleJournal(t *testing.T, path string) {
 	played(t.Context(), t, plan, j, host)
 }
 
+func TestTheEndOfInputCannotDriveALoop(t *testing.T) {
+	plan := planned(t, modeFrom(t, "again.yaml", `
+seats: {talker: {}}
+start: gate
+phases:
+  gate: {wait: {again: {eof: true, to: talk}}}
+  talk: {ask: seats.talker, prompt: go, next: gate}
+`), engine.Options{Budget: engine.Budget{Calls: 9}})
+	report, _ := played(t.Context(), t, plan, new(journal.Journal), engine.Host{Ask: echo, Wait: func(context.Context, *engine.Gate) (engine.Command, error) {
+		return engine.Command{}, io.EOF
+	}})
+	expect(t, "end", fmt.Sprintf("%s after %d", report.Status, report.Usage.Calls), "suspended after 1")
+}
+
 func TestTheEndOfInputSuspendsAGateAndTheWaitIsNotWork(t *testing.T) {
 	plan := planned(t, modeFrom(t, "gated.yaml", `
 seats: {talker: {}}

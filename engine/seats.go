@@ -86,6 +86,8 @@ func (u *usher) fill(seat *spec.Seat) error {
 	case len(agents) == 0 && (seat.Optional || seat.Min == 0):
 	case len(agents) == 0:
 		return fmt.Errorf("seat %q is empty; %s", seat.Name, howToFill(seat))
+	case len(agents) < seat.Min && seat.Unique:
+		return fmt.Errorf("seat %q takes %s, all different, not %d; %s", seat.Name, seat.Capacity(), len(agents), howToFill(seat))
 	case len(agents) < seat.Min || len(agents) > seat.Max:
 		return fmt.Errorf("seat %q takes %s, not %d; %s", seat.Name, seat.Capacity(), len(agents), howToFill(seat))
 	}

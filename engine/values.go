@@ -25,13 +25,13 @@ func (v *values) UnmarshalJSON(data []byte) error {
 func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 func (p *Plan) setGlobals(env *eval.Env, m *spec.Mode, inputs values, seats seating) {
-	files := make([]any, len(p.Files))
-	for i, file := range p.Files {
+	files := make([]any, len(p.header.Files))
+	for i, file := range p.header.Files {
 		files[i] = map[string]any{"path": file.Path, "size": file.Size, "content": file.Content}
 	}
 	env.Set("inputs", map[string]any(inputs))
 	env.Set("seats", seatValues(m, seats))
-	env.Set("agents", agentValues(p.Agents))
+	env.Set("agents", agentValues(p.header.Agents))
 	env.Set("files", files)
 }
 

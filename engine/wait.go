@@ -84,9 +84,11 @@ func (f *frame) takeCommand(ctx context.Context) (*Effect, error) {
 	}
 }
 
+// eofCommand takes the end of input once for each wait: coming back to it with nobody there would loop without bound.
 func (f *frame) eofCommand() (Command, error) {
 	for _, command := range f.last.Wait {
-		if command.EOF {
+		if command.EOF && !f.ended[f.key.Phase] {
+			f.ended[f.key.Phase] = true
 			return Command{Name: command.Name}, nil
 		}
 	}

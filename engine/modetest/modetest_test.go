@@ -125,18 +125,6 @@ func TestTestsThatFail(t *testing.T) {
 	}
 }
 
-func TestAModeThatLoopsOnTheEndOfInputDoesNotHang(t *testing.T) {
-	mode := filepath.Join(t.TempDir(), "loop.yaml")
-	phases := "gate: {limit: 5000, wait: {again: {eof: true, to: gate}, stop: {to: done}}}, done: {end: success}"
-	if err := os.WriteFile(mode, []byte("{version: 1, name: loop, start: gate, phases: {"+phases+"}}"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	problems := runText(t, fmt.Sprintf("{mode: %q, tests: [{name: it}]}", mode))[0].Problems
-	if len(problems) != 1 || !strings.Contains(problems[0].Message, "the run never ends") {
-		t.Errorf("got %+v", problems)
-	}
-}
-
 func TestFilesThatDoNotFit(t *testing.T) {
 	for _, c := range []struct{ file, want string }{
 		{oneTest("replies: {darft: one}"), `5:15: mode "release" has no phase "darft"; did you mean "draft"?`},

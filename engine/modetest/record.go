@@ -170,7 +170,7 @@ func (r recording) setup(d detail) *recordedTest {
 		}
 	}
 	if d.surroundings {
-		for _, agent := range r.Plan.Agents {
+		for _, agent := range r.Plan.Setup().Known {
 			t.Agents[agent.Name] = cmp.Or(agent.Role, defaultRole)
 		}
 		for _, file := range setup.Files {

@@ -56,9 +56,6 @@ func (s *Suite) Run(ctx context.Context) []Result {
 	return results
 }
 
-// mostEndsOfInput stops a mode whose command for the end of input leads back to a wait.
-const mostEndsOfInput = 1000
-
 // A trial is the host of one test's run, and what it saw.
 type trial struct {
 	*test
@@ -69,7 +66,6 @@ type trial struct {
 	// sent holds, by phase, what each of its effects was given. Its length is how many answers were asked for.
 	sent         map[string][]message
 	usedCommands int
-	endsOfInput  int
 	refusals     []refusal
 	events       []any
 	turns        []turn
@@ -166,11 +162,6 @@ func (tr *trial) wait(_ context.Context, gate *engine.Gate) (engine.Command, err
 			return gate.Parse(next.line)
 		}
 		tr.now = tr.now.Add(next.pause)
-	}
-	if tr.endsOfInput++; tr.endsOfInput > mostEndsOfInput {
-		tr.failf(tr.pos, "the run never ends: after the end of input it keeps coming back to phase %q; lead the eof command to an end", gate.Phase)
-		tr.ranOut = true
-		return engine.Command{}, engine.ErrSuspend
 	}
 	return engine.Command{}, io.EOF
 }

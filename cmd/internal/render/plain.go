@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -110,12 +111,24 @@ func (*Plain) Step(engine.Step) {}
 func (p *Plain) reply(content string) {
 	// Deltas are a preview. When the reply turns out to be something else, it is printed whole.
 	if rest, continues := strings.CutPrefix(content, strings.TrimRight(p.streamed.String(), " \n")); continues {
+		if p.streamed.Len() == 0 {
+			rest = indented(content)
+		}
 		p.streamed.Reset()
 		p.line("%s", rest)
 	} else {
 		p.line("\n%s", content)
 	}
 	p.lastReply = content
+}
+
+// indented lays JSON out for reading, and leaves any other text alone.
+func indented(s string) string {
+	var out bytes.Buffer
+	if json.Indent(&out, []byte(s), "", "  ") != nil {
+		return s
+	}
+	return out.String()
 }
 
 func (p *Plain) header(e engine.Event) {
@@ -144,7 +157,7 @@ func (p *Plain) header(e engine.Event) {
 
 func (p *Plain) done(e engine.Event) {
 	if result := ResultText(e.Result, p.lastReply); e.Status == journal.Completed && (result != "" || e.ExitCode != 0) {
-		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+e.Outcome+"\n"+result))
+		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+e.Outcome+"\n"+indented(result)))
 	}
 	if e.OutputPath != "" {
 		p.line("\n%s%s", p.label("Palabre exported: ", "Export Palabre : "), e.OutputPath)
