@@ -95,7 +95,8 @@ func TestLimits(t *testing.T) {
 		{"a phase that goes through its own replies", "a: {<<: *ask, limit: 2, each: 'concat(phases.a?.replies ?? [1], phases.a?.replies ?? [])', " +
 			"next: [{when: usage.partial, to: a}, done]}", 0, -1, -1, -1},
 		{"the longest stretch between waits", "a: {<<: *ask, next: w}\nw: {wait: {again: {to: b}, stop: {to: done}}}\nb: {<<: *ask, next: a}", 0, 2, 2, 2},
-		{"a call to a mode that waits", "a: {<<: *ask, next: b}\nb: {call: callee.yaml, next: done}", 0, 5, 5, 5},
+		{"a call with an input known now", "a: {<<: *ask, next: b}\nb: {call: callee.yaml, with: {rounds: 3}, next: done}", 0, 4, 4, 4},
+		{"a call with one known later", "a: {<<: *ask, next: b}\nb: {call: callee.yaml, with: {rounds: vars.free}, next: done}", 0, 5, 5, 5},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			got, err := limitsOf(t.TempDir(), head+"  "+strings.ReplaceAll(tc.phases, "\n", "\n  "), tc.budget)

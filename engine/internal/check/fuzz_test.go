@@ -9,6 +9,7 @@ import (
 
 	"palabre/engine/internal/bound"
 	"palabre/engine/internal/check"
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
 	"palabre/engine/text"
@@ -36,7 +37,7 @@ func judge(t *testing.T, content string) {
 		check.Mode(mode, report)
 	}
 	if report.Errors() == 0 {
-		bound.Most(mode, nil, bound.Calls)
+		bound.Most(mode, eval.NewEnv(mode.Library, "en"), bound.Calls)
 	}
 	spec.ParsePreset(source.NewFile("preset.yaml", content), report)
 	for _, f := range report.Findings() {
