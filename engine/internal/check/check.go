@@ -34,7 +34,9 @@ type checker struct {
 	// expanding is the defs, parts and messages being checked; used is all that ever were.
 	expanding []string
 	used      map[string]bool
-	work      int
+	// passed holds the prelude's parts that need no second check; ownExpansions counts the uses of the mode's own.
+	passed              map[string]bool
+	ownExpansions, work int
 }
 
 // checkMode returns the type of a finished call to m.
@@ -42,7 +44,7 @@ func checkMode(m *spec.Mode, report *source.Report, endings map[*spec.Mode]*type
 	if ending, done := endings[m]; done {
 		return ending
 	}
-	c := &checker{Report: report, mode: m, endings: endings, used: map[string]bool{}, notRun: map[source.Pos]bool{}}
+	c := &checker{Report: report, mode: m, endings: endings, used: map[string]bool{}, passed: map[string]bool{}, notRun: map[source.Pos]bool{}}
 	c.graph, c.globals, c.badNames = c.buildGraph(), c.globalTypes(), badNames(m)
 	c.checkGraph()
 	c.checkSeats()
@@ -237,5 +239,7 @@ func (c *checker) checkAnywhere() {
 	for _, field := range c.mode.View {
 		c.expression(field.Value, scope{})
 	}
-	c.template(c.mode.Export, scope{assumeRun: true})
+	if !slices.ContainsFunc(c.mode.Phases, func(ph *spec.Phase) bool { return ph.End != nil && ph.End.Export }) {
+		c.template(c.mode.Export, scope{assumeRun: true})
+	}
 }

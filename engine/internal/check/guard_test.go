@@ -68,6 +68,7 @@ var guards = []struct{ guard, rule string }{
 	{`visits.vote > 0 && phases.dig.text != ""`, "not-run"},
 	{`!vars.dug && phases.dig.text != ""`, "not-run"},
 	{`phases.dig?.text != "a" && phases.dig.text != ""`, "not-run"},
+	{`(phases.dig?.text ?? phases.dig.agent) != ""`, "not-run"},
 	{`phases.done?.text == ""`, "unknown-field"},
 	{`visits.dig > 0 && phases.dig.text != ""`, ""},
 	{`visits.dig == 0 || phases.dig.text != ""`, ""},

@@ -5,26 +5,27 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/expr-lang/expr/ast"
+
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
 )
 
-// hasRun reports whether ph has surely succeeded before this point. When no fact says so, it looks
-// for a path from the start that agrees with all the facts and on which ph never succeeds.
-func (c *checker) hasRun(ph *spec.Phase, s scope) bool {
-	if s.assumeRun || s.facts.present("phases."+ph.Name) {
-		return true
-	}
-	if s.facts[leftPrefix+ph.Name] != nil && ph.OnError.Name == "" {
-		return true
-	}
+// hasRun reports whether a fact says that ph has succeeded before this point.
+func hasRun(ph *spec.Phase, s scope) bool {
+	return s.assumeRun || s.facts.present("phases."+ph.Name) || s.facts[leftPrefix+ph.Name] != nil && ph.OnError.Name == ""
+}
+
+// mustHaveRun is the last resort before a warning. It reports whether ph
+// succeeds on every path from the start that agrees with all the facts.
+func (c *checker) mustHaveRun(ph *spec.Phase, s scope) bool {
 	if s.phase == nil || c.along == nil || len(s.facts) == 0 || !c.spend(len(c.mode.Phases)/4) {
 		return false
 	}
 	constraints := s.facts.without(func(key string) bool { return !settled(key) })
 	open := func(e *edge) bool {
-		if e.from == ph && !e.OnError || c.along[e].present("phases."+ph.Name) || e.target != s.phase && neverVisited(e.target, s) {
+		if (e.from == ph || neverSucceeded(e.from, s)) && !e.OnError || c.along[e].present("phases."+ph.Name) || e.target != s.phase && neverVisited(e.target, s) {
 			return false
 		}
 		for key, known := range constraints {
@@ -43,6 +44,37 @@ func (c *checker) hasRun(ph *spec.Phase, s scope) bool {
 	}
 	onTheWay := func(other *spec.Phase) bool { return fromStart[other] && toHere[other] }
 	return slices.ContainsFunc(c.witnesses(ph, s), func(some []*spec.Phase) bool { return !slices.ContainsFunc(some, onTheWay) })
+}
+
+func neverSucceeded(ph *spec.Phase, s scope) bool {
+	result := s.facts["phases."+ph.Name]
+	return result != nil && result.and(notNil).impossible()
+}
+
+// whenNil reads the left of `phases.a?.text ?? phases.b.text`: it is nil only when that phase has not run.
+func (c *checker) whenNil(node ast.Node) facts {
+	if n, ok := node.(*ast.BinaryNode); ok && n.Operator == "??" {
+		return c.whenNil(n.Left).and(c.whenNil(n.Right))
+	}
+	var path []string
+	for c.phaseOf(node) == nil {
+		switch n := node.(type) {
+		case *ast.ChainNode:
+			node = n.Node
+		case *ast.MemberNode:
+			name, _ := constant(n.Property)
+			node, path = n.Node, append(path, fmt.Sprint(name))
+		default:
+			return nil
+		}
+	}
+	t := c.phaseType(c.phaseOf(node))
+	for _, name := range slices.Backward(path) {
+		if t = t.Fields[name]; t == nil || t.Nullable || !t.Known() {
+			return nil
+		}
+	}
+	return facts{pathOf(node): oneOf(nil)}
 }
 
 func neverVisited(ph *spec.Phase, s scope) bool {
@@ -85,7 +117,7 @@ func changed(v *spec.Field, known facts) bool {
 
 // reportNotRun explains a read of a phase that may not have run, once however many phases share the text.
 func (c *checker) reportNotRun(ph *spec.Phase, at source.Pos, s scope) {
-	if c.Report == nil || c.notRun[at] {
+	if c.notRun[at] {
 		return
 	}
 	c.notRun[at] = true

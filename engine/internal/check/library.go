@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -23,8 +24,15 @@ func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) 
 	}
 	c.used[id], c.expanding = true, append(c.expanding, id)
 	defer func() { c.expanding = c.expanding[:len(c.expanding)-1] }()
-	if s.blame = nil; c.fromPrelude(group, name) {
-		s.blame = usedAt
+	if s.blame = nil; !c.fromPrelude(group, name) {
+		c.ownExpansions++
+	} else if s.blame = usedAt; group != eval.Defs && c.Report != nil {
+		// Text of the prelude that has passed once passes again with the same names, unless it uses the mode's own.
+		key, findings, own := fmt.Sprint(id, s.locals["self"] != nil, s.globals != nil), c.Count(), c.ownExpansions
+		if c.passed[key] {
+			return types.Text
+		}
+		defer func() { c.passed[key] = c.Count() == findings && c.ownExpansions == own }()
 	}
 	switch library := c.mode.Library; group {
 	case eval.Defs:

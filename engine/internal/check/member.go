@@ -24,7 +24,7 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	if name, named := n.Property.(*ast.StringNode); named {
 		field := c.field(base, name.Value, n, s)
 		root, _, _ := eval.Member(n)
-		if ph := c.phaseOf(n); field.Nullable && (ph != nil && c.hasRun(ph, s) || root == "seats" && c.seated(c.mode.Seat(name.Value), s)) {
+		if ph := c.phaseOf(n); field.Nullable && (ph != nil && hasRun(ph, s) || root == "seats" && c.seated(c.mode.Seat(name.Value), s)) {
 			return field.NotNil()
 		}
 		return field
@@ -62,7 +62,9 @@ func (c *checker) base(node ast.Node, optional bool, s scope) *types.Type {
 	switch ph := c.phaseOf(node); {
 	case optional || !t.Nullable || c.Report == nil:
 	case ph != nil:
-		c.reportNotRun(ph, c.start(node, s), s)
+		if !c.mustHaveRun(ph, s) {
+			c.reportNotRun(ph, c.start(node, s), s)
+		}
 	default:
 		c.Warnf(c.start(node, s), source.RuleMaybeNil, "`%.100s` may be nil; follow it with ?. or test it against nil first", node)
 	}

@@ -49,7 +49,7 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 	case "matches", "contains", "startsWith", "endsWith":
 		both(types.String)
 	case "??":
-		left, right := c.typeOf(n.Left, s), c.typeOf(n.Right, s)
+		left, right := c.typeOf(n.Left, s), c.typeOf(n.Right, s.knowing(c.whenNil(n.Left)))
 		if left.Kind == types.Nil {
 			return right
 		}
@@ -113,11 +113,14 @@ func (c *checker) sameFamily(n *ast.BinaryNode, left, right *types.Type, s scope
 		return true
 	}
 	advice := ""
-	if left.Kind|right.Kind == types.String|types.Int || left.Kind|right.Kind == types.String|types.Float {
+	switch both := left.Kind | right.Kind; {
+	case both&types.String != 0 && both&types.Number != 0:
 		advice = "; convert one with string() or int()"
-	} else if left.Name == agentType.Name && right.Kind == types.String {
+	case both == types.String|types.Bool:
+		advice = "; true and false take no quotes"
+	case left.Name == agentType.Name && right.Kind == types.String:
 		advice = "; an agent's name is in its field name"
-	} else if left.Fields["text"] != nil && right.Kind == types.String {
+	case left.Name == replyName && right.Kind == types.String:
 		advice = "; a reply's text is in its field text"
 	}
 	c.Errorf(c.at(n, s), source.RuleTypeMismatch, "%s has %s on its left and %s on its right%s", n.Operator, left, right, advice)

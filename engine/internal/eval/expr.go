@@ -5,6 +5,7 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -44,8 +45,8 @@ func (e *Expr) Pos() source.Pos { return e.At(0) }
 
 // At returns the place of the expression's character at offset.
 func (e *Expr) At(offset int) source.Pos {
-	for i := len(e.pieces) - 1; i >= 0; i-- {
-		if p := e.pieces[i]; p.start <= offset {
+	for _, p := range slices.Backward(e.pieces) {
+		if p.start <= offset {
 			return p.node.At(p.offset + offset - p.start)
 		}
 	}

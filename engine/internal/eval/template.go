@@ -38,15 +38,15 @@ type (
 
 // Constant returns the template's text when it has no tags.
 func (t *Template) Constant() (string, bool) {
-	var text string
+	var text strings.Builder
 	for _, tag := range t.Body {
 		literal, ok := tag.(Literal)
 		if !ok {
 			return "", false
 		}
-		text += string(literal)
+		text.WriteString(string(literal))
 	}
-	return text, true
+	return text.String(), true
 }
 
 // Render fills t in. A value is inserted once, and never read as a template. An absent template is empty.

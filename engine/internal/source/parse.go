@@ -18,6 +18,11 @@ const (
 
 // Parse reads f, and returns nil when it is not YAML.
 func Parse(f *File, report *Report) *Node {
+	// The YAML library builds its whole tree before anything can count it.
+	if len(f.lines)+strings.Count(f.Text, ",") > 2*MaxNodes {
+		report.Errorf(f.Start(), RuleTooLarge, "the file has more than %d lines and commas; keep data out of it", 2*MaxNodes)
+		return nil
+	}
 	doc, skipped := decode(f, report)
 	if doc == nil {
 		return nil
@@ -106,7 +111,7 @@ func (b *builder) pairs(n *Node, y *yaml.Node, depth int) {
 			merged = append(append(merged, value), value.Items...)
 		case y.Style&yaml.FlowStyle != 0 && isLoneWord(key, value) && lacksSpace(key.Text):
 			n.Broken = true
-			b.report.Errorf(key.Pos, RuleYAMLTrap, missingSpace, strings.Replace(key.Text, ":", ": ", 1))
+			b.report.Errorf(key.Pos, RuleYAMLTrap, "%s", missingSpace(key.Text))
 		case y.Style&yaml.FlowStyle != 0 && len(n.Pairs) > 0 && isLoneWord(key, value):
 			cut := n.Pairs[len(n.Pairs)-1]
 			if cut.Value.Kind != Scalar || cut.Value.Quoted() {

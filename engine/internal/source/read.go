@@ -140,7 +140,7 @@ func (r *Report) expect(n *Node, kind Kind, what, shape string) bool {
 	switch {
 	case n.Kind == kind:
 	case kind == Map && n.plain() && lacksSpace(n.Text):
-		r.Errorf(n.Pos, RuleYAMLTrap, missingSpace, strings.Replace(n.Text, ":", ": ", 1))
+		r.Errorf(n.Pos, RuleYAMLTrap, "%s", missingSpace(n.Text))
 	default:
 		r.Errorf(n.Pos, RuleBadValue, "%s must be %s, not %s", what, shape, n.describe())
 	}

@@ -77,14 +77,11 @@ func (n *Node) firstCharacter() *cursor {
 		return c
 	}
 	// An anchor or a tag may stand before the value, even on a line of its own.
-	for c.more() {
-		word, _, _ := strings.Cut(c.rest, " ")
-		if c.rest == "" || c.rest[0] == '#' {
+	for c.more() && (c.rest == "" || strings.ContainsAny(c.rest[:1], "&! #")) {
+		if word, _, _ := strings.Cut(c.rest, " "); c.rest == "" || c.rest[0] == '#' {
 			c.nextLine()
-		} else if strings.ContainsAny(c.rest[:1], "&! ") {
-			c.skip(max(1, utf8.RuneCountInString(word)))
 		} else {
-			break
+			c.skip(max(1, utf8.RuneCountInString(word)))
 		}
 	}
 	if n.block() {

@@ -21,31 +21,37 @@ func decode(f *File, report *Report) (root *yaml.Node, skipped map[Pos]bool) {
 		lines = slices.Clone(lines)
 		lines[at] = "" // the library reads 1.2 and accepts only the number 1.1
 	}
+	docs, err := documents(lines)
 	// Each skip costs a few more readings of the file.
-	for mostSkipped := min(20, MaxFileBytes/4/(len(f.Text)+1)); ; {
-		docs, err := documents(lines)
-		if err == nil {
-			return only(docs, f, report), skipped
-		}
+	for mostSkipped := min(20, MaxFileBytes/4/(len(f.Text)+1)); err != nil; {
 		line, message := locateError(lines, err)
-		found := findTrap(lines[line-1])
-		if found == nil && skipped != nil {
-			return nil, nil // it may be the rest of a skipped value
+		found := findTrap(lines, line, message)
+		if found != nil && found.value > 0 {
+			lines = slices.Clone(lines)
+			lines[line-1] = lines[line-1][:found.value] + "skipped"
+			if docs, err = documents(lines); err != nil {
+				if again, _ := locateError(lines, err); again <= line {
+					found = nil // the value was not at fault
+				}
+			}
 		}
 		if found == nil {
-			indent := len(lines[line-1]) - len(strings.TrimLeft(lines[line-1], " "))
-			report.Errorf(f.posAt(line, indent), RuleYAMLSyntax, "%s", explain(message))
+			// After a skip, it may be only the rest of the skipped value.
+			if written := f.Line(line); skipped == nil {
+				report.Errorf(f.posAt(line, len(written)-len(strings.TrimLeft(written, " "))), RuleYAMLSyntax, "%s", explain(message))
+			}
 			return nil, nil
 		}
-		report.Errorf(f.posAt(line, found.offset), RuleYAMLTrap, "%s", found.advice)
+		report.Errorf(f.posAt(found.line, found.offset), RuleYAMLTrap, "%s", found.advice)
 		if found.value == 0 || len(skipped) >= mostSkipped {
 			return nil, nil
 		}
 		if skipped == nil {
-			lines, skipped = slices.Clone(lines), map[Pos]bool{}
+			skipped = map[Pos]bool{}
 		}
-		lines[line-1], skipped[f.posAt(line, found.value)] = lines[line-1][:found.value]+"skipped", true
+		skipped[f.posAt(line, found.value)] = true
 	}
+	return only(docs, f, report), skipped
 }
 
 // documents reads up to two.
@@ -119,8 +125,12 @@ func explain(message string) string {
 const (
 	leadingBang   = "YAML reads a leading ! as a tag and drops it; write `not` instead, or put the whole value in quotes"
 	leadingBraces = "YAML reads a leading {{ as a mapping; put text in quotes, or on the next line after |, and write an expression without braces"
-	missingSpace  = "YAML needs a space after the colon; write `%.60s`"
 )
+
+func missingSpace(entry string) string {
+	key, value, _ := strings.Cut(entry, ":")
+	return fmt.Sprintf("YAML needs a plain space after the colon; write `%s: %.60s`", key, strings.TrimSpace(value))
+}
 
 func lacksSpace(s string) bool {
 	key, value, found := strings.Cut(s, ":")
@@ -129,8 +139,8 @@ func lacksSpace(s string) bool {
 
 // A trap is a line that YAML refuses for a known reason. Offsets count bytes; value is 0 when the line cannot be skipped.
 type trap struct {
-	offset, value int
-	advice        string
+	line, offset, value int
+	advice              string
 }
 
 type trapPattern struct {
@@ -170,18 +180,24 @@ var trapPatterns = sync.OnceValue(func() (all []trapPattern) {
 	return all
 })
 
-func findTrap(line string) *trap {
+func findTrap(lines []string, line int, message string) *trap {
 	const longest = 4096
+	written := lines[line-1]
 	for _, pattern := range trapPatterns() {
-		match := pattern.FindStringSubmatchIndex(line[:min(len(line), longest)])
-		if match == nil {
-			continue
+		if match := pattern.FindStringSubmatchIndex(written[:min(len(written), longest)]); match != nil {
+			found := &trap{line: line, offset: match[len(match)-2], advice: pattern.advice}
+			if pattern.SubexpIndex("v") > 0 {
+				found.value = match[2]
+			}
+			return found
 		}
-		found := &trap{offset: match[len(match)-2], advice: pattern.advice}
-		if pattern.SubexpIndex("v") > 0 {
-			found.value = match[2]
-		}
-		return found
+	}
+	// `key:value` is only text to YAML, which notices on that line or at the next key.
+	if strings.Contains(message, "mapping values") {
+		line = max(line-1, 1)
+	}
+	if entry := strings.TrimLeft(lines[line-1], " -"); lacksSpace(entry) {
+		return &trap{line: line, offset: len(lines[line-1]) - len(entry), advice: missingSpace(entry)}
 	}
 	return nil
 }

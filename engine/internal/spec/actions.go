@@ -64,11 +64,11 @@ func (p *parser) run(n *source.Node) *Run {
 	if len(args.Items) == 0 && !args.Broken {
 		p.Errorf(args.Pos, source.RuleBadValue, "run takes a list of arguments and uses no shell; write %s", asArguments(args.Text))
 	}
-	for i, arg := range args.Items {
+	for _, arg := range args.Items {
 		if arg.IsNull() && arg.Text != "" {
 			arg.Value = arg.Text // ~ and null are arguments like any other
 		}
-		if i == 0 && len(args.Items) == 1 && strings.Contains(arg.Text, " ") && !strings.ContainsAny(arg.Text[:strings.Index(arg.Text, " ")], `/\{`) {
+		if program, _, spaced := strings.Cut(arg.Text, " "); len(args.Items) == 1 && spaced && !strings.ContainsAny(program, `/\{`) {
 			p.Errorf(arg.Pos, source.RuleBadValue, "no shell splits this into arguments; write %s", asArguments(arg.Text))
 		}
 		run.Args = append(run.Args, eval.ParseTemplate(arg, "an argument", p.Report))

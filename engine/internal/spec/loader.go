@@ -121,6 +121,14 @@ func (p *parser) ref(n *source.Node, what string) Ref {
 	return Ref{Name: p.String(n, what), Pos: n.Pos}
 }
 
+// description reads that key of a mapping. It may be left empty.
+func (p *parser) description(owner *source.Node) string {
+	if n := owner.Get("description"); n != nil && !n.IsNull() {
+		return p.String(n, "description")
+	}
+	return ""
+}
+
 func (p *parser) expr(n *source.Node) *eval.Expr { return eval.ParseExpr(n, p.Report) }
 
 // template reads text, or {file: name}.

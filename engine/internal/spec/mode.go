@@ -106,7 +106,7 @@ func (p *parser) mode(root *source.Node) *Mode {
 	m := &Mode{
 		File:        p.file,
 		Name:        p.runnableName(p.Required(root, what, "name")),
-		Description: p.String(root.Get("description"), "description"),
+		Description: p.description(root),
 		Prelude:     p.loader.prelude(),
 		Budget:      p.budget(root.Get("budget")),
 		Checkpoint:  p.Bool(root.Get("checkpoint"), "checkpoint", true),

@@ -99,7 +99,7 @@ func (p *parser) phase(entry source.Pair) *Phase {
 		return ph
 	}
 	p.action(ph, n, what)
-	ph.Description = p.String(n.Get("description"), "description")
+	ph.Description = p.description(n)
 	ph.Prompt = p.template(n.Get("prompt"), "prompt")
 	ph.Output = p.schema(n.Get("output"))
 	ph.Limit = p.expr(n.Get("limit"))

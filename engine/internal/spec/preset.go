@@ -40,7 +40,7 @@ func ParsePreset(file *source.File, report *source.Report) *Preset {
 	return &Preset{
 		File:        file,
 		Name:        p.runnableName(p.Required(root, what, "name")),
-		Description: p.String(root.Get("description"), "description"),
+		Description: p.description(root),
 		Mode:        p.ref(root.Get("mode"), "mode"),
 		Seats:       ParseSeats(root.Get("seats"), report),
 		Inputs:      p.Entries(root.Get("inputs"), "inputs"),

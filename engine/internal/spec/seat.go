@@ -53,7 +53,7 @@ func (p *parser) seat(entry source.Pair, m *Mode, flags flagOwners) *Seat {
 	if !n.IsNull() && !p.Fields(n, owner, seatKeys...) {
 		return s
 	}
-	s.Description = p.String(n.Get("description"), "description")
+	s.Description = p.description(n)
 	s.Role = p.role(n.Get("role"))
 	s.Optional = p.Bool(n.Get("optional"), "optional", false)
 	s.When, s.Default = p.expr(n.Get("when")), p.expr(n.Get("default"))

@@ -71,7 +71,7 @@ func (p *parser) command(entry source.Pair) *Command {
 	if !n.IsNull() {
 		p.Fields(n, fmt.Sprintf("command %q", c.Name), commandKeys...)
 	}
-	c.Description = p.String(n.Get("description"), "description")
+	c.Description = p.description(n)
 	c.Text = p.String(n.Get("text"), "text")
 	c.EOF = p.Bool(n.Get("eof"), "eof", false)
 	c.Require = p.requirements(n.Get("require"), commandRequirementKeys)

@@ -1,0 +1,5 @@
+version: 1
+name: mode
+start: done
+phases:
+  done: {end: success}
