@@ -48,7 +48,7 @@ func (c *checker) mustHaveRun(ph *spec.Phase, s scope) bool {
 
 func neverSucceeded(ph *spec.Phase, s scope) bool {
 	result := s.facts["phases."+ph.Name]
-	return result != nil && result.and(notNil).impossible()
+	return result != nil && ph.OnError.Name == "" && result.and(notNil).impossible()
 }
 
 // whenNil reads the left of `phases.a?.text ?? phases.b.text`: it is nil only when that phase has not run.
