@@ -27,6 +27,9 @@ const (
 
 var configNames = []string{config.FileName, "chicane.config.json"}
 
+// longestParsed keeps a huge file from being parsed only to learn its kind, before the engine can refuse it.
+const longestParsed = 256 << 10
+
 // kindOf goes by a file's name, then its place, then its content. It takes no file for
 // a preset without a sign that it is one, since a mode that lost its phases has the same keys.
 func kindOf(path string, named bool) Kind {
@@ -99,6 +102,9 @@ func topKeys(content string) (keys keySet) {
 }
 
 func flowKeys(content string) (keys keySet) {
+	if len(content) > longestParsed {
+		return slices.DeleteFunc(keySet{"version", "name", "start", "phases"}, func(key string) bool { return !strings.Contains(content, key) })
+	}
 	var root map[string]yaml.Node
 	_ = yaml.Unmarshal([]byte(content), &root) // whatever could be read will do
 	for key := range root {
@@ -110,7 +116,7 @@ func flowKeys(content string) (keys keySet) {
 // fillsIn reports whether a file names agents or gives inputs values, where a mode would declare them.
 func fillsIn(content string) bool {
 	var root struct{ Seats, Inputs map[string]yaml.Node }
-	if yaml.Unmarshal([]byte(content), &root) != nil {
+	if len(content) > longestParsed || yaml.Unmarshal([]byte(content), &root) != nil {
 		_, seats, _ := strings.Cut(content, "seats:")
 		return strings.Contains(seats, "agent:") && !strings.Contains(seats, "flags:")
 	}
