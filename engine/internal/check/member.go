@@ -32,7 +32,7 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	switch base.Kind {
 	case types.List:
 		c.operand(n.Property, s, types.Int, "an index")
-		return base.Item()
+		return base.Placed()
 	case types.Object:
 		key := c.operand(n.Property, s, types.String|types.Int|types.Bool, "a key")
 		if key.Enum == nil {

@@ -43,7 +43,7 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 		c.membership(n, s)
 	case "<", "<=", ">", ">=":
 		left, right := both(types.Number | types.String)
-		if c.sameFamily(n, left, right, s) {
+		if c.alwaysSameFamily(n, left, right, s) {
 			c.checkRange(n, left, right, s)
 		}
 	case "matches", "contains", "startsWith", "endsWith":
@@ -70,7 +70,7 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 			c.Errorf(c.at(n, s), source.RuleTypeMismatch, "+ does not join lists; write concat(%.100s, %.100s)", n.Left, n.Right)
 			return types.Unknown
 		}
-		if left, right := both(types.Number | types.String); c.sameFamily(n, left, right, s) {
+		if left, right := both(types.Number | types.String); c.alwaysSameFamily(n, left, right, s) {
 			return types.Join(left.Plain(), right.Plain())
 		}
 		return types.Unknown
@@ -106,6 +106,18 @@ func (c *checker) logical(n *ast.BinaryNode, s scope, what string) {
 		}
 		s = s.knowing(goesOn)
 	}
+}
+
+// alwaysSameFamily is for the operators that fail on unlike values, where a side that mixes types must fit part by part.
+func (c *checker) alwaysSameFamily(n *ast.BinaryNode, left, right *types.Type, s scope) bool {
+	for _, l := range append([]*types.Type{left}, left.Mixed...) {
+		for _, r := range append([]*types.Type{right}, right.Mixed...) {
+			if !c.sameFamily(n, l, r, s) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (c *checker) sameFamily(n *ast.BinaryNode, left, right *types.Type, s scope) bool {

@@ -34,7 +34,7 @@ var signatures = sync.OnceValue(func() map[string]signature {
 		return func([]*types.Type) *types.Type { return t }
 	}
 	same := func(args []*types.Type) *types.Type { return args[0].Plain() }
-	item := func(args []*types.Type) *types.Type { return args[0].Item() }
+	item := func(args []*types.Type) *types.Type { return args[0].Placed() }
 
 	add(always(types.Boolean), 2, of(list, types.Bool), "all", "none", "any", "one")
 	add(same, 2, of(list, types.Bool), "filter")

@@ -196,10 +196,19 @@ func (t *Type) With(name string, field *Type) *Type {
 
 // Item returns the type of a list's items.
 func (t *Type) Item() *Type {
-	if t.Kind != List || t.Elem.Kind == Any {
+	if t.Kind != List {
 		return Unknown
 	}
 	return t.Elem
+}
+
+// Placed returns the type of an item that is picked by its place. A list of unlike items
+// is then a tuple, whose author knows which is where.
+func (t *Type) Placed() *Type {
+	if t.Item().Kind == Any {
+		return Unknown
+	}
+	return t.Item()
 }
 
 // Values returns the type of any one field of an object.
