@@ -35,7 +35,7 @@ bench only=".":
 
 # Run the tests under the race detector, which needs a C compiler
 race:
-    go test -race ./...
+    GORACE=atexit_sleep_ms=0 go test -race ./...
 
 # The long form of the survival tests: 500 kills (Linux), every cut of a journal, and many more generated modes
 survive seed=`date +%s`:
