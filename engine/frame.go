@@ -3,13 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/spec"
 	"palabre/engine/journal"
+	"palabre/engine/text"
 )
 
 // A frame is one mode at work: the run's own, or one that it called.
@@ -56,7 +56,7 @@ func (r *run) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
 
 // refresh shows expressions what has changed outside the frame's own maps.
 func (f *frame) refresh(now time.Time) {
-	f.session["now"], f.session["nowMs"] = timestamp(now), int(now.UnixMilli())
+	f.session["now"], f.session["nowMs"] = text.Timestamp(now), int(now.UnixMilli())
 	f.env.Set("session", f.session)
 	f.env.Set("usage", f.report.Usage.value())
 	f.env.Set("transcript", f.transcript)
@@ -77,7 +77,7 @@ func (f *frame) setSession(name string, value any) {
 // is called. It is only for what a replay never evaluates again.
 func (f *frame) atPresent() (back func()) {
 	if stop := f.stopRequest(); stop != nil {
-		f.session["stop"] = map[string]any{"at": timestamp(stop.At), "reason": stop.Reason}
+		f.session["stop"] = map[string]any{"at": text.Timestamp(stop.At), "reason": stop.Reason}
 	}
 	f.refresh(f.host.Now())
 	return func() {
@@ -238,101 +238,4 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 		return context.WithCancel(ctx)
 	}
 	return context.WithTimeout(ctx, timeout)
-}
-
-func (f *frame) evaluate(assignments []spec.Assignment) (map[string]any, error) {
-	fields := make(map[string]any, len(assignments))
-	for _, assignment := range assignments {
-		var err error
-		if fields[assignment.Name], err = f.env.Value(assignment.Value); err != nil {
-			return nil, err
-		}
-	}
-	return fields, nil
-}
-
-func (f *frame) record() error {
-	if f.last.Record == nil {
-		return nil
-	}
-	fields, err := f.evaluate(f.last.Record)
-	if err == nil {
-		f.transcribe(Message{
-			Phase: f.key.Phase, Agent: eval.Text(fields["agent"]), Role: eval.Text(fields["role"]), Text: eval.Text(fields["text"]), CreatedAt: f.now,
-		})
-		f.refresh(f.now)
-	}
-	return err
-}
-
-// transcribe adds a message to the transcript of this frame and of its callers.
-func (f *frame) transcribe(m Message) {
-	f.report.Transcript = append(f.report.Transcript, m)
-	for value := m.value(); f != nil; f = f.caller {
-		f.transcript = append(f.transcript, value)
-	}
-}
-
-func (f *frame) assign() error {
-	for _, assignment := range f.last.Set {
-		value, err := f.env.Value(assignment.Value)
-		if err != nil {
-			return err
-		}
-		if value, err = fit(f.mode.Var(assignment.Name).Schema, value); err != nil {
-			return assignment.Value.Errorf("variable %s: %v", assignment.Name, err)
-		}
-		f.vars[assignment.Name] = value
-		f.env.Set("vars", f.vars)
-	}
-	return nil
-}
-
-func (f *frame) emitAll() error {
-	if f.replaying {
-		return nil
-	}
-	for _, event := range f.last.Emit {
-		holds, err := f.env.Bool(event.When)
-		if holds {
-			err = f.emit(f.key, event, map[string]any{"phase": f.key.Phase, "createdAt": timestamp(f.now)})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (f *frame) route() (spec.Edge, error) {
-	for i, route := range f.last.Next {
-		holds, err := f.env.Bool(route.When)
-		if err != nil {
-			return spec.Edge{}, err
-		}
-		edge := f.last.NextEdge(i)
-		if route.When != nil && f.host.Trace != nil {
-			f.traceLive(Step{
-				Kind: GuardTested, Text: oneLine(route.When), Edge: edge.Label, To: edge.To.Name, Holds: holds, Reads: f.env.Explain(route.When),
-			})
-		}
-		if holds {
-			return edge, nil
-		}
-	}
-	return spec.Edge{}, nil // only an end has no fallback
-}
-
-func (f *frame) leave(edge spec.Edge) error {
-	stored, left := f.past.edges[f.key]
-	if left && stored != edge.To.Name {
-		return &eval.Error{Pos: edge.To.Pos, Message: fmt.Sprintf(
-			"the stored run went from %q to %q, and its replay goes to %q; a guard reads something that has changed, such as a seat",
-			f.key.Phase, stored, edge.To.Name)}
-	}
-	if left {
-		return nil
-	}
-	f.traceLive(Step{Kind: EdgeTaken, Edge: edge.Label, To: edge.To.Name})
-	return f.append(typeEdge, edgeRecord{Key: f.key, To: edge.To.Name})
 }

@@ -6,6 +6,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/jsonval"
+	"palabre/engine/text"
 )
 
 // A group is the events of one slot. Calls run side by side, but clients get
@@ -78,7 +79,7 @@ func (a *asking) haltShown() bool {
 
 func (a *asking) fields(s *slot) map[string]any {
 	return map[string]any{
-		"agent": s.agent.Name, "role": s.agent.Role, "turn": s.turn, "totalTurns": max(s.turn, a.expectedTurns), "createdAt": timestamp(a.now),
+		"agent": s.agent.Name, "role": s.agent.Role, "turn": s.turn, "totalTurns": max(s.turn, a.expectedTurns), "createdAt": text.Timestamp(a.now),
 	}
 }
 
@@ -117,7 +118,7 @@ func (a *asking) closeGroup(s *slot) error {
 		a.send(key, thinkingEnd)
 		defer a.env.Bind("reply", a.replyValue(s.reply))()
 		fields := a.fields(s)
-		fields["content"], fields["createdAt"] = s.reply.Text, timestamp(s.reply.EndedAt)
+		fields["content"], fields["createdAt"] = s.reply.Text, text.Timestamp(s.reply.EndedAt)
 		return a.emit(key, a.last.Events.Reply, fields)
 	}
 	if s.failure == nil {

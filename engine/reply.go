@@ -9,6 +9,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
+	"palabre/engine/text"
 )
 
 // What the engine adds to a prompt goes last, so that the mode's text stays a prefix that providers can cache.
@@ -114,7 +115,7 @@ func (f *frame) unmet(all []spec.Requirement) (*spec.Requirement, string, error)
 }
 
 func (a *asking) replyValue(effect *Effect) map[string]any {
-	value := map[string]any{"agent": effect.Agent, "role": effect.Role, "text": effect.Text, "createdAt": timestamp(effect.EndedAt)}
+	value := map[string]any{"agent": effect.Agent, "role": effect.Role, "text": effect.Text, "createdAt": text.Timestamp(effect.EndedAt)}
 	// What is missing decodes to nil.
 	if a.last.Output != nil {
 		value["output"], _ = jsonval.Decode(effect.Output)

@@ -9,6 +9,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/internal/bound"
 	"palabre/engine/journal"
+	"palabre/engine/text"
 )
 
 // A run is one process's turn at a plan. It is shared by the frames of the mode and of those it calls.
@@ -105,7 +106,7 @@ func (f *frame) startEvent() (Event, error) {
 			LocalDate string `json:"localDate"`
 			TimeZone  string `json:"timeZone"`
 			Dir       string `json:"cwd"`
-		}{timestamp(s.StartedAt), s.StartedAt.Format(time.DateOnly), s.TimeZone, s.Dir},
+		}{text.Timestamp(s.StartedAt), s.StartedAt.Format(time.DateOnly), s.TimeZone, s.Dir},
 	}
 	if f.mode.StartEvent == nil {
 		// Existing clients expect these of any run that takes turns.
@@ -187,50 +188,6 @@ func (r *run) close(top *frame) {
 	r.send(Key{}, mustEvent("done", fields))
 }
 
-func (r *run) noteStatus(f *frame, status journal.Status) error {
-	for f.caller != nil {
-		f = f.caller
-	}
-	return r.append(journal.TypeStatus, statusRecord{
-		Summary: journal.Summary{
-			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: len(r.report.Transcript) + r.answered,
-		},
-		ActiveMs: r.active().Milliseconds(), Failure: r.report.Failure, ExportPath: r.report.ExportPath,
-	})
-}
-
-func (r *run) append(recordType string, data any) error {
-	if r.inspecting {
-		return nil
-	}
-	if r.report.UpdatedAt = r.host.Now(); r.log == nil {
-		return nil
-	}
-	return storageFailure(r.log.Append(recordType, r.report.UpdatedAt, data))
-}
-
-func (r *run) sync() error {
-	if r.log == nil {
-		return nil
-	}
-	return storageFailure(r.log.Sync())
-}
-
-// commit stores a record that must be on disk before the run goes on.
-func (r *run) commit(recordType string, data any) error {
-	if err := r.append(recordType, data); err != nil {
-		return err
-	}
-	return r.sync()
-}
-
-func storageFailure(err error) error {
-	if err == nil {
-		return nil
-	}
-	return failf(KindStorageError, "the run cannot be stored: %v; free some space or mend the folder's permissions", err)
-}
-
 // note adds a finished effect, stored or new, to what the run knows.
 func (r *run) note(effect *Effect) {
 	r.report.Effects = append(r.report.Effects, effect)
@@ -243,34 +200,4 @@ func (r *run) trace(step Step) {
 	if r.host.Trace != nil {
 		r.host.Trace(step)
 	}
-}
-
-func (r *run) stopRequest() *journal.Stop {
-	if r.log == nil {
-		return nil
-	}
-	return journal.Stopped(r.log.Path())
-}
-
-// watchForStop cancels the effect under way when a stop request appears.
-// One that is there already is for the mode to read, and keeps any effect but a wait from starting.
-func (r *run) watchForStop(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	if r.log == nil || r.log.Path() == "" || r.stopRequest() != nil {
-		return ctx, cancel
-	}
-	go func() {
-		ticker := time.NewTicker(200 * time.Millisecond)
-		defer ticker.Stop()
-		for ctx.Err() == nil {
-			select {
-			case <-ctx.Done():
-			case <-ticker.C:
-				if r.stopRequest() != nil {
-					cancel()
-				}
-			}
-		}
-	}()
-	return ctx, cancel
 }

@@ -7,6 +7,7 @@ import (
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
+	"palabre/engine/text"
 	"palabre/presets"
 )
 
@@ -21,8 +22,6 @@ func (v *values) UnmarshalJSON(data []byte) error {
 	*v, _ = decoded.(map[string]any)
 	return err
 }
-
-func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 func (p *Plan) setGlobals(env *eval.Env, m *spec.Mode, inputs values, seats seating) {
 	files := make([]any, len(p.header.Files))
@@ -80,7 +79,7 @@ func seatValues(m *spec.Mode, s seating) map[string]any {
 }
 
 func (m Message) value() map[string]any {
-	return map[string]any{"agent": m.Agent, "role": m.Role, "text": m.Text, "phase": m.Phase, "createdAt": timestamp(m.CreatedAt)}
+	return map[string]any{"agent": m.Agent, "role": m.Role, "text": m.Text, "phase": m.Phase, "createdAt": text.Timestamp(m.CreatedAt)}
 }
 
 func (f *Failure) value() map[string]any {
@@ -103,7 +102,7 @@ func (u Usage) value() map[string]any {
 func (s Session) value(mode string) map[string]any {
 	return map[string]any{
 		"id": s.ID, "mode": mode, "topic": "", "language": s.Language, "languageName": s.LanguageName,
-		"startedAt": timestamp(s.StartedAt), "startedMs": int(s.StartedAt.UnixMilli()),
+		"startedAt": text.Timestamp(s.StartedAt), "startedMs": int(s.StartedAt.UnixMilli()),
 		"localDate": s.StartedAt.Format(time.DateOnly), "timeZone": s.TimeZone, "cwd": s.Dir,
 		"version": s.Version, "client": s.Client, "clientVersion": s.ClientVersion, "pullModels": s.PullModels,
 		"error": nil, "stop": nil,

@@ -143,7 +143,7 @@ func (a *app) newSession(started time.Time, languageFlag string, cfg *config.Con
 	language, err := config.ResolveLanguage(languageFlag, cfg)
 	client := workspace.CurrentClient()
 	session := engine.Session{
-		ID: sessions.NewID(started), StartedAt: started, TimeZone: workspace.NewSession(started, a.dir).TimeZone, Dir: a.dir,
+		ID: sessions.NewID(started), StartedAt: started, TimeZone: workspace.TimeZone(started), Dir: a.dir,
 		Language: string(language), LanguageName: language.Name(), Version: version(), Client: client.Name, ClientVersion: client.Version,
 	}
 	// A config in one of the usual places is found again on resume, wherever the project has moved.

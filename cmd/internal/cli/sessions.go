@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"palabre/cmd/internal/sessions"
 	"palabre/engine/journal"
+	"palabre/engine/text"
 )
 
 type sessionsCmd struct {
@@ -46,8 +46,6 @@ type damagedSession struct {
 	Warning   string `json:"warning"`
 }
 
-func isoTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
-
 func (c *sessionsListCmd) Run(a *app) error {
 	limit, err := strconv.Atoi(c.Limit)
 	if err != nil || limit < 1 || limit > 100 || strings.HasPrefix(c.Limit, "+") {
@@ -80,12 +78,12 @@ func listOfSessions(entries []sessions.Entry) sessionList {
 	list := sessionList{V: 1, Sessions: []any{}}
 	for _, e := range entries {
 		if e.Warning != "" {
-			list.Sessions = append(list.Sessions, damagedSession{ID: e.ID, UpdatedAt: isoTime(e.UpdatedAt), Warning: e.Warning})
+			list.Sessions = append(list.Sessions, damagedSession{ID: e.ID, UpdatedAt: text.Timestamp(e.UpdatedAt), Warning: e.Warning})
 			continue
 		}
 		valid := validSession{
 			Valid: true, ID: e.ID, Status: e.Status, Mode: e.Mode, Topic: e.Topic,
-			UpdatedAt: isoTime(e.UpdatedAt), Responses: e.Replies, Resumable: e.Resumable(),
+			UpdatedAt: text.Timestamp(e.UpdatedAt), Responses: e.Replies, Resumable: e.Resumable(),
 		}
 		if e.Status != journal.Completed {
 			valid.NextPhase = &e.Phase

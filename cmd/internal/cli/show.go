@@ -77,7 +77,7 @@ func documentOf(report *engine.Report) runDocument {
 	doc := runDocument{
 		V: 1, ID: setup.Session.ID, Mode: report.Plan.Mode().Name(), Topic: report.Topic, Status: report.Status,
 		Outcome: report.Outcome, Result: report.Result, Failure: report.Failure,
-		StartedAt: isoTime(setup.Session.StartedAt), UpdatedAt: isoTime(report.UpdatedAt),
+		StartedAt: text.Timestamp(setup.Session.StartedAt), UpdatedAt: text.Timestamp(report.UpdatedAt),
 		Inputs: setup.Inputs, Seats: map[string][]engine.Agent{}, Files: []string{}, Path: report.Path,
 		Transcript: append([]engine.Message{}, report.Transcript...), Effects: append([]*engine.Effect{}, report.Effects...),
 		Usage: report.Usage, OutputPath: report.ExportPath,

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"palabre/engine/text"
+
 	"github.com/gofrs/flock"
 )
 
@@ -99,7 +101,7 @@ func (s TrustStore) lock() (unlock func(), err error) {
 // record needs the lock.
 func (s TrustStore) record(path string, data []byte) error {
 	list := s.load()
-	list.Configs[trustKey(path)] = trustEntry{fingerprint(data), time.Now().UTC().Format("2006-01-02T15:04:05.000Z")}
+	list.Configs[trustKey(path)] = trustEntry{fingerprint(data), text.Timestamp(time.Now())}
 	if err := replaceFile(s.path(), node{raw: encode(list)}.indented(), 0o600); err != nil {
 		return fmt.Errorf("trust cannot be recorded: %w", err)
 	}

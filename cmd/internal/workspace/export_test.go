@@ -119,10 +119,10 @@ func TestHistoryListsExportsNewestFirst(t *testing.T) {
 	}
 }
 
-func TestSessionFacts(t *testing.T) {
-	same(t, NewSession(moment(), "/p"), Session{"2026-02-28T23:30:05.006Z", "2026-03-01", "Europe/Paris", "/p"})
-	same(t, zoneName(moment().In(time.FixedZone("/usr/share/zoneinfo/Asia/Tokyo", 0))), "Asia/Tokyo")
-	same(t, zoneName(moment().In(time.FixedZone("", -3*3600))), "-03:00")
+func TestTimeZone(t *testing.T) {
+	same(t, TimeZone(moment()), "Europe/Paris")
+	same(t, TimeZone(moment().In(time.FixedZone("/usr/share/zoneinfo/Asia/Tokyo", 0))), "Asia/Tokyo")
+	same(t, TimeZone(moment().In(time.FixedZone("", -3*3600))), "-03:00")
 }
 
 func TestClientIdentity(t *testing.T) {

@@ -33,27 +33,8 @@ func label(value string) string {
 	return string(runes[:min(len(runes), longest)])
 }
 
-// A Session says when and where a run takes place.
-type Session struct {
-	// StartedAt is in UTC, with milliseconds.
-	StartedAt string `json:"startedAt"`
-	LocalDate string `json:"localDate"`
-	// TimeZone is an IANA name or, when the system has none, an offset.
-	TimeZone string `json:"timeZone"`
-	Cwd      string `json:"cwd"`
-}
-
-// NewSession describes a run that starts at now, in now's own zone.
-func NewSession(now time.Time, dir string) Session {
-	return Session{
-		StartedAt: now.UTC().Format("2006-01-02T15:04:05.000Z"),
-		LocalDate: now.Format(time.DateOnly),
-		TimeZone:  zoneName(now),
-		Cwd:       dir,
-	}
-}
-
-func zoneName(now time.Time) string {
+// TimeZone is the IANA name of now's zone or, when the system has none, its offset.
+func TimeZone(now time.Time) string {
 	name := now.Location().String()
 	if name == "Local" {
 		name, _ = tzlocal.LocalTZ() // the offset stands in

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"palabre/engine/driver"
+	"palabre/engine/text"
 )
 
 const (
@@ -60,7 +61,7 @@ func RetryAfterHeader(value string) driver.RetryAfter {
 
 // At is the RetryAfter of a known time.
 func At(t time.Time) driver.RetryAfter {
-	return driver.RetryAfter{At: t.UTC().Format("2006-01-02T15:04:05.000Z")}
+	return driver.RetryAfter{At: text.Timestamp(t)}
 }
 
 func timestamp(date, minute, seconds, zone string) driver.RetryAfter {

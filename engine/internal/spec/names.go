@@ -10,10 +10,11 @@ import (
 )
 
 // ReservedFlags belong to the command line, so no input or seat may take them.
+// --topic is only an alias, and gives way to an input of that name.
 var ReservedFlags = strings.Fields(`
 	checkpoint config context dry-run files h help input json lang language max-calls max-cost max-duration
 	max-tokens mode no-checkpoint no-tui ollama-url plain preset pull-models renderer s seat show-prompt stream
-	subject terminal topic trace trust-config tui v version`)
+	subject terminal trace trust-config tui v version`)
 
 // ReservedNames are commands, so no mode or preset may take them.
 var ReservedNames = strings.Fields(`

@@ -1,0 +1,47 @@
+package engine
+
+import "palabre/engine/journal"
+
+func (r *run) noteStatus(f *frame, status journal.Status) error {
+	for f.caller != nil {
+		f = f.caller
+	}
+	return r.append(journal.TypeStatus, statusRecord{
+		Summary: journal.Summary{
+			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: len(r.report.Transcript) + r.answered,
+		},
+		ActiveMs: r.active().Milliseconds(), Failure: r.report.Failure, ExportPath: r.report.ExportPath,
+	})
+}
+
+func (r *run) append(recordType string, data any) error {
+	if r.inspecting {
+		return nil
+	}
+	if r.report.UpdatedAt = r.host.Now(); r.log == nil {
+		return nil
+	}
+	return storageFailure(r.log.Append(recordType, r.report.UpdatedAt, data))
+}
+
+func (r *run) sync() error {
+	if r.log == nil {
+		return nil
+	}
+	return storageFailure(r.log.Sync())
+}
+
+// commit stores a record that must be on disk before the run goes on.
+func (r *run) commit(recordType string, data any) error {
+	if err := r.append(recordType, data); err != nil {
+		return err
+	}
+	return r.sync()
+}
+
+func storageFailure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failf(KindStorageError, "the run cannot be stored: %v; free some space or mend the folder's permissions", err)
+}
