@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -51,11 +52,10 @@ func Peek(path string) (Summary, error) {
 		if _, err := file.ReadAt(tail, info.Size()-length); err != nil {
 			return Summary{}, err
 		}
-		lines := bytes.Split(tail, []byte("\n"))
-		for i := len(lines) - 1; i >= 0; i-- {
+		for _, line := range slices.Backward(bytes.Split(tail, []byte("\n"))) {
 			var record Record
 			var summary Summary
-			err := json.Unmarshal(lines[i], &record)
+			err := json.Unmarshal(line, &record)
 			switch {
 			case record.V > Version:
 				return Summary{}, ErrNewer

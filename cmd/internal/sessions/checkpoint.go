@@ -80,7 +80,7 @@ func readCheckpoint(path, id string) (*Checkpoint, error) {
 	case c.V > 1:
 		return nil, journal.ErrNewer
 	case err != nil, c.V != 1, c.ID != id, !slices.Contains(statuses, c.Status), strings.TrimSpace(c.Topic) == "", c.Turns < 1,
-		!(c.Mode == debateMode && len(c.Agents) >= 2 || c.Mode == askMode && len(c.Agents) >= 1),
+		c.Mode != debateMode && c.Mode != askMode, len(c.Agents) == 0, c.Mode == debateMode && len(c.Agents) < 2,
 		(c.NextPhase == "") != (c.Status == journal.Completed), c.SummaryEnabled && c.SummaryAgent == "":
 		return nil, errBadCheckpoint
 	}

@@ -89,10 +89,8 @@ func unwritable(err error) error {
 }
 
 func exportName(f Fields, now time.Time) string {
-	fallback := "debat"
-	if f.Mode == "chat" {
-		fallback = "conversation"
-	}
+	// The three words are Palabre's.
+	fallback := cmp.Or(map[string]string{"debate": "debat", "ask": "debat", "chat": "conversation"}[f.Mode], "run")
 	stamp := strings.Replace(now.UTC().Format("2006-01-02T15-04-05.000Z"), ".", "-", 1)
 	mode := dashed(f.Mode, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
 	return fmt.Sprintf("palabre-%s-%s.%s.md", cmp.Or(slug(f.Topic), fallback), stamp, cmp.Or(mode, "run"))

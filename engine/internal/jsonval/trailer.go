@@ -82,7 +82,11 @@ func (s *Schema) sharesField(value any) bool {
 	return false
 }
 
-func opensJSON(line string) bool { return strings.HasPrefix(fence+"json", strings.ToLower(line)) }
+// opensJSON reports whether a line is the opening of a JSON code fence, or the start of one.
+func opensJSON(line string) bool {
+	const opening = fence + "json"
+	return len(line) <= len(opening) && strings.EqualFold(line, opening[:len(line)])
+}
 
 func trimEnd(s string) string { return strings.TrimRightFunc(s, unicode.IsSpace) }
 
