@@ -72,6 +72,15 @@ func Validate(name string, data []byte) error {
 	return schema.Validate(value)
 }
 
+// Prepare compiles schemas that will soon be needed, and returns at once. A fault is left for their first use to report.
+func Prepare(names ...string) {
+	go func() {
+		for _, name := range names {
+			_, _ = compile(name)
+		}
+	}()
+}
+
 // Names lists the bundled schemas in alphabetical order.
 func Names() []string {
 	names, _ := fs.Glob(files, "*"+suffix) // only a malformed pattern fails

@@ -13,6 +13,7 @@ import (
 	"palabre/cmd/internal/config"
 	"palabre/engine"
 	"palabre/engine/text"
+	"palabre/schemas"
 )
 
 const defaultMode = "debate"
@@ -45,6 +46,8 @@ type liveFlags struct {
 
 // runMode runs `palabre [run|<mode>] [preset] subject`. word is the command word, which may be empty.
 func (a *app) runMode(ctx context.Context, word string, line commandLine, model *kong.Application) error {
+	// Most runs send these, and another core can compile them while the mode loads.
+	schemas.Prepare("event/start", "event/turn-start", "event/thinking-start", "event/thinking-end", "event/message", "event/done")
 	presetWord := ""
 	if at := a.firstPositional(line, model); at >= 0 && slices.Contains(catalog.Names(a.catalog().Presets()), line[at]) {
 		presetWord, line = line[at], slices.Delete(slices.Clone(line), at, at+1)
