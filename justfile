@@ -31,7 +31,7 @@ e2e-model:
 
 # Measure the built binary against its targets (Linux): all of them, or those whose name matches
 bench only=".":
-    go test ./cmd/palabre/bench -run '^$' -bench 'Targets/({{ only }})' -benchtime 1x | grep -v '^Benchmark'
+    go test ./cmd/palabre/bench -run '^$' -bench 'Targets/({{ only }})' -benchtime 1x
 
 # Run the tests under the race detector, which needs a C compiler
 race:

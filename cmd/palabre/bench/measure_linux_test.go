@@ -31,7 +31,10 @@ func BenchmarkTargets(b *testing.B) {
 		{"debate", debate}, {"ask", ask}, {"delta", delta}, {"validate", validate},
 		{"visits", visits}, {"fan-out", fanOut}, {"listing", listing},
 	} {
-		b.Run(measure.name, func(b *testing.B) { rows = append(rows, measure.take(scratch.New(b, program))...) })
+		b.Run(measure.name, func(b *testing.B) {
+			rows = append(rows, measure.take(scratch.New(b, program))...)
+			b.ReportMetric(0, "ns/op") // leaves out a time that means nothing here
+		})
 	}
 	fmt.Print("\n| Work | Target | Result | Met |\n|---|---|---|---|\n")
 	for _, r := range rows {
