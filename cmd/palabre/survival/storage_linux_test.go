@@ -118,7 +118,10 @@ func TestClosedStdout(t *testing.T) {
 		reader, err := c.StdoutPipe()
 		p.Check(err)
 		p.Check(c.Start())
-		for lines := bufio.NewScanner(reader); lines.Scan() && !replyPattern.MatchString(lines.Text()); {
+		for lines := bufio.NewScanner(reader); lines.Scan(); {
+			if replyPattern.MatchString(lines.Text()) {
+				break
+			}
 		}
 		p.Check(reader.Close())
 		p.Write(filepath.Join(p.Home, "closed"), "")
