@@ -33,16 +33,33 @@ func (m *Mode) Sources() map[string]string {
 func (m *Mode) Checkpoint() bool { return m.spec.Checkpoint }
 
 // HasSideEffects reports whether the mode, or one that it calls, runs a program or relays a message.
-func (m *Mode) HasSideEffects() bool { return uses(m.spec, spec.ActionRun, spec.ActionRelay) }
+func (m *Mode) HasSideEffects() bool {
+	return m.anyPhase(func(_ *spec.Mode, ph *spec.Phase) bool {
+		return ph.Action == spec.ActionRun || ph.Action == spec.ActionRelay
+	})
+}
 
 // Waits reports whether the mode, or one that it calls, waits for a person.
-func (m *Mode) Waits() bool { return uses(m.spec, spec.ActionWait) }
+func (m *Mode) Waits() bool {
+	return m.anyPhase(func(_ *spec.Mode, ph *spec.Phase) bool { return ph.Action == spec.ActionWait })
+}
 
-func uses(m *spec.Mode, actions ...string) bool {
-	modes := []*spec.Mode{m}
+// ReadsFiles reports whether the files of a run can reach an agent or a program.
+func (m *Mode) ReadsFiles() bool {
+	return m.anyPhase(func(in *spec.Mode, ph *spec.Phase) bool {
+		search := in.Library.Search("files")
+		assigns := func(a spec.Assignment) bool { return search.InExpr(a.Value) }
+		return search.InTemplate(ph.Prompt) || slices.ContainsFunc(ph.Set, assigns) || ph.Ask != nil && search.InExpr(ph.Ask.Each) ||
+			ph.Call != nil && slices.ContainsFunc(ph.Call.With, assigns) ||
+			ph.Run != nil && (search.InTemplate(ph.Run.Stdin) || slices.ContainsFunc(ph.Run.Args, search.InTemplate))
+	})
+}
+
+func (m *Mode) anyPhase(matches func(*spec.Mode, *spec.Phase) bool) bool {
+	modes := []*spec.Mode{m.spec}
 	for i := 0; i < len(modes); i++ {
 		for _, ph := range modes[i].Phases {
-			if slices.Contains(actions, ph.Action) {
+			if matches(modes[i], ph) {
 				return true
 			}
 			if ph.Call != nil && !slices.Contains(modes, ph.Call.Mode) {

@@ -133,6 +133,8 @@ func (r *run) conclude(top *frame, halt error) {
 	case halt == nil:
 		end := top.last.End
 		report.Status, report.Success, report.ExitCode, report.Result = journal.Completed, end.Success, end.ExitCode, top.result
+		top.setSession("outcome", report.Outcome)
+		top.setSession("result", report.Result)
 	case errors.Is(halt, ErrSuspend) && r.log == nil && report.Gate != nil:
 		r.fail(top, failf(KindStorageError, "nobody answered phase %q, and the run is not stored, so it cannot wait for a later answer", report.Gate.Phase))
 	case errors.Is(halt, ErrSuspend):

@@ -105,7 +105,7 @@ func (f *frame) accept(given Command) (Command, error) {
 	for _, field := range declared.Fields {
 		value, present := given.Fields[field.Name]
 		if !present && !field.HasDefault {
-			return Command{}, refusef("%s needs the field %q", given.Name, field.Name)
+			return Command{}, refusef(`%s needs the field %q; give several fields as JSON: {"v":1,"type":%[1]q,%[2]q:...}`, given.Name, field.Name)
 		}
 		if !present {
 			value = field.Default

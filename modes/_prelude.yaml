@@ -50,8 +50,15 @@ parts:
     {{ parts.tableStart }}
     | Agents | {{ cell(join(uniq(map(transcript, .agent)), ", ")) }} |
     | Messages | {{ len(transcript) }} |
+    | {{ t.outcome }} | {{ if session.outcome != "" { session.outcome } else { t.notFinished } }} |
     {{ parts.tableEnd }}
 
+    {{ if session.result != nil }}
+    ## {{ t.result }}
+
+    {{ if type(session.result) == "string" { session.result } else { fence(toJSON(session.result)) } }}
+
+    {{ end }}
     {{ parts.fileList }}
     ## Messages
 
@@ -129,6 +136,9 @@ messages:
   noContext: {en: No file was given., fr: Aucun fichier n'a été fourni.}
   turn: {en: Turn, fr: Tour}
   errorKind: {en: Error kind, fr: Type d'erreur}
+  outcome: {en: Outcome, fr: Issue}
+  notFinished: {en: not finished, fr: inachevée}
+  result: {en: Result, fr: Résultat}
   refused: {en: "The reply that was refused:", fr: "La réponse refusée :"}
   role: {en: Role, fr: Rôle}
   finalSummary: {en: Final summary, fr: Synthèse finale}

@@ -189,3 +189,9 @@ func (a *app) refuseTypo(word string, model *kong.Application) error {
 	}
 	return fmt.Errorf("there is no command %q; did you mean %q? To use it as a subject, put it after --%s", word, meant, engine.Subject)
 }
+
+// namesRun reports whether a line with no command word still says which mode it is about.
+func (a *app) namesRun(line commandLine, model *kong.Application) bool {
+	at := a.firstPositional(line, model)
+	return line.value("--mode") != "" || line.value("--preset") != "" || at >= 0 && a.couldLead(line[at], model)
+}

@@ -189,6 +189,10 @@ func (j *job) writePreamble(req request) error {
 		say(engine.Notice, "Only %s was found, so it takes both seats. A second agent would give a second point of view.",
 			"Seul %s a été trouvé : il occupe les deux places. Un second agent apporterait un autre point de vue.", sole)
 	}
+	if len(setup.Files) > 0 && !req.mode.ReadsFiles() {
+		say(engine.Warning, "No agent will see the files: no prompt of mode %s holds them. {{ parts.brief }} would.",
+			"Aucun agent ne verra les fichiers : aucun prompt du mode %s ne les contient. {{ parts.brief }} le ferait.", req.mode.Name())
+	}
 	var blind []string
 	for _, agent := range start.Agents {
 		if (agent.Type == "ollama" || agent.Type == "openai") && !slices.Contains(blind, agent.Name) {

@@ -84,7 +84,7 @@ func (a *app) dispatch(ctx context.Context, args []string) (err error) {
 		word, rest = a.splitCommand(rest, parser.Model)
 		rest = append(commandLine{"--help"}, rest...)
 	}
-	if word == "" && rest.has("-h", "--help") && rest.value("--mode") == "" || len(args) == 0 && !a.interactive() {
+	if word == "" && rest.has("-h", "--help") && !a.namesRun(rest, parser.Model) || len(args) == 0 && !a.interactive() {
 		return a.parseAndRun(parser, commandLine{"--help"})
 	}
 	command := findCommand(parser.Model, word)

@@ -68,6 +68,8 @@ func (c *sessionsListCmd) Run(a *app) error {
 			status, replies = e.Warning, ""
 		} else if e.Status == journal.Running && !e.Live {
 			status = "interrupted"
+		} else if e.Status == journal.Completed {
+			status += ": " + e.Phase
 		}
 		rows = append(rows, []string{e.ID, status, e.Mode, replies, e.UpdatedAt.Local().Format("2006-01-02 15:04"), fmt.Sprintf("%.60s", e.Topic)})
 	}

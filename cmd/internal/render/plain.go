@@ -29,7 +29,9 @@ type Plain struct {
 	lastReply string
 	// labelled is set when the reply to come has its heading already.
 	labelled bool
-	failure  engine.Event
+	// concluded is set when the last reply needs no outcome after it: a summary, or a turn of a chat.
+	concluded bool
+	failure   engine.Event
 }
 
 func (p *Plain) label(english, french string) string {
@@ -85,6 +87,7 @@ func (p *Plain) Event(e engine.Event) {
 		p.Printf("%s", text.Clean(e.Content))
 	case "message", "ask-response", "summary-message", "chat-message", "chat-consultation":
 		p.reply(e.Content)
+		p.concluded = e.Type != "message" && e.Type != "ask-response"
 	case "chat-agent-changed":
 		p.line(p.label("Now talking with %s (%s).", "Vous parlez maintenant avec %s (%s)."), e.Agent, e.Role)
 	case "chat-agents":
@@ -142,7 +145,7 @@ func (p *Plain) header(e engine.Event) {
 	}
 	var counts []string
 	if e.Turns > 0 && p.Replies > 0 {
-		counts = append(counts, fmt.Sprintf(p.label("Responses: %d", "Réponses : %d"), p.Replies))
+		counts = append(counts, fmt.Sprintf(p.label("Responses: at most %d", "Réponses : au plus %d"), p.Replies))
 	}
 	if e.SummaryEnabled {
 		counts = append(counts, p.label("Summary: ", "Synthèse : ")+e.SummaryAgent)
@@ -156,7 +159,7 @@ func (p *Plain) header(e engine.Event) {
 }
 
 func (p *Plain) done(e engine.Event) {
-	if result := ResultText(e.Result, p.lastReply); e.Status == journal.Completed && (result != "" || e.ExitCode != 0) {
+	if result := ResultText(e.Result, p.lastReply); e.Status == journal.Completed && (result != "" || e.ExitCode != 0 || !p.concluded) {
 		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+e.Outcome+"\n"+indented(result)))
 	}
 	if e.OutputPath != "" {

@@ -116,6 +116,7 @@ func (c *checker) checkAction(s scope) {
 	case ph.Run != nil:
 		for _, arg := range ph.Run.Args {
 			c.template(arg, s)
+			c.checkArgument(arg)
 		}
 		c.template(ph.Run.Stdin, s)
 	case ph.Call != nil:
@@ -241,5 +242,19 @@ func (c *checker) checkAnywhere() {
 	}
 	if !slices.ContainsFunc(c.mode.Phases, func(ph *spec.Phase) bool { return ph.End != nil && ph.End.Export }) {
 		c.template(c.mode.Export, scope{assumeRun: true})
+	}
+}
+
+// checkArgument finds an argument that was meant as an expression, or for a shell.
+func (c *checker) checkArgument(arg *eval.Template) {
+	written, constant := arg.Constant()
+	global, path, _ := strings.Cut(written, ".")
+	member, _, _ := strings.Cut(path, ".")
+	switch declared := c.globals[global]; {
+	case !constant:
+	case declared != nil && declared.Fields[member] != nil:
+		c.Warnf(arg.Pos, source.RuleTemplateSyntax, `an argument is text, so the program gets these very words; write "{{ %s }}"`, written)
+	case written == "|" || written == "&&" || written == "2>&1":
+		c.Warnf(arg.Pos, source.RuleBadValue, "no shell reads the arguments, so the program gets %s as one of them; use two phases, or [sh, -c, ...]", written)
 	}
 }

@@ -33,6 +33,7 @@ var (
 		"startedAt": types.Text, "startedMs": types.Integer, "now": types.Text, "nowMs": types.Integer,
 		"localDate": types.Text, "timeZone": types.Text, "cwd": types.Text,
 		"version": types.Text, "client": types.Text, "clientVersion": types.Text, "pullModels": types.Boolean,
+		"outcome": types.Text, "result": types.Unknown,
 		"error": failureType.OrNil(),
 		"stop":  types.ObjectOf(types.Fields{"at": types.Text, "reason": types.Text}).OrNil(),
 	})

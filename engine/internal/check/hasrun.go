@@ -122,7 +122,7 @@ func (c *checker) reportNotRun(ph *spec.Phase, at source.Pos, s scope) {
 	}
 	c.notRun[at] = true
 	if s.phase == nil {
-		c.Warnf(at, source.RuleNotRun, "phase %q may not have run yet; write phases.%s?.", ph.Name, ph.Name)
+		c.Warnf(at, source.RuleNotRun, "phase %q may not have run yet; write `phases.%s?.` instead", ph.Name, ph.Name)
 		return
 	}
 	succeeded := c.graph.onward(ph, func(e *edge) bool { return e.from != ph || !e.OnError })
@@ -133,7 +133,7 @@ func (c *checker) reportNotRun(ph *spec.Phase, at source.Pos, s scope) {
 		} else if s.phase == ph {
 			test = fmt.Sprintf("visits.%s > 1", ph.Name)
 		}
-		c.Warnf(at, source.RuleNotRun, "phase %q may not have run when phase %q reads it; test %s first, or write phases.%s?.",
+		c.Warnf(at, source.RuleNotRun, "phase %q may not have run when phase %q reads it; test %s first, or write `phases.%s?.` instead",
 			ph.Name, s.phase.Name, test, ph.Name)
 	case s.phase == ph:
 		c.Errorf(at, source.RuleNotRun, "phase %q reads its own result before it has one; read it in set, emit or next, or as reply in require", ph.Name)

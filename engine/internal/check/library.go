@@ -73,7 +73,9 @@ func (c *checker) tags(body []eval.Tag, s scope) {
 		}
 		switch tag := tag.(type) {
 		case eval.Insert:
-			c.expression(tag.Value, s)
+			if c.expression(tag.Value, s).Fields["text"] != nil && c.phaseOf(tag.Value.Tree) != nil {
+				c.Warnf(tag.Value.Pos(), source.RuleTypeMismatch, "this inserts the whole result as JSON, with its author; write %[1]s.text, or toJSON(%[1]s)", tag.Value.Source)
+			}
 		case eval.If:
 			holds, fails := c.guard(tag.Cond, s)
 			c.tags(tag.Then, holds)

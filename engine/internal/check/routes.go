@@ -82,7 +82,7 @@ func (c *checker) checkOverrun(route spec.Route, above []spec.Route) {
 			switch excess, counted := excessOver(target, part); {
 			case counted && excess > 0:
 				culprit = r.When
-			case mentions(part.node.String(), "visits") || mentions(part.node.String(), "vars") || mentions(part.node.String(), eval.Defs):
+			case c.mode.Library.Search("visits", "vars", "transcript").InTree(part.node):
 				return // it may be what keeps to the limit
 			}
 		}

@@ -196,7 +196,7 @@ func foreignTag(inside string) string {
 
 var strayTag = sync.OnceValue(func() *regexp.Regexp {
 	const path = `\b(?:inputs|phases|vars|seats|visits)\.\w`
-	return regexp.MustCompile(`\{` + path + `[\w.]*\}|\{%-?\s*(?:if|for)\b[^%]*` + path)
+	return regexp.MustCompile(`\{ ?` + path + `[\w.]* ?\}|\{%-?\s*(?:if|for)\b[^%]*` + path)
 })
 
 // checkLiteral finds a value that was meant to be filled in and would reach the agent as it is written.
