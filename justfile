@@ -48,7 +48,7 @@ fuzz time="30s":
     #!/bin/sh -e
     for dir in $(git grep -l '^func Fuzz' -- '*_test.go' | xargs -n 1 dirname | sort -u); do
         for name in $(go test "./$dir" -list '^Fuzz' | grep '^Fuzz'); do
-            go test "./$dir" -run '^$' -fuzz "^$name\$" -fuzztime {{ time }}
+            go test "./$dir" -run '^$' -fuzz "^$name\$" -fuzztime {{ time }} -fuzzminimizetime 10x
         done
     done
 

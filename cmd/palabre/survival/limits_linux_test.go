@@ -59,8 +59,8 @@ func TestRefusalPastEachLimit(t *testing.T) {
 		"list as text":        {inserting(`let s = ` + million + `; map(1..100000, s)`), "", "MiB"},
 		"toJSON":              {inserting(`let s = ` + million + `; toJSON(map(1..100000, s))`), "", "MiB"},
 		"doubling":            {inserting(`reduce(1..60, #acc + #acc, "x")`), "", tooMuch},
-		"doubling a list":     {inserting(`reduce(1..60, [#acc, #acc], [])`), "", "parts"},
-		"nesting a list":      {inserting(`reduce(1..400000, [#acc], [])`), "", "deep"},
+		"doubling a list":     {inserting(`reduce(1..60, [#acc, #acc], [])`), "", "more than 2000000 steps"},
+		"nesting a list":      {inserting(`reduce(1..400000, [#acc], [])`), "", "more than 2000000 steps"},
 		"template loop":       {inserting(`for i in 1..100000 }}{{ ` + million + ` }}{{ end`), "", "MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
