@@ -64,11 +64,12 @@ func (c *sessionsListCmd) Run(a *app) error {
 	rows := [][]string{{"ID", "STATUS", "MODE", "REPLIES", "UPDATED", "SUBJECT"}}
 	for _, e := range entries {
 		status, replies := string(e.Status), strconv.Itoa(e.Replies)
-		if e.Warning != "" {
+		switch {
+		case e.Warning != "":
 			status, replies = e.Warning, ""
-		} else if e.Status == journal.Running && !e.Live {
+		case e.Status == journal.Running && !e.Live:
 			status = "interrupted"
-		} else if e.Status == journal.Completed {
+		case e.Status == journal.Completed:
 			status += ": " + e.Phase
 		}
 		rows = append(rows, []string{e.ID, status, e.Mode, replies, e.UpdatedAt.Local().Format("2006-01-02 15:04"), fmt.Sprintf("%.60s", e.Topic)})
