@@ -8,7 +8,7 @@ import (
 	"palabre/engine/journal"
 )
 
-// The types of record, besides journal.TypeStatus. docs/journal.md describes the format.
+// The types of record, besides journal.TypeStatus. docs/architecture.md describes the format.
 const (
 	typeHeader = "header"
 	typeChange = "change"

@@ -148,7 +148,7 @@ defs:
   # that fails to rank, since its answer is then on one more ballot than the others.
   scores: >-
     map(0..(defs.count - 1), let answer = #; let seenBy = filter(defs.ballots, .voter != answer); let rivals = defs.count - 2;
-      sum(seenBy, rivals - findIndex(.order, # == answer)) / (len(seenBy) * rivals))
+      sum(seenBy, rivals - (findIndex(.order, # == answer) ?? rivals)) / (len(seenBy) * rivals))
   # Equal scores share a place.
   tally: >-
     if len(defs.ballots) == 0 { [] } else {

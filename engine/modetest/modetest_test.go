@@ -63,8 +63,12 @@ func TestTestsThatPass(t *testing.T) {
 			"expect: {outcome: gate, prompts: {draft: {agent: writer, contains: with hello}, vote: [{agent: x}, {agent: y}, {agent: z}]}}"},
 		"a program's result and arguments": {approved, "commands: [/ship]", "programs: {build: {exitCode: 2}}",
 			"expect: {result: {text: one, exitCode: 2}, prompts: {build: {contains: make v2}}}"},
-		"a relay's defaults follow its status": {approved, "commands: {type: tell, note: hi}", "relays: {notify: {status: timeout, delivery: unknown}}",
+		"a relay's defaults follow its status": {approved, "commands: {type: tell, note: hi}", "relays: {notify: {status: timeout}}",
 			"expect: {result: [timeout, unknown, 4], prompts: {notify: {agent: 'b:2', contains: hi}}}"},
+		"a refused relay is not delivered": {approved, "commands: {type: tell, note: hi}", "relays: {notify: {status: target-busy}}",
+			"expect: {result: [target-busy, not-delivered, 3]}"},
+		"a relay's delivery can be given": {approved, "commands: {type: tell, note: hi}", "relays: {notify: {status: timeout, delivery: persisted-no-reply}}",
+			"expect: {result: [timeout, persisted-no-reply, 4]}"},
 		"time passes only when the test says so": {approved, "commands: [{$wait: 2h}]", "expect: {status: suspended, view: {minutes: 120}}"},
 		"a refusal may be of an unknown command": {approved, "commands: [launch, drop]", "expect: {refused: invalid-arguments, outcome: dropped}"},
 	} {

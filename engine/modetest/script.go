@@ -130,6 +130,12 @@ var relaySchema = sync.OnceValue(func() *jsonval.Schema {
 	return schema
 })
 
+// refusedBeforeSending are the failures after which a real relay has surely delivered nothing.
+var refusedBeforeSending = []relay.Status{
+	relay.TargetBusy, relay.TargetStateUnknown, relay.NeutralizationFailed, relay.TargetNotOpen,
+	relay.SessionNotFound, relay.CommandNotFound, relay.InvalidRequest,
+}
+
 // relay reads a reply, or the fields of a relay-result that differ from the plainest one with that status.
 func (p *parser) relay(n *source.Node, _ *spec.Phase) answer {
 	fields, isMap := n.JSON().(map[string]any)
@@ -140,6 +146,9 @@ func (p *parser) relay(n *source.Node, _ *spec.Phase) answer {
 	result.Delivery = relay.Delivery{Status: relay.DeliveryReplied, Persisted: relay.Yes, InActiveBranch: relay.Yes}
 	if status, _ := fields["status"].(string); status != "" && status != string(relay.Replied) {
 		result = relay.Refused(&relay.Error{Kind: relay.Status(status), Message: "scripted failure: " + status})
+		if !slices.Contains(refusedBeforeSending, result.Status) {
+			result.Delivery = relay.Delivery{Status: relay.DeliveryUnknown}
+		}
 	}
 	if status, short := fields["delivery"].(string); short {
 		fields["delivery"] = relay.Delivery{Status: relay.DeliveryStatus(status)}

@@ -132,16 +132,3 @@ func TestClientIdentity(t *testing.T) {
 	t.Setenv("PALABRE_CLIENT", " my\n \x1b[31meditor ")
 	same(t, CurrentClient(), Client{"my editor", strings.Repeat("é", 128)})
 }
-
-func BenchmarkHistory(b *testing.B) {
-	files := map[string]string{}
-	for i := range 10_000 {
-		files[exportName(Fields{Mode: "debate", Topic: fmt.Sprint(i)}, moment())] = "# Title\n\n| Subject | s |\n\n" + strings.Repeat("reply\n", 500)
-	}
-	folder := tree(b, files)
-	for b.Loop() {
-		if records, err := History(folder, 10); err != nil || len(records) != 10 {
-			b.Fatal(records, err)
-		}
-	}
-}

@@ -44,6 +44,9 @@ func (c *checker) checkCall(s scope) {
 	if callee == nil || call.WithUnread {
 		return
 	}
+	if callee.Budget != (spec.Budget{}) && c.mode.Budget == (spec.Budget{}) {
+		c.Warnf(call.Pos, source.RuleBadCall, "the budget of mode %q does not count when it is called; give this mode a budget", callee.Name)
+	}
 	for _, in := range callee.Inputs {
 		if !in.HasDefault && !inputs[in.Name] {
 			c.Errorf(call.Pos, source.RuleBadCall, "mode %q needs the input %q; give it under with", callee.Name, in.Name)

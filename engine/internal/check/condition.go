@@ -165,6 +165,9 @@ func implied(subject ast.Node, key string, f *fact, s scope) facts {
 		}
 		return known
 	}
+	if key == "len(transcript)" && !f.allows(0.0) {
+		known[spoken] = notNil
+	}
 	if value, instead, ok := withFallback(subject); ok && !f.allows(instead) {
 		known = known.and(present(value))
 	}

@@ -59,10 +59,15 @@ func (c *checker) take(e *edge, entered, untaken scope) (taken, rest scope) {
 		entered.facts = entered.facts.forget("session.error").forget("phases." + entered.phase.Name)
 		return entered.knowing(facts{"session.error": notNil}), untaken
 	case e.Command != nil:
-		key, name := "phases."+entered.phase.Name+"."+spec.CommandField, e.Command.Name
-		return untaken.knowing(facts{key: oneOf(name)}), untaken.knowing(facts{key: {except: []any{name}}})
+		return commandGiven(e.Command, untaken)
 	}
 	return c.guard(e.When, untaken)
+}
+
+// commandGiven returns the scopes in which the wait has taken the command, and in which it has taken another.
+func commandGiven(command *spec.Command, s scope) (taken, other scope) {
+	key := "phases." + s.phase.Name + "." + spec.CommandField
+	return s.knowing(facts{key: oneOf(command.Name)}), s.knowing(facts{key: {except: []any{command.Name}}})
 }
 
 // lasting returns the facts that still hold in the next phase.
@@ -79,7 +84,11 @@ func (c *checker) lasting(known facts) facts {
 
 func (c *checker) afterAction(s scope) scope {
 	own := "phases." + s.phase.Name
-	s.facts, s.acted = s.facts.forget(own).and(facts{own: notNil}), true
+	done := facts{own: notNil}
+	if records(s.phase) {
+		done[spoken] = notNil
+	}
+	s.facts, s.acted = s.facts.forget(own).and(done), true
 	return s
 }
 

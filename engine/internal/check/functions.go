@@ -64,6 +64,9 @@ func (c *checker) function(n ast.Node, name string, args []ast.Node, s scope) *t
 		c.Warnf(c.at(n, s), source.RuleEmptyConsensus,
 			"%s() is true of an empty list, and `%.100s` may have no reply left, so no answer would read as agreement; also test that its len() is above 0", name, args[0])
 	}
+	if (name == "first" || name == "last") && c.mayBeEmpty(args[0], s) {
+		return sig.result(given).OrNil()
+	}
 	if name == "filter" && given[0].Kind == types.List {
 		s.item = given[0].Item()
 		kept, _ := c.narrow(closure, s)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -31,7 +32,9 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	}
 	switch base.Kind {
 	case types.List:
-		c.operand(n.Property, s, types.Int, "an index")
+		if c.operand(n.Property, s, types.Int, "an index"); isConstant(n.Property) && c.mayBeEmpty(n.Node, s) {
+			c.Warnf(c.start(n, s), source.RuleMaybeNil, "`%.100s` may be empty, and an index then fails; test its len() first, or use get(), which gives nil", n.Node)
+		}
 		return base.Placed()
 	case types.Object:
 		key := c.operand(n.Property, s, types.String|types.Int|types.Bool, "a key")
@@ -114,6 +117,12 @@ func (c *checker) field(base *types.Type, name string, n *ast.MemberNode, s scop
 	case base.Kind != types.Object:
 		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.100s` is %s, which has no field %q", n.Node, base, name)
 	case base.Fields[name] != nil:
+		// A def, a part or the export also serves other routes.
+		if base.RulesOut(name) && len(c.expanding) == 0 && !s.exporting {
+			c.Warnf(c.at(n, s), source.RuleNotRun, "`%.100s` has the field %q only on another branch, so here it is always nil; it has %s",
+				n.Node, name, strings.Join(types.OneOf(base.Variants).FieldNames(), ", "))
+			return types.Unknown
+		}
 		return base.Fields[name]
 	case base.Elem != nil:
 		return base.Elem

@@ -18,6 +18,11 @@ func (c *checker) checkRoutes(s scope) {
 	ph := s.phase
 	// above holds the routes before this one, without those whose guard has a mistake.
 	var above []spec.Route
+	for _, command := range ph.Wait {
+		if command.To.Name != "" {
+			_, s = commandGiven(command, s) // it goes its own way
+		}
+	}
 	for _, route := range ph.Next {
 		before := c.Count()
 		if _, s = c.guard(route.When, s); ph.Damaged || c.Count() > before || route.When != nil && route.When.Tree == nil {

@@ -39,7 +39,7 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	add(always(types.Boolean), 2, of(list, types.Bool), "all", "none", "any", "one")
 	add(same, 2, of(list, types.Bool), "filter")
 	add(func(args []*types.Type) *types.Type { return args[0].Item().OrNil() }, 2, of(list, types.Bool), "find", "findLast")
-	add(always(types.Integer), 2, of(list, types.Bool), "findIndex", "findLastIndex")
+	add(always(types.Count.OrNil()), 2, of(list, types.Bool), "findIndex", "findLastIndex")
 	add(always(types.Count), 1, of(list, types.Bool), "count")
 	add(func(args []*types.Type) *types.Type {
 		return &types.Type{Kind: list, Elem: args[1], Sifted: args[0].Sifted}

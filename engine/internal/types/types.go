@@ -226,6 +226,11 @@ func (t *Type) Values() *Type {
 	return all
 }
 
+// RulesOut reports whether none of the variants that t can still be has the field.
+func (t *Type) RulesOut(name string) bool {
+	return t.Variants != nil && !slices.ContainsFunc(t.Variants, func(v *Type) bool { return v.Fields[name] != nil || v.Elem != nil })
+}
+
 // FieldNames lists an object's fields in alphabetical order.
 func (t *Type) FieldNames() []string { return slices.Sorted(maps.Keys(t.Fields)) }
 
