@@ -58,7 +58,11 @@ func TestFileSizeLimit(t *testing.T) {
 	}
 }
 
+// A mount is seen by the whole machine, so the quick suite relies on TestFileSizeLimit for writes that fail.
 func TestFullDisk(t *testing.T) {
+	if !*long {
+		t.Skip("it needs -long")
+	}
 	t.Parallel()
 	for kib, full := 4, true; full; kib += 8 {
 		p := newProject(t)
