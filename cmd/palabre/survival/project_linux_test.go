@@ -159,7 +159,7 @@ func (p project) lastExport() string {
 	return p.Read(exports[len(exports)-1])
 }
 
-// expectNoSurvivor waits until no process has the project's environment.
+// expectNoSurvivor waits until no process works in the project's folder.
 func (p project) expectNoSurvivor() {
 	p.t.Helper()
 	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
@@ -176,13 +176,16 @@ func (p project) expectNoSurvivor() {
 	}
 }
 
+// processes goes by the working folder, since a process's environment reads as empty during an exec.
 func (p project) processes() (ids []int) {
+	dir, err := filepath.EvalSymlinks(p.Dir)
+	p.Check(err)
 	entries, err := os.ReadDir("/proc")
 	p.Check(err)
 	for _, entry := range entries {
 		if id, err := strconv.Atoi(entry.Name()); err == nil {
-			environment, _ := os.ReadFile("/proc/" + entry.Name() + "/environ") // another user's, or gone
-			if bytes.Contains(environment, []byte("HOME="+p.Home+"\x00")) {
+			cwd, _ := os.Readlink("/proc/" + entry.Name() + "/cwd") // another user's, or gone
+			if cwd == dir {
 				ids = append(ids, id)
 			}
 		}
