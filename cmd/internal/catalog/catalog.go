@@ -100,6 +100,14 @@ func (c Catalog) liesIn(path, folder string) bool {
 	return err == nil && filepath.IsLocal(inside)
 }
 
+// Shorten spells a path that lies in the project from the project's folder.
+func (c Catalog) Shorten(path string) string {
+	if inside, err := filepath.Rel(c.Dir, path); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return path
+}
+
 // ReplacesBuiltin reports whether path is a project's file that hides a built-in mode or preset.
 func (c Catalog) ReplacesBuiltin(path string) bool {
 	name, _ := entryName(filepath.Base(path))

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"path/filepath"
 
 	"palabre/cmd/internal/catalog"
 	"palabre/engine"
@@ -62,7 +61,7 @@ func (modesListCmd) Run(a *app) error {
 		entry := describeMode(found, mode)
 		about := entry.Description
 		if !entry.Valid {
-			about = "has mistakes; see palabre validate " + a.fromHere(found.Path)
+			about = "has mistakes; see palabre validate " + a.catalog().Shorten(found.Path)
 		}
 		doc.Modes, rows = append(doc.Modes, entry), append(rows, []string{entry.Name, string(entry.Scope), about})
 	}
@@ -86,14 +85,6 @@ func describeMode(found catalog.Entry, mode *engine.Mode) modeEntry {
 		entry.Seats = append(entry.Seats, seatEntry{seat.Name, seat.Description, seat.Required, seat.Min, seat.Max})
 	}
 	return entry
-}
-
-// fromHere shortens a path that lies in the current folder.
-func (a *app) fromHere(path string) string {
-	if inside, err := filepath.Rel(a.dir, path); err == nil && filepath.IsLocal(inside) {
-		return inside
-	}
-	return path
 }
 
 type modesShowCmd struct {

@@ -17,7 +17,7 @@ func (c modesNewCmd) Run(a *app) error {
 		return err
 	}
 	for _, path := range written {
-		a.printf("Wrote %s", filepath.ToSlash(a.fromHere(path)))
+		a.printf("Wrote %s", filepath.ToSlash(a.catalog().Shorten(path)))
 	}
 	a.printf("\nCheck it:  palabre validate\nTest it:   palabre test %s\nRun it:    palabre %[1]s --help", c.Name)
 	return nil

@@ -138,9 +138,9 @@ func (a *app) testFilesOf(arg string) ([]string, error) {
 	}
 	path, found := modetest.FileOf(mode)
 	if !found {
-		return nil, fmt.Errorf("%s has no tests beside it; a test file is named like %s", arg, a.fromHere(path))
+		return nil, fmt.Errorf("%s has no tests beside it; a test file is named like %s", arg, a.catalog().Shorten(path))
 	}
-	return []string{a.fromHere(path)}, nil
+	return []string{a.catalog().Shorten(path)}, nil
 }
 
 // testFilesIn passes over hidden folders, but for .palabre, and over other people's packages.

@@ -122,7 +122,7 @@ func (a *app) printTestReport(files []testedFile, report testReport) {
 			if route.When != "" {
 				route.When = "  (" + route.When + ")"
 			}
-			a.printf("  %s:%d: not taken: %s -> %s%s", a.fromHere(route.File), route.Line, route.From, route.To, route.When)
+			a.printf("  %s:%d: not taken: %s -> %s%s", a.catalog().Shorten(route.File), route.Line, route.From, route.To, route.When)
 		}
 	}
 	total := fmt.Sprintf("%d passed, %d failed", report.Passed, report.Failed)

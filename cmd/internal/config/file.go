@@ -88,8 +88,8 @@ func absolute(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// realPath resolves symbolic links where it can.
-func realPath(path string) string {
+// RealPath makes a path absolute, and resolves symbolic links where it can.
+func RealPath(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
@@ -102,7 +102,7 @@ func realPath(path string) string {
 // replaceFile writes data so that a reader or a crash sees the old content or the new, never a part.
 // A symbolic link stays one.
 func replaceFile(path string, data []byte, perm fs.FileMode) error {
-	path = realPath(path)
+	path = RealPath(path)
 	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
 		return err

@@ -110,9 +110,9 @@ func (s TrustStore) record(path string, data []byte) error {
 
 func trustKey(path string) string {
 	if runtime.GOOS == "windows" {
-		return strings.ToLower(realPath(path))
+		return strings.ToLower(RealPath(path))
 	}
-	return realPath(path)
+	return RealPath(path)
 }
 
 func fingerprint(data []byte) string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"palabre/cmd/internal/catalog"
+	"palabre/cmd/internal/config"
 	"palabre/engine"
 )
 
@@ -32,7 +33,7 @@ type finder struct {
 func find(req Request) *finder {
 	f := &finder{spellings: map[string]string{}}
 	if req.Config != "" {
-		f.add(file{path: req.Config, kind: Config}, realPath(req.Config))
+		f.add(file{path: req.Config, kind: Config}, config.RealPath(req.Config))
 	}
 	var folders []string
 	for _, path := range req.Paths {
@@ -40,19 +41,19 @@ func find(req Request) *finder {
 			folders = append(folders, path)
 		} else {
 			named := byPathOrName(path, req.Catalog)
-			f.add(named, realPath(named.path))
+			f.add(named, config.RealPath(named.path))
 		}
 	}
 	if len(req.Paths) == 0 {
 		if at := slices.IndexFunc(configNames, exists); at >= 0 && req.Config == "" {
-			f.add(file{path: configNames[at], kind: Config}, realPath(configNames[at]))
+			f.add(file{path: configNames[at], kind: Config}, config.RealPath(configNames[at]))
 		}
 		if exists(projectFolder) {
 			folders = append(folders, projectFolder)
 		}
 	}
 	for _, folder := range folders {
-		f.walk(folder, realPath(folder))
+		f.walk(folder, config.RealPath(folder))
 	}
 	return f
 }
@@ -60,10 +61,10 @@ func find(req Request) *finder {
 func byPathOrName(path string, c catalog.Catalog) file {
 	if !exists(path) {
 		if entry, ok := lookUp(c.Modes(), path); ok {
-			return file{path: shorten(entry.Path, c.Dir), kind: Mode}
+			return file{path: c.Shorten(entry.Path), kind: Mode}
 		}
 		if entry, ok := lookUp(c.Presets(), path); ok {
-			return file{path: shorten(entry.Path, c.Dir), kind: Preset}
+			return file{path: c.Shorten(entry.Path), kind: Preset}
 		}
 	}
 	return file{path: path, named: true}
@@ -99,7 +100,7 @@ func (f *finder) walk(folder, resolvedFolder string) {
 		path, resolved := filepath.Join(folder, name), filepath.Join(resolvedFolder, name)
 		if entry.Type()&fs.ModeSymlink != 0 {
 			info, err := os.Stat(path)
-			resolved = realPath(path)
+			resolved = config.RealPath(path)
 			// A link to any other folder could lead out over the whole disk.
 			isDir = err == nil && info.IsDir() && (name == projectFolder || filepath.Base(folder) == projectFolder)
 		}
@@ -122,14 +123,4 @@ func skipped(name, parent string) bool {
 func isYAML(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	return extension == ".yaml" || extension == ".yml"
-}
-
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }

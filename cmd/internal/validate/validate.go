@@ -5,7 +5,6 @@ package validate
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func loaderFor(c catalog.Catalog) engine.Loader {
 	return engine.Loader{
 		Find: func(name string) (string, error) {
 			if entry, ok := lookUp(modes(), name); ok {
-				return shorten(entry.Path, c.Dir), nil
+				return c.Shorten(entry.Path), nil
 			}
 			return c.ModePath(name)
 		},
@@ -146,20 +145,12 @@ func lookUp(entries []catalog.Entry, name string) (catalog.Entry, bool) {
 	return catalog.Entry{}, false
 }
 
-// shorten spells a path inside dir from there.
-func shorten(path, dir string) string {
-	if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) {
-		return inside
-	}
-	return path
-}
-
 // merge gives each file one spelling, and drops what was found again through a preset, a test or a call.
 func (f *finder) merge(all engine.Diagnostics) engine.Diagnostics {
 	spellings := map[string]string{}
 	for i, d := range all {
 		if _, known := spellings[d.File]; !known {
-			spellings[d.File] = cmp.Or(f.spellings[realPath(d.File)], d.File)
+			spellings[d.File] = cmp.Or(f.spellings[config.RealPath(d.File)], d.File)
 		}
 		all[i].File = spellings[d.File]
 	}
