@@ -8,6 +8,7 @@ import (
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/spec"
+	"palabre/engine/internal/types"
 	"palabre/engine/journal"
 	"palabre/engine/text"
 )
@@ -223,10 +224,7 @@ func timeoutOf(ph *spec.Phase, env *eval.Env) (time.Duration, error) {
 		return ph.Timeout, nil
 	}
 	value, err := env.Value(e)
-	seconds, _ := value.(float64)
-	if whole, ok := value.(int); ok {
-		seconds = float64(whole)
-	}
+	seconds, _ := types.AsNumber(value)
 	if err == nil && (seconds <= 0 || seconds > 1e9) {
 		err = e.Errorf("timeout gave %v, not a number of seconds above 0", value)
 	}

@@ -140,10 +140,14 @@ func (a *app) couldLead(word string, model *kong.Application) bool {
 	return a.isCommandWord(word, model) || slices.Contains(catalog.Names(a.catalog().Presets()), word)
 }
 
+func answersTo(flag *kong.Flag, name string) bool {
+	return flag.Name == name || string(flag.Short) == name || slices.Contains(flag.Aliases, name)
+}
+
 func arityIn(node *kong.Node, name string) arity {
 	for _, flag := range node.Flags {
 		switch {
-		case flag.Name != name && string(flag.Short) != name && !slices.Contains(flag.Aliases, name):
+		case !answersTo(flag, name):
 		case flag.IsBool():
 			return takesNone
 		case flag.Target.Type() == reflect.TypeFor[words]():

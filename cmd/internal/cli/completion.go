@@ -149,7 +149,7 @@ func (c *completer) read(arg string) {
 func (c *completer) flag(written string) *kong.Flag {
 	name := strings.TrimLeft(written, "-")
 	for _, flag := range c.flags {
-		if flag.Name == name || string(flag.Short) == name || slices.Contains(flag.Aliases, name) {
+		if answersTo(flag, name) {
 			return flag
 		}
 	}

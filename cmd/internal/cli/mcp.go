@@ -113,13 +113,12 @@ type namedPreset struct {
 
 // serves reports whether the preset is for that mode, and needs no agent but those.
 func (p namedPreset) serves(mode *engine.Mode, agents []string) bool {
-	for name, picks := range p.Seats() {
-		if !slices.ContainsFunc(mode.Seats(), func(seat engine.Seat) bool { return seat.Name == name }) ||
-			slices.ContainsFunc(picks, func(pick engine.Pick) bool { return pick.Agent != "" && !slices.Contains(agents, pick.Agent) }) {
+	for _, picks := range p.Seats() {
+		if slices.ContainsFunc(agentNames(picks), func(name string) bool { return !slices.Contains(agents, name) }) {
 			return false
 		}
 	}
-	return p.ModePath() == "" || p.ModePath() == mode.Path()
+	return suits(p.Preset, mode)
 }
 
 // runTool reads the mode and the config again, so that mending or trusting one needs no restart.
