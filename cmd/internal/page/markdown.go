@@ -13,6 +13,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
+	"palabre/cmd/internal/render"
 	"palabre/engine/text"
 )
 
@@ -48,26 +49,11 @@ func newMarkdown() func(source string) template.HTML {
 	)
 	return func(source string) template.HTML {
 		var out strings.Builder
-		if source = text.Clean(source); tooIntricate(source) || md.Convert([]byte(source), &out) != nil {
+		if source = text.Clean(source); render.TooIntricate(source) || md.Convert([]byte(source), &out) != nil {
 			return template.HTML(`<pre class="wrapped">` + template.HTMLEscapeString(source) + "</pre>")
 		}
 		return template.HTML(out.String())
 	}
-}
-
-// tooIntricate spots a model that has run amok: parsing takes time by the square of a line's marks.
-func tooIntricate(source string) bool {
-	const mostMarks = 2000
-	for line := range strings.Lines(source) {
-		marks := 0
-		for _, mark := range "[]<>*_~-+`.)" {
-			marks += strings.Count(line, string(mark))
-		}
-		if marks > mostMarks {
-			return true
-		}
-	}
-	return false
 }
 
 // guarded replaces the rendering of all that could load or run something, or upset the page's outline.

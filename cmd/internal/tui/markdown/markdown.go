@@ -15,6 +15,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	mdtext "github.com/yuin/goldmark/text"
 
+	"palabre/cmd/internal/render"
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine/text"
 )
@@ -33,7 +34,10 @@ type renderer struct {
 
 // Render returns the lines of source, none wider than width. HTML stays text.
 func Render(t *theme.Theme, source string, width int) []string {
-	r := renderer{t, []byte(text.Clean(source))}
+	if source = text.Clean(source); render.TooIntricate(source) {
+		return theme.Wrap(width, theme.Span{Text: source, Style: t.Plain})
+	}
+	r := renderer{t, []byte(source)}
 	return r.blocks(sharedParser().Parse(mdtext.NewReader(r.source)), width, true)
 }
 

@@ -27,6 +27,7 @@ func TestRender(t *testing.T) {
 		"html":           {"a List<T> b\n\n<script>\nx\n</script>", "a List<T> b\n\n<script>\nx\n</script>"},
 		"entities":       {`&eacute; &#58; \* &#27;[2J`, "é : * [2J"},
 		"escaped entity": {`&#38;lt; \&amp;`, "&lt; &amp;"},
+		"endless quotes": {strings.Repeat(">", 3000), strings.TrimSpace(strings.Repeat(strings.Repeat(">", 30)+"\n", 100))},
 		"struck out":     {"~~yes~~ no", "~~yes~~ no"},
 		"table":          {"| 名 | n |\n|---|--:|\n| abc<br>d | 10 |", "名  │  n\n────┼───\nabc │ 10\nd   │"},
 		"squeezed table": {"| a | b |\n|---|---|\n| x | this cell is far too long to fit |", "a │ b\n──┼───────────────────────────\nx │ this cell is far too long\n  │ to fit"},
