@@ -44,7 +44,7 @@ func TestRefusalPastEachLimit(t *testing.T) {
 		"parts of a reply": {
 			oneAsk("prompt: Go.\nrepair: 0\noutput: {type: array}"), "echo [; yes [], | head -n 4000000; echo []]", "more than 1000000 parts",
 		},
-		"nesting of a reply": {oneAsk("prompt: Go.\nrepair: 0\noutput: {type: array}"), "yes [ | head -n 1000000", "no complete JSON value"},
+		"nesting of a reply": {oneAsk("prompt: Go.\nrepair: 0\noutput: {type: array}"), "yes [ | head -n 1000000", "exceeded max depth"},
 		"program's output": {
 			"version: 1\nname: big\nstart: work\nphases: {work: {run: [yes], next: done}, done: {end: success}}", "", "16777216",
 		},

@@ -1,121 +1,126 @@
 package jsonval
 
 import (
-	"encoding/json"
 	"errors"
-	"iter"
 	"reflect"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
-// Find returns the value that a reply gives as its answer. Models wrap JSON in prose and code fences, and
+// Find returns the value that a program's output gives, whatever it logs around it.
+func Find(output string, schema *Schema) (any, Problems) {
+	return search{text: output, schema: schema}.find()
+}
+
+// FindAnswer returns the value that a reply gives as its answer. Models wrap JSON in prose and code fences, and
 // quote examples or drafts beside it. When it is not plain which value is the answer, none is.
-func Find(reply string, schema *Schema) (any, Problems) {
-	if _, answer, thought := strings.Cut(reply, "</think>"); thought && strings.HasPrefix(strings.TrimSpace(reply), "<think>") {
-		reply = answer
-	}
-	bare := strings.TrimSpace(reply)
+func FindAnswer(reply string, schema *Schema) (any, Problems) {
+	return search{text: reply, schema: schema, wary: true}.find()
+}
+
+type search struct {
+	text   string
+	schema *Schema
+	// wary is for an author who may think aloud, and who can be asked again.
+	wary bool
+}
+
+func (s search) find() (any, Problems) {
+	bare := strings.TrimSpace(s.text)
 	if inner, fenced := strings.CutPrefix(bare, fence); fenced {
 		bare = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(inner, "json"), fence))
 	}
 	if value, err := Decode([]byte(bare)); err == nil {
-		return value, schema.Check(value)
+		return s.accept(bare, value, s.schema.Check(value))
 	} else if errors.Is(err, ErrTooLarge) {
 		return nil, problemsOf(err)
 	}
-	var best *candidate
-	conflict := false
-	for start, end := range spans(reply) {
-		value, err := Decode([]byte(reply[start:end]))
-		if err != nil || insideAnother(reply[:start]) {
-			continue
-		}
-		next := &candidate{value: value, problems: schema.Check(value), end: end}
-		switch {
-		case next.problems != nil && !schema.sharesField(value):
-		case startsLine(reply[:start]):
-			next.rank = standsAlone
-		default:
-			next.rank = inSentence
-		}
-		if best == nil || next.rank >= best.rank {
-			conflict = best != nil && next.rank == best.rank && (conflict || !reflect.DeepEqual(best.value, value))
-			best = next
-		}
+	var choice choice
+	for next := range s.candidates {
+		choice.consider(next)
 	}
+	best, broken := choice.best, choice.broken
 	switch {
-	case (best == nil || best.rank == unrelated) && schema.Check(bare) == nil:
+	case (best == nil || best.rank == unrelated) && (broken == nil || s.schema.fields == nil) && s.schema.Check(bare) == nil:
 		return bare, nil
+	case broken != nil && !s.corrects(best, broken):
+		return nil, Problems{{Message: s.describe(broken)}}
 	case best == nil:
 		return nil, Problems{{Message: "the reply holds no complete JSON value"}}
 	case best.problems != nil:
 		return nil, best.problems
-	case conflict && strings.Trim(reply[best.end:], " \t\n`") != "":
-		return nil, Problems{{Message: "the reply holds several different JSON values, and none closes it"}}
+	case choice.conflict && !s.closes(best), s.wary && s.contested(choice):
+		return nil, Problems{{Message: "the reply holds several different JSON values, and it is not plain which is the answer"}}
+	case s.wary && s.quoted(best):
+		return nil, Problems{{Message: "the reply only mentions a JSON value inside a sentence, and does not give one as its answer"}}
 	}
-	return best.value, nil
+	return s.accept(s.text[best.start:best.end], best.value, nil)
 }
 
-type candidate struct {
-	value    any
-	problems Problems
-	end      int
-	rank     int
+func (s search) accept(source string, value any, problems Problems) (any, Problems) {
+	if s.wary && problems == nil {
+		problems = repeatedKey(source)
+	}
+	return value, problems
 }
 
-// How much a value looks like the answer.
-const (
-	unrelated = iota
-	inSentence
-	standsAlone
-)
-
-// startsLine and insideAnother judge a value by the text before it.
-func startsLine(before string) bool {
-	before = strings.TrimRight(before, " \t")
-	return before == "" || strings.HasSuffix(before, "\n")
+// A choice is what matters among the candidates so far.
+type choice struct {
+	best *candidate
+	// conflict is set when best differs from an earlier value of its rank.
+	conflict bool
+	// after holds the values of a lower rank that follow best and differ from it: the last one of each rank.
+	after [standsAlone]*candidate
+	// broken is the last candidate that is not valid JSON.
+	broken *candidate
 }
 
-func insideAnother(before string) bool {
-	before = trimEnd(before)
-	return strings.HasSuffix(before, `":`) || strings.HasSuffix(before, "[")
-}
-
-// spans yields the outermost objects and lists in s. It goes on from where a broken one broke, so it takes linear time.
-func spans(s string) iter.Seq2[int, int] {
-	return func(yield func(start, end int) bool) {
-		for start := 0; ; {
-			skip := strings.IndexAny(s[start:], "{[")
-			if skip < 0 {
-				return
-			}
-			start += skip
-			length, state := scan(s[start:])
-			if state == complete && !yield(start, start+length) {
-				return
-			}
-			start += length
+func (c *choice) consider(next *candidate) {
+	switch {
+	case next.err != nil:
+		// A sketch of the format, such as {"ok": ...}, matters only when no better reason stands.
+		if !next.sketch || c.broken == nil || c.broken.sketch {
+			c.broken = next
 		}
+	case c.best == nil || next.rank >= c.best.rank:
+		c.conflict = c.best != nil && next.rank == c.best.rank && (c.conflict || !reflect.DeepEqual(c.best.value, next.value))
+		c.best, c.after = next, [standsAlone]*candidate{}
+	case !reflect.DeepEqual(c.best.value, next.value):
+		c.after[next.rank] = next
 	}
 }
 
-type scanState int
+// corrects reports whether a value plainly replaces a broken one.
+func (s search) corrects(value, broken *candidate) bool {
+	return value != nil && value.rank != unrelated && value.start >= broken.end &&
+		(broken.sketch || value.rank == standsAlone && s.closes(value))
+}
 
-const (
-	complete scanState = iota
-	unfinished
-	broken
-)
+// contested reports whether another value has a claim to be the answer.
+func (s search) contested(c choice) bool {
+	if c.conflict && s.followsWord(c.best) {
+		return true
+	}
+	if later := c.after[inSentence]; later != nil && (!s.followsWord(later) || s.closes(later)) {
+		return true
+	}
+	// This may be the real answer, in the wrong shape.
+	later := c.after[unrelated]
+	return later != nil && startsLine(s.text[:later.start]) && (s.closes(later) || c.best.rank == inSentence)
+}
 
-// scan reads the JSON value that s starts with, and returns how far it got.
-func scan(s string) (length int, state scanState) {
-	var raw json.RawMessage
-	err := json.NewDecoder(strings.NewReader(s)).Decode(&raw)
-	if err == nil {
-		return len(raw), complete
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return max(1, int(syntax.Offset)-1), broken
-	}
-	return len(s), unfinished
+// quoted reports whether a sentence leads up to the value and goes on after it.
+func (s search) quoted(c *candidate) bool {
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(s.text[c.end:], "`*_\"', ;"))
+	return s.followsWord(c) && unicode.IsLower(next)
+}
+
+func (s search) followsWord(c *candidate) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s.text[:c.start], "`*_\"' "))
+	return unicode.IsLetter(last) && !strings.HasSuffix(strings.TrimRight(s.text[:c.start], " "), fence+"json")
+}
+
+func (s search) closes(c *candidate) bool {
+	return strings.TrimLeft(s.text[c.end:], " \t\r\n`") == ""
 }

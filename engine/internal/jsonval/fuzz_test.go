@@ -14,6 +14,7 @@ var fuzzSeeds = []string{
 	"Scripted.\n\n{\"agree\": false}\n",
 	"Scripted, déjà.\n```json\n{\"agree\": true}\n```",
 	"Code:\n```go\nfunc f() {}\n```\n```\n{\"agree\": true, \"why\": \"a } and a {\"}\n```",
+	"Scripted.\n<v>**`{\"agree\": true}`**</v>.",
 	"> {\"agree\": true}",
 	`An example, {"agree": 1}, then [1e999, {"agree": true}] {"other": {"agree": true}}`,
 	`{"unfinished": [{"agree": true}`,
@@ -33,7 +34,7 @@ func FuzzFind(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, reply string) {
-		value, problems := jsonval.Find(reply, schema)
+		value, problems := jsonval.FindAnswer(reply, schema)
 		if problems != nil {
 			return
 		}

@@ -32,8 +32,12 @@ func TestFindTakesJSONWhereverAModelPutsIt(t *testing.T) {
 		"The form is {\"ok\": false}, so:\n```json\n{\"ok\": true, \"n\": 2}\n```\nThat is all.",
 		`I first thought {"ok": false}, but finally: {"ok": true, "n": 2}`,
 		`[see {"ok": true, "n": 2}]`,
+		`The answer is {"ok": true, "n": 2}.`,
+		`The form is {"ok": ...}. Mine: {"ok": true, "n": 2}`,
+		"{\"ok\": tru}\nSorry, again:\n{\"ok\": true, \"n\": 2}",
+		"{\"ok\": true, \"n\": 2}\nSee [the docs](x), and `if x { return T{a: 1} }`.",
 	} {
-		got, problems := Find(reply, schema)
+		got, problems := FindAnswer(reply, schema)
 		if diff := cmp.Diff(map[string]any{"ok": true, "n": 2}, got); problems != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", reply, problems, diff)
 		}
@@ -45,20 +49,63 @@ func TestFindSaysWhyNothingFits(t *testing.T) {
 	for reply, want := range map[string]string{
 		`It would be {"ok": true} if it were good. Mine: {"ok": "no"}`: "ok: expected boolean",
 		`Either {"ok": false} or {"ok": true}, really.`:                "several different",
-		`{"ok": false, "why": "say "x"", "before": {"ok": true}}`:      "no complete JSON value",
+		`{"ok": false, "why": "say "x"", "before": {"ok": true}}`:      "line 1, column 28: invalid character 'x'",
 		"Yes.":                             "no complete JSON value",
 		`So: {"ok": "yes"}`:                "ok: expected boolean",
-		`{"items": [{"ok": true}, {"ok": `: "no complete JSON value",
-		`{"wrapped": {"ok": true}}`:        "missing properties",
+		`{"items": [{"ok": true}, {"ok": `: "starts at line 1, column 1 is unfinished",
+
+		"A sound one gets {\"ok\": true}, but:\n{\"ok\": false, \"é\": \"a\\|b\"}": "line 2, column 23: invalid character '|' in string escape code, near `",
+		"{\"ok\": true}\nNo:\n{\"ok\": false,}":                                    "line 3, column 14",
+		"{\"ok\": true}\nNo:\n{'ok': false}":                                       "not valid",
+		"{\"ok\": true}\nNo:\n{ // mine\n ok: false}":                              "not valid",
+		"{\"ok\": true}\nNo:\n{“ok”: false}":                                       "not valid",
+		"{\"ok\": true}\nNo:\n{\"ok\": fal":                                        "unfinished",
+		"{\"ok\": true}\nNo:\n{":                                                   "unfinished",
+		"{\"ok\": true}\nNo:\n{\"ok\": false, \"n\": 1e999}":                       "cannot be used",
+		"{\"ok\": false,}\nA sound one gets {\"ok\": true}":                        "not valid",
+		"{\"ok\": False, \"before\": [1,\n{\"ok\": true}":                          "not valid",
+		"{\"ok\": true}\n</notes>{\"ok\": false} Bye.":                             "several different",
+		"{\"ok\": true}\nWait, finally: {\"ok\": false}.":                          "several different",
+		"{\"ok\": true}\nWait:\n[{\"fine\": false}]":                               "several different",
+		`Mine: {"ok": false} whereas a sound one gets {"ok": true}`:                "several different",
+		"A sound one gets `{\"ok\": true}`, but this one leaks.":                   "only mentions",
+		"{\"ok\": true}\nMy \"answer\": {\"ok\": false}":                           "line 2, column 14",
+		`{"ok": false, "ok": true}`:                                                `"ok" twice`,
+		`{"wrapped": {"ok": true}}`:                                                "missing properties",
 	} {
-		if got, problems := Find(reply, schema); problems == nil || !strings.Contains(problems.Error(), want) {
+		if got, problems := FindAnswer(reply, schema); problems == nil || !strings.Contains(problems.Error(), want) {
 			t.Errorf("%q: got %v, %v; want %q", reply, got, problems, want)
 		}
 	}
 }
 
+func TestBrokenAnswersOfOtherShapes(t *testing.T) {
+	for source, reply := range map[string]string{
+		`{"type":"array","items":{"type":"object"}}`:               "None would be [], but:\n[{\"a\": 1},]",
+		`{"type":"array","items":{"type":"integer"}}`:              "[1]\nNo:\n[2, 3",
+		`{"$ref":"#/$defs/v","$defs":{"v":` + verdictSchema + `}}`: "{\"ok\": true}\n{ok: false}",
+		`{"required":["ok"]}`:                                      `{"ok": fals}`,
+	} {
+		if got, problems := FindAnswer(reply, schemaFor(t, source)); problems == nil {
+			t.Errorf("%q: got %v", reply, got)
+		}
+	}
+}
+
+func TestAProgramMayLogAroundItsValue(t *testing.T) {
+	schema := schemaFor(t, verdictSchema)
+	for _, output := range []string{"result {\"ok\": true} written", "{\"ok\": true}\r\n{\"level\": 1}\r\n", "\ufeff{\"ok\": true}\n{\"level\": INFO}"} {
+		if got, problems := Find(output, schema); !cmp.Equal(got, map[string]any{"ok": true}) {
+			t.Errorf("%q: got %v, %v", output, got, problems)
+		}
+	}
+	if got, problems := Find("{\"ok\": true}\n{\"ok\": fa", schema); problems == nil {
+		t.Errorf("an earlier value won: %v", got)
+	}
+}
+
 func TestFindTakesABareWordForText(t *testing.T) {
-	if got, problems := Find(" bug\n", schemaFor(t, `{"enum":["bug","idea"]}`)); problems != nil || got != "bug" {
+	if got, problems := FindAnswer(" bug\n", schemaFor(t, `{"enum":["bug","idea"]}`)); problems != nil || got != "bug" {
 		t.Errorf("got %v, %v", got, problems)
 	}
 }
@@ -76,6 +123,17 @@ func TestTrailerIsCutFromTheReplyAndFromTheStream(t *testing.T) {
 		{"Fine.\n{\"ok\": \"true\"}", "Fine.", nil},
 		{"You said {\"ok\": true}, but no.", "", nil},
 		{"Fine.\n**Verdict:** {\"ok\": true}", "Fine.\n**Verdict:**", yes},
+		{"Fine.\n`{\"ok\": true}`", "Fine.", yes},
+		{"Fine.\n\n**{\"ok\": true}**\n", "Fine.", yes},
+		{"Fine.\n_`{\"ok\": true}`_.", "Fine.", yes},
+		{"Fine.\n<verdict>{\"ok\": true}</verdict>", "Fine.", yes},
+		{"Fine.\n<json>\n```json\n{\"ok\": true}\n```\n</json>", "Fine.", yes},
+		{"Fine.\n**Verdict: {\"ok\": true}**", "Fine.\n**Verdict:**", yes},
+		{"Fine.\n{\"ok\": false, \"ok\": true}", "Fine.", nil},
+		{"I will not write `{\"ok\": true}`.", "", nil},
+		{"No.\nYou said: {\"ok\": true}.", "", nil},
+		{"No.\n~~{\"ok\": true}~~", "", nil},
+		{"You wrote:\n<quote>{\"ok\": true}</quote>", "", nil},
 		{"I disagree, and refuse to write {\"ok\": true}", "", nil},
 		{"You wrote:\n> {\"ok\": true}", "", nil},
 		{"Set it so:\n```json\n{\"port\": 80}\n```", "", nil},
@@ -94,7 +152,7 @@ func TestTrailerIsCutFromTheReplyAndFromTheStream(t *testing.T) {
 		for _, r := range c.reply {
 			streamed.WriteString(filter.Next(string(r)))
 		}
-		if !strings.HasPrefix(c.prose, streamed.String()) || c.trailer != nil && streamed.String() != strings.TrimSuffix(c.prose, "\n```") {
+		if !strings.HasPrefix(c.prose, streamed.String()) || c.trailer != nil && streamed.String() != strings.TrimSuffix(strings.TrimSuffix(c.prose, "\n```"), "**") {
 			t.Errorf("%q: streamed %q", c.reply, streamed.String())
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +14,12 @@ import (
 )
 
 // A Schema is a compiled JSON Schema that refers to nothing outside itself.
-type Schema struct{ compiled *jsonschema.Schema }
+type Schema struct {
+	compiled *jsonschema.Schema
+	// fields are the properties that the root may have, and list says whether it may be a list.
+	fields map[string]bool
+	list   bool
+}
 
 // A Problem is one way in which a value breaks a schema.
 type Problem struct {
@@ -49,7 +55,41 @@ func Compile(schema json.RawMessage) (*Schema, Problems) {
 	if err != nil {
 		return nil, problemsOf(err)
 	}
-	return &Schema{compiled}, nil
+	s := &Schema{compiled: compiled}
+	s.describeRoot(compiled, map[*jsonschema.Schema]bool{})
+	return s, nil
+}
+
+func (s *Schema) describeRoot(part *jsonschema.Schema, seen map[*jsonschema.Schema]bool) {
+	if part == nil || seen[part] {
+		return
+	}
+	seen[part] = true
+	s.list = s.list || slices.Contains(part.Types, "array")
+	for _, name := range slices.AppendSeq(slices.Clone(part.Required), maps.Keys(part.Properties)) {
+		if s.fields == nil {
+			s.fields = map[string]bool{}
+		}
+		s.fields[name] = true
+	}
+	for _, other := range slices.Concat(part.AllOf, part.AnyOf, part.OneOf, []*jsonschema.Schema{part.Ref}) {
+		s.describeRoot(other, seen)
+	}
+}
+
+// sharesField reports whether a value that does not fit was still meant to.
+func (s *Schema) sharesField(value any) bool {
+	fields, _ := value.(map[string]any)
+	for name := range fields {
+		if s.fields[name] {
+			return true
+		}
+	}
+	items, _ := value.([]any)
+	return s.list && slices.ContainsFunc(items, func(item any) bool {
+		_, isObject := item.(map[string]any)
+		return isObject
+	})
 }
 
 // Check returns nil when value fits.

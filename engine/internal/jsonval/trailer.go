@@ -1,7 +1,12 @@
 package jsonval
 
 import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -10,35 +15,91 @@ const (
 	fence = "```"
 	// maxTrailerBytes bounds how much text a stream holds back.
 	maxTrailerBytes = 16 << 10
+	// A trailer may be wrapped in so many marks, such as ** or a tag.
+	maxWrappers = 4
 )
+
+// The patterns of the marks around a trailer.
+const (
+	openingMark = "`{3,8}(?i:json)?|``?|\\*{1,3}|_{1,3}|<[\\w-]{1,32}>"
+	closingMark = "`{1,8}|\\*{1,3}|_{1,3}|</[\\w-]{1,32}>|\\."
+)
+
+var (
+	lastOpening = lazy(`(?:` + openingMark + `)$`)
+	lastClosing = lazy(`(?:` + closingMark + `)$`)
+	// These two also match marks that have only begun to arrive.
+	onlyOpenings = lazy(`^(?:(?:` + openingMark + `)\s*){0,4}(?:<[\w-]{0,32}|(?i:j|js|jso))?$`)
+	onlyClosings = lazy(`^\s*(?:(?:` + closingMark + `)\s*){0,4}(?:</?[\w-]{0,32})?$`)
+)
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // CutTrailer splits a reply into its prose and the JSON object that closes it. The object is
 // nil when it is missing or does not fit. One that shares no field with the schema is left in
 // the prose, since it is then an example and not a botched trailer.
 func CutTrailer(reply string, schema *Schema) (prose string, trailer any) {
-	body, fenced := strings.CutSuffix(trimEnd(reply), fence)
-	body = trimEnd(body)
+	body, closings := cutClosings(reply)
 	start := closingObject(body)
-	if start < 0 {
+	if start < 0 || slices.ContainsFunc(closings, marksQuotation) {
 		return reply, nil
 	}
 	value, err := Decode([]byte(body[start:]))
-	prose = body[:start]
+	prose, unmatched := cutOpenings(body[:start], closings)
 	if err != nil || insideAnother(prose) || !setApart(prose) {
 		return reply, nil
 	}
-	if schema.Check(value) == nil {
+	if endsSentence := slices.Contains(closings, "."); endsSentence && !startsLine(prose) {
+		return reply, nil
+	}
+	if schema.Check(value) == nil && repeatedKey(body[start:]) == nil {
 		trailer = value
 	} else if !schema.sharesField(value) {
 		return reply, nil
 	}
-	prose = trimEnd(prose)
-	if opening := strings.LastIndex(prose, fence); fenced && opening >= 0 && opensJSON(prose[opening:]) {
-		prose = trimEnd(prose[:opening])
-	} else if fenced {
-		prose += "\n" + fence
+	return trimEnd(prose) + unmatched, trailer
+}
+
+// cutClosings takes the marks off the end of a reply, and returns them with the innermost first.
+func cutClosings(reply string) (body string, closings []string) {
+	body = trimEnd(reply)
+	for range maxWrappers {
+		mark := lastMark(lastClosing(), body)
+		if mark == "" {
+			break
+		}
+		body, closings = trimEnd(strings.TrimSuffix(body, mark)), slices.Insert(closings, 0, mark)
 	}
-	return prose, trailer
+	return body, closings
+}
+
+// cutOpenings takes off the mark that each closing one answers. unmatched closes those that were opened further back.
+func cutOpenings(before string, closings []string) (prose, unmatched string) {
+	for _, closing := range closings {
+		trimmed := trimEnd(before)
+		opening := lastMark(lastOpening(), trimmed)
+		switch {
+		case closing == ".":
+		case unmatched == "" && strings.TrimSuffix(strings.ToLower(opening), "json") == strings.ToLower(strings.Replace(closing, "/", "", 1)):
+			before = strings.TrimSuffix(trimmed, opening)
+		case strings.HasPrefix(closing, fence):
+			unmatched += "\n" + closing
+		default:
+			unmatched += closing
+		}
+	}
+	return before, unmatched
+}
+
+func lastMark(pattern *regexp.Regexp, s string) string {
+	const longest = 40
+	return pattern.FindString(s[max(0, len(s)-longest):])
+}
+
+func marksQuotation(closing string) bool {
+	return slices.Contains([]string{"</blockquote>", "</q>", "</quote>", "</example>", "</del>", "</s>"}, strings.ToLower(closing))
 }
 
 // setApart reports whether an object that follows this text is no part of a sentence or a quotation:
@@ -53,7 +114,7 @@ func setApart(before string) bool {
 		return len(strings.Fields(plain)) <= 2
 	}
 	last, _ := utf8.DecodeLastRuneInString(plain)
-	return opensJSON(line) || unicode.Is(unicode.Sentence_Terminal, last)
+	return line == "" || lastMark(lastOpening(), line) == line && line[0] == '`' || unicode.Is(unicode.Sentence_Terminal, last)
 }
 
 // closingObject returns where the JSON object that ends s starts, or -1.
@@ -65,27 +126,11 @@ func closingObject(s string) int {
 		if start = strings.LastIndexByte(s[:start], '{'); start < 0 {
 			break
 		}
-		if length, state := scan(s[start:]); state == complete && start+length == len(s) {
+		if length, err := scan(s[start:]); err == nil && start+length == len(s) {
 			return start
 		}
 	}
 	return -1
-}
-
-func (s *Schema) sharesField(value any) bool {
-	fields, _ := value.(map[string]any)
-	for name := range fields {
-		if s.compiled.Properties[name] != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// opensJSON reports whether a line is the opening of a JSON code fence, or the start of one.
-func opensJSON(line string) bool {
-	const opening = fence + "json"
-	return len(line) <= len(opening) && strings.EqualFold(line, opening[:len(line)])
 }
 
 func trimEnd(s string) string { return strings.TrimRightFunc(s, unicode.IsSpace) }
@@ -98,7 +143,7 @@ func (f *TrailerFilter) Next(piece string) string {
 	s := f.held + piece
 	cut := len(s)
 	for i := max(0, len(s)-maxTrailerBytes); i < len(s); i++ {
-		if (s[i] == '{' || s[i] == '`') && mayClose(s[i:]) {
+		if strings.IndexByte("{`*_<", s[i]) >= 0 && mayClose(s[i:]) {
 			cut = i
 			break
 		}
@@ -111,9 +156,21 @@ func (f *TrailerFilter) Next(piece string) string {
 // mayClose reports whether s could grow into a trailer with nothing after it.
 func mayClose(s string) bool {
 	opening, _, hasObject := strings.Cut(s, "{")
-	if !opensJSON(trimEnd(opening)) || !hasObject {
-		return opensJSON(trimEnd(opening))
+	if opens := onlyOpenings().MatchString(plainSpaces(opening)); !opens || !hasObject {
+		return opens
 	}
-	length, state := scan(s[len(opening):])
-	return state == unfinished || state == complete && strings.HasPrefix(fence, strings.TrimSpace(s[len(opening)+length:]))
+	length, err := scan(s[len(opening):])
+	return errors.Is(err, io.ErrUnexpectedEOF) || err == nil && onlyClosings().MatchString(plainSpaces(s[len(opening)+length:]))
+}
+
+// plainSpaces shortens s to its first words, with a plain space between them: enough to tell whether it is only marks.
+func plainSpaces(s string) string {
+	var words []string
+	for word := range strings.FieldsSeq(s) {
+		words = append(words, word)
+		if len(words) > maxWrappers+1 {
+			break
+		}
+	}
+	return strings.Join(words, " ")
 }
