@@ -58,7 +58,8 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 			return answer, nil
 		})
 	}
-	err := server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
+	toClient := &output{w: out}
+	err := server.Run(ctx, &sdk.IOTransport{Reader: screened(in, toClient), Writer: toClient})
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("the connection with the MCP client broke: %w", err)
 	}
@@ -78,7 +79,3 @@ func (s Server) call(ctx context.Context, tool Tool, req *sdk.CallToolRequest) (
 	}
 	return resultOf(run, console).answer()
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
