@@ -121,6 +121,7 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 	}
 	files := ignoringTree()
 	files["mine"], files["src/x.swp"], files["src/private"], files[".git/info/exclude"] = "*.swp\n", "", "", "private\n"
+	files["Mixed/.gitignore"], files["Mixed/LOUD.LOG"], files["Mixed/notes.txt"], files["Mixed/Y.SWP"], files["Mixed/kept"] = "/Notes.*\n", "", "", "", ""
 	dir := tree(t, files)
 	git := func(args ...string) string {
 		out, err := exec.Command("git", append([]string{"-C", dir}, args...)...).Output()
@@ -131,9 +132,12 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 	}
 	git("init", "-q")
 	git("config", "core.excludesFile", filepath.Join(dir, "mine"))
-	for _, cwd := range []string{".", "src"} {
-		want := strings.Fields(git("-C", cwd, "ls-files", "--others", "--exclude-standard", "--exclude=.gitignore"))
-		same(t, slices.Sorted(slices.Values(paths(scan(t, filepath.Join(dir, cwd), Limits{}, ".")))), want)
+	for _, ignoreCase := range []string{"false", "true"} {
+		git("config", "core.ignoreCase", ignoreCase)
+		for _, cwd := range []string{".", "src", "Mixed"} {
+			want := strings.Fields(git("-C", cwd, "ls-files", "--others", "--exclude-standard", "--exclude=.gitignore"))
+			same(t, slices.Sorted(slices.Values(paths(scan(t, filepath.Join(dir, cwd), Limits{}, ".")))), want)
+		}
 	}
 }
 

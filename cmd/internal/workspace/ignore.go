@@ -20,6 +20,8 @@ import (
 type ignoreRules struct {
 	sources []ruleSource
 	matcher *gitignore.Matcher
+	// ignoreCase is git's core.ignoreCase.
+	ignoreCase bool
 }
 
 type ruleSource struct {
@@ -29,11 +31,25 @@ type ruleSource struct {
 }
 
 func (r ignoreRules) ignore(rel string, folder bool) bool {
-	return r.matcher != nil && r.matcher.MatchPath(rel, folder)
+	return r.matcher != nil && r.matcher.MatchPath(r.fold(rel), folder)
+}
+
+// fold lowers only ASCII letters, as git does.
+func (r ignoreRules) fold(s string) string {
+	if !r.ignoreCase {
+		return s
+	}
+	lower := []byte(strings.ReplaceAll(s, "[:upper:]", "[:lower:]"))
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return string(lower)
 }
 
 func (r ignoreRules) with(patterns, scope string) ignoreRules {
-	next := ignoreRules{append(slices.Clip(r.sources), ruleSource{[]byte(patterns), scope}), gitignore.New("")}
+	next := ignoreRules{append(slices.Clip(r.sources), ruleSource{[]byte(r.fold(patterns)), r.fold(scope)}), gitignore.New(""), r.ignoreCase}
 	for _, source := range next.sources {
 		next.matcher.AddPatterns(source.patterns, source.scope)
 	}
@@ -54,9 +70,10 @@ func (r ignoreRules) withFile(path, scope string) ignoreRules {
 // rulesAbove gathers the rules that reach into start, and gives the name that they know it by.
 // Their root is the repository or, outside any, the current directory when it holds start.
 func rulesAbove(ctx context.Context, start, cwd string) (rules ignoreRules, rel string) {
-	root := repositoryOf(start)
+	root := RepositoryOf(start)
 	switch {
 	case root != "":
+		rules.ignoreCase = git(ctx, root, "config", "--bool", "core.ignoreCase") == "true"
 		rules = rules.withFile(userExcludes(ctx, root), "").withFile(repositoryExcludes(ctx, root), "")
 	case within(cwd, start):
 		root = cwd
@@ -76,7 +93,8 @@ func rulesAbove(ctx context.Context, start, cwd string) (rules ignoreRules, rel 
 	return rules, rel
 }
 
-func repositoryOf(folder string) string {
+// RepositoryOf returns the root of the git repository that holds a folder, or "".
+func RepositoryOf(folder string) string {
 	for {
 		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
 			return folder
@@ -103,10 +121,15 @@ func repositoryExcludes(ctx context.Context, root string) string {
 	return gitPath(ctx, root, "rev-parse", "--git-path", "info/exclude")
 }
 
-// gitPath asks git for a path. It is empty when git is absent or has none to give.
-func gitPath(ctx context.Context, root string, args ...string) string {
+// git returns git's answer, which is empty when git is absent or has none to give.
+func git(ctx context.Context, root string, args ...string) string {
 	out, _ := exec.CommandContext(ctx, "git", append([]string{"-C", root}, args...)...).Output()
-	path := strings.TrimSpace(string(out))
+	return strings.TrimSpace(string(out))
+}
+
+// gitPath asks git for a path, and makes it absolute.
+func gitPath(ctx context.Context, root string, args ...string) string {
+	path := git(ctx, root, args...)
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
