@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"palabre/engine/driver"
@@ -272,6 +273,9 @@ func (a *asking) receive(ctx context.Context, n news) {
 		} else {
 			a.settle(s, effect)
 		}
+		if effect.Failure == nil && effect.Cut != "" {
+			a.queue(s, Warning(fmt.Sprintf("%s did not finish, so its reply is cut short (%s)", s.agent.Name, effect.Cut)))
+		}
 		if warning := a.unmetered(effect); warning != "" {
 			a.queue(s, Warning(warning))
 		}
@@ -293,7 +297,7 @@ func (a *asking) finish() (map[string]any, error) {
 		case s.reply != nil:
 			replies = append(replies, a.replyValue(s.reply))
 			if !a.spec.Unrecorded {
-				a.transcribe(Message{Phase: a.key.Phase, Agent: s.reply.Agent, Role: s.reply.Role, Text: s.reply.Text, CreatedAt: s.reply.EndedAt})
+				a.transcribe(Message{Phase: a.key.Phase, Agent: s.reply.Agent, Role: s.reply.Role, Text: a.replyText(s.reply), CreatedAt: s.reply.EndedAt})
 			}
 		case s.failure != nil:
 			value := s.failure.value()

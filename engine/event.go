@@ -23,6 +23,7 @@ type Event struct {
 	Agent          string `json:"agent"`
 	Role           string `json:"role"`
 	Content        string `json:"content"`
+	Cut            string `json:"cut"`
 	Message        string `json:"message"`
 	Turn           int    `json:"turn"`
 	TotalTurns     int    `json:"totalTurns"`

@@ -1,6 +1,10 @@
 package engine
 
-import "strings"
+import (
+	"strings"
+
+	"palabre/engine/text"
+)
 
 // plainExport is the prelude's part that serves a mode without an export of its own.
 const plainExport = "export"
@@ -18,6 +22,8 @@ func (f *frame) export() string {
 			return ""
 		}
 	}
+	// The file will be shown on terminals, and JSON can bring in what no driver has cleaned.
+	markdown = text.Clean(markdown)
 	if strings.TrimSpace(markdown) == "" {
 		return ""
 	}

@@ -14,7 +14,7 @@ import (
 // The kinds of failure that the engine adds to those of the drivers.
 const (
 	// KindInvalidOutput is a reply, or a program's output, that does not fit what the phase asks for.
-	KindInvalidOutput driver.Kind = "invalid-output"
+	KindInvalidOutput = driver.KindInvalidOutput
 	// KindNoQuorum is a fan-out over fewer items than its quorum.
 	KindNoQuorum driver.Kind = "no-quorum"
 	// KindLimitExceeded is one more visit than a phase's limit.
@@ -38,6 +38,8 @@ type Failure struct {
 	Details driver.Details `json:"details,omitzero"`
 	// Budget names the budget that is spent: "calls", "tokens", "cost" or "duration".
 	Budget string `json:"budget,omitempty"`
+	// Text is the start of what the agent had written when its call failed.
+	Text string `json:"text,omitempty"`
 
 	// shown is set once an event has reported the failure.
 	shown bool

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"palabre/engine/internal/awake"
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
@@ -235,5 +236,5 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 	if timeout == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeout(ctx, timeout)
+	return awake.WithTimeoutCause(ctx, timeout, nil)
 }

@@ -6,6 +6,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/jsonval"
+	"palabre/engine/internal/reasoning"
 	"palabre/engine/text"
 )
 
@@ -14,16 +15,22 @@ import (
 type group struct {
 	open bool
 	// queued holds the events that wait for the group's turn.
-	queued  []Event
-	trailer jsonval.TrailerFilter
+	queued    []Event
+	reasoning reasoning.Filter
+	trailer   jsonval.TrailerFilter
 	// text is the attempt's prose so far, of which sent bytes have gone out as deltas.
 	text strings.Builder
 	sent int
+	// written is what the attempt has shown, which is kept if it fails.
+	written strings.Builder
 }
 
+const mostWritten = 1 << 20
+
 func (g *group) restart() {
-	g.trailer, g.sent = jsonval.TrailerFilter{}, 0
+	g.reasoning, g.trailer, g.sent = reasoning.Filter{}, jsonval.TrailerFilter{}, 0
 	g.text.Reset()
+	g.written.Reset()
 }
 
 func (a *asking) queue(s *slot, event Event) { s.group.queued = append(s.group.queued, event) }
@@ -31,6 +38,14 @@ func (a *asking) queue(s *slot, event Event) { s.group.queued = append(s.group.q
 func (a *asking) progress(s *slot, p driver.Progress) {
 	if p.Warning != "" {
 		a.queue(s, Warning(p.Warning))
+	}
+	wasThinking := s.group.reasoning.Inside()
+	p.Text = s.group.reasoning.Next(p.Text)
+	if s.group.reasoning.Inside() && !wasThinking {
+		p.Activity = "Thinking"
+	}
+	if s.group.written.Len() < mostWritten {
+		s.group.written.WriteString(p.Text)
 	}
 	if p.Activity != "" {
 		step := s.step(CallActivity)
@@ -112,13 +127,17 @@ func (a *asking) closeGroup(s *slot) error {
 	key, thinkingEnd := s.key, mustEvent("thinking-end", nil)
 	if s.reply != nil {
 		key = s.reply.Key
-		if strings.HasPrefix(s.reply.Text, s.group.text.String()) {
-			a.sendDelta(s, s.reply.Text)
+		content := a.replyText(s.reply)
+		if strings.HasPrefix(content, s.group.text.String()) {
+			a.sendDelta(s, content)
 		}
 		a.send(key, thinkingEnd)
 		defer a.env.Bind("reply", a.replyValue(s.reply))()
 		fields := a.fields(s)
-		fields["content"], fields["createdAt"] = s.reply.Text, text.Timestamp(s.reply.EndedAt)
+		fields["content"], fields["createdAt"] = content, text.Timestamp(s.reply.EndedAt)
+		if s.reply.Cut != "" {
+			fields["cut"] = s.reply.Cut
+		}
 		return a.emit(key, a.last.Events.Reply, fields)
 	}
 	if s.failure == nil {

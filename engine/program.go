@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/proc"
-	"palabre/engine/text"
 )
 
 // A Program is what a run phase starts. Args[0] is its name; no shell reads any of them.
@@ -31,23 +29,18 @@ const maxProgramOutput = 16 << 20
 
 // Exec runs a program for real, and ends all that it started. It serves as Host.Run.
 func Exec(ctx context.Context, p Program) (ProgramResult, error) {
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr strings.Builder
 	exit, err := proc.Run(ctx, proc.Command{
 		Name: p.Args[0], Args: p.Args[1:], Dir: p.Dir, MaxOutput: maxProgramOutput,
 		Stdin: strings.NewReader(p.Stdin), Stdout: &stdout, Stderr: &stderr,
 	})
-	result := ProgramResult{Stdout: decodeOutput(stdout.Bytes()), Stderr: decodeOutput(stderr.Bytes()), ExitCode: exit.Code}
+	result := ProgramResult{
+		Stdout: strings.ToValidUTF8(stdout.String(), "\uFFFD"), Stderr: strings.ToValidUTF8(stderr.String(), "\uFFFD"), ExitCode: exit.Code,
+	}
 	if err != nil {
 		return result, programFailure(p.Args[0], err)
 	}
 	return result, nil
-}
-
-func decodeOutput(data []byte) string {
-	if decoded, err := text.Decode(data); err == nil {
-		return decoded
-	}
-	return strings.ToValidUTF8(string(data), "\uFFFD")
 }
 
 func programFailure(name string, err error) *Failure {

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/fault"
 	"palabre/engine/internal/jsonval"
+	"palabre/engine/internal/reasoning"
 	"palabre/engine/internal/spec"
 	"palabre/engine/text"
 )
@@ -33,7 +35,9 @@ func (a *asking) prompt(s *slot) (string, error) {
 		prompt += fmt.Sprintf(trailerRequest, a.spec.Trailer.JSON)
 	}
 	if s.refused != nil {
-		_, reason, _ := strings.Cut(s.refused.Failure.Message, refusedBecause)
+		// A driver that checks the output itself words the failure in its own way.
+		whole, reason, _ := strings.Cut(s.refused.Failure.Message, refusedBecause)
+		reason = cmp.Or(reason, whole)
 		prompt += fmt.Sprintf(repairRequest, "> "+strings.ReplaceAll(excerpt(s.refused.Text), "\n", "\n> "), reason)
 	}
 	return prompt, nil
@@ -51,18 +55,25 @@ func (a *asking) judge(ctx context.Context, n news) *Effect {
 	s := n.slot
 	effect := &Effect{
 		Key: s.key, Action: spec.ActionAsk, StartedAt: n.started.UTC(), EndedAt: a.host.Now().UTC(),
-		Agent: s.agent.Name, Role: s.agent.Role, Model: cmp.Or(n.reply.Model, s.agent.Model),
-		Text: strings.ToValidUTF8(n.reply.Text, "\uFFFD"), Usage: n.reply.Usage,
+		Agent: s.agent.Name, Role: s.agent.Role, Model: cmp.Or(n.reply.Model, s.agent.Model), Usage: n.reply.Usage,
 	}
+	effect.Text, effect.Cut = answerIn(n.reply)
+	noAnswer := effect.Text == "" && (n.reply.Text != "" || effect.Cut != "")
+	repairable := a.last.Output != nil && (effect.Cut != "" || a.last.Output.Compiled.Check("") != nil)
 	switch {
 	case n.err != nil && ctx.Err() != nil:
 		effect.Failure = failf(driver.KindCancelled, "%s was cancelled", s.agent.Name)
 	case n.err != nil:
+		effect.Text = cmp.Or(effect.Text, s.group.written.String())
 		own := *failureOf(n.err)
+		own.Text = excerpt(effect.Text)
 		effect.Failure = &own
+	case noAnswer && !repairable:
+		effect.Failure = failf(driver.KindEmptyOutput, "%s gave no answer (%s); try again, or allow its model a longer reply",
+			s.agent.Name, cmp.Or(effect.Cut, "it wrote only its reasoning"))
 	default:
 		if reason := a.refusal(s, effect); reason != "" {
-			effect.Failure = failf(KindInvalidOutput, "%s%s%s", s.agent.Name, refusedBecause, reason)
+			effect.Failure = failf(KindInvalidOutput, "%s%s%s", s.agent.Name, refusedBecause, text.Clean(reason))
 			effect.Failure.Details.Raw = new(excerpt(effect.Text))
 		}
 	}
@@ -72,16 +83,28 @@ func (a *asking) judge(ctx context.Context, n news) *Effect {
 	return effect
 }
 
+// answerIn is the one place where a reply loses its reasoning. cut says why the answer is not whole, or is empty.
+func answerIn(reply driver.Reply) (answer, cut string) {
+	answer, unfinished := reasoning.Strip(strings.ToValidUTF8(reply.Text, "\uFFFD"))
+	if cut = fault.Quote(reply.Cut); cut == "" && unfinished {
+		cut = "unfinished reasoning"
+	}
+	return answer, cut
+}
+
 // refusal takes the output or the trailer out of a reply, and returns why the reply will not do, or "".
 func (a *asking) refusal(s *slot, effect *Effect) string {
 	if schema := a.last.Output; schema != nil {
-		output, problems := jsonval.Find(effect.Text, schema.Compiled)
+		if effect.Cut != "" {
+			return fmt.Sprintf("it was cut short (%s), so it may lack the answer; a shorter one may get through", effect.Cut)
+		}
+		output, problems := jsonval.FindAnswer(effect.Text, schema.Compiled)
 		if problems != nil {
 			return problems.Error()
 		}
 		effect.Output, _ = jsonval.Encode(output) // it was JSON a moment ago
 	}
-	if schema := a.spec.Trailer; schema != nil {
+	if schema := a.spec.Trailer; schema != nil && effect.Cut == "" {
 		prose, trailer := jsonval.CutTrailer(effect.Text, schema.Compiled)
 		if trailer != nil {
 			effect.Trailer, _ = jsonval.Encode(trailer)
@@ -97,6 +120,17 @@ func (a *asking) refusal(s *slot, effect *Effect) string {
 		return "it could not be checked"
 	}
 	return reason
+}
+
+// replyText is a reply as people and other agents get it. One that is cut
+// says so itself, so that no prompt, export or result can pass it off as whole.
+func (f *frame) replyText(effect *Effect) string {
+	if effect.Cut == "" {
+		return effect.Text
+	}
+	// A stored run keeps the prelude that it began with, which may lack the label.
+	label := cmp.Or(f.env.Message("replyCutShort"), "Cut short")
+	return fmt.Sprintf("%s\n\n[%s: %s]", effect.Text, label, effect.Cut)
 }
 
 // unmet returns the first requirement that does not hold, with its message.
@@ -115,7 +149,10 @@ func (f *frame) unmet(all []spec.Requirement) (*spec.Requirement, string, error)
 }
 
 func (a *asking) replyValue(effect *Effect) map[string]any {
-	value := map[string]any{"agent": effect.Agent, "role": effect.Role, "text": effect.Text, "createdAt": text.Timestamp(effect.EndedAt)}
+	value := map[string]any{"agent": effect.Agent, "role": effect.Role, "text": a.replyText(effect), "createdAt": text.Timestamp(effect.EndedAt)}
+	if effect.Cut != "" {
+		value["cut"] = effect.Cut
+	}
 	// What is missing decodes to nil.
 	if a.last.Output != nil {
 		value["output"], _ = jsonval.Decode(effect.Output)

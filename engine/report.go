@@ -56,8 +56,10 @@ type Effect struct {
 	Agent string `json:"agent,omitempty"`
 	Role  string `json:"role,omitempty"`
 	Model string `json:"model,omitempty"`
-	// Text is the reply without its trailer. It is kept when the reply was refused too.
-	Text    string          `json:"text,omitempty"`
+	// Text is the reply without its reasoning and its trailer. After a failure, it is what the agent had written.
+	Text string `json:"text,omitempty"`
+	// Cut says why Text stops before its end. Such a reply has no Output and no Trailer.
+	Cut     string          `json:"cut,omitempty"`
 	Output  json.RawMessage `json:"output,omitempty"`
 	Trailer json.RawMessage `json:"trailer,omitempty"`
 	Usage   *driver.Usage   `json:"usage,omitempty"`

@@ -83,12 +83,12 @@ func (m Message) value() map[string]any {
 }
 
 func (f *Failure) value() map[string]any {
-	refused := ""
+	written := f.Text
 	if f.Kind == KindInvalidOutput && f.Details.Raw != nil {
-		refused = *f.Details.Raw
+		written = *f.Details.Raw
 	}
 	return map[string]any{
-		"phase": f.Phase, "agent": f.Agent, "role": f.Role, "turn": f.Turn, "kind": string(f.Kind), "message": f.Message, "text": refused,
+		"phase": f.Phase, "agent": f.Agent, "role": f.Role, "turn": f.Turn, "kind": string(f.Kind), "message": f.Message, "text": written,
 	}
 }
 

@@ -56,7 +56,7 @@ parts:
     {{ if session.result != nil }}
     ## {{ t.result }}
 
-    {{ if type(session.result) == "string" { session.result } else { fence(toJSON(session.result)) } }}
+    {{ if type(session.result) == "string" { prose(session.result, 3) } else { fence(toJSON(session.result)) } }}
 
     {{ end }}
     {{ parts.fileList }}
@@ -82,7 +82,7 @@ parts:
     ## {{ t.context }}
 
     {{ for file in files }}
-    - `{{ cell(file.path) }}` ({{ file.size }} {{ t.bytes }})
+    - {{ cell("`" + file.path + "`") }} ({{ file.size }} {{ t.bytes }})
     {{ else }}
     {{ t.noContext }}
     {{ end }}
@@ -91,7 +91,7 @@ parts:
     {{ for m in transcript }}
     ### {{ m.agent }} ({{ m.role }})
 
-    {{ replace(m.text, ":**", "&#58;**") }}
+    {{ replace(prose(m.text, 4), ":**", "&#58;**") }}
 
     {{ end }}
   interruption: |
@@ -110,7 +110,7 @@ parts:
     | Message | {{ cell(session.error.message) }} |
 
     {{ if session.error.text != "" }}
-    {{ t.refused }}
+    {{ if session.error.kind == "invalid-output" { t.refused } else { t.replyUnfinished } }}
 
     {{ fence(session.error.text) }}
 
@@ -140,6 +140,9 @@ messages:
   notFinished: {en: not finished, fr: inachevée}
   result: {en: Result, fr: Résultat}
   refused: {en: "The reply that was refused:", fr: "La réponse refusée :"}
+  replyUnfinished: {en: "What the agent had written:", fr: "Ce que l'agent avait écrit :"}
+  # The engine closes a reply that is cut with this.
+  replyCutShort: {en: Cut short, fr: Réponse tronquée}
   role: {en: Role, fr: Rôle}
   finalSummary: {en: Final summary, fr: Synthèse finale}
   summaryOff: {en: _The summary was disabled._, fr: _La synthèse était désactivée._}

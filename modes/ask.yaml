@@ -147,7 +147,7 @@ export: |
   | {{ t.role }} | {{ phases.summary.role }} |
   | Date | {{ phases.summary.createdAt }} |
 
-  {{ replace(phases.summary.text, ":**", "&#58;**") }}
+  {{ replace(prose(phases.summary.text, 3), ":**", "&#58;**") }}
   {{ else }}
   {{ if inputs.summary { t.summaryMissing } else { t.summaryOff } }}
   {{ end }}

@@ -205,7 +205,7 @@ export: |
   {{ if phases.decide != nil }}
   ## {{ t.decision }} ({{ phases.decide.agent }})
 
-  {{ phases.decide.text }}
+  {{ prose(phases.decide.text, 3) }}
 
   {{ end }}
   {{ if len(defs.tally) > 0 }}
@@ -224,7 +224,7 @@ export: |
 
   _{{ t.numbered }} {{ join(map(ballot.ranking, string(#)), ", ") }}._
 
-  {{ ballot.reasons }}
+  {{ prose(ballot.reasons) }}
 
   {{ end }}
   {{ end }}
@@ -233,7 +233,7 @@ export: |
   {{ for i, m in transcript }}
   ### {{ defs.letters[i] }}. {{ m.agent }} ({{ m.role }})
 
-  {{ m.text }}
+  {{ prose(m.text, 4) }}
 
   {{ end }}
   {{ parts.interruption }}

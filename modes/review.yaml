@@ -247,11 +247,11 @@ export: |
   ## {{ group.title }}
 
   {{ for f in group.findings }}
-  ### {{ cell(f.file) }}:{{ f.line }} ({{ f.severity }}) {{ cell(f.title) }}
+  ### {{ cell(f.file + ":" + string(f.line) + " (" + f.severity + ") " + f.title) }}
 
-  **{{ t.foundBy }} {{ f.author }}.** {{ f.evidence }}
+  {{ prose("**" + t.foundBy + " " + f.author + ".** " + f.evidence) }}
 
-  **{{ t.checkedBy }} {{ f.checker }}.** {{ f.reasons }}
+  {{ prose("**" + t.checkedBy + " " + f.checker + ".** " + f.reasons) }}
 
   {{ else }}
   {{ t.none }}

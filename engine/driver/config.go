@@ -20,6 +20,9 @@ type Config struct {
 	Cols             int    `json:"cols,omitempty"`
 	Rows             int    `json:"rows,omitempty"`
 
+	// AuthMethod is the id of the way in which an ACP agent signs in when it asks to.
+	AuthMethod string `json:"authMethod,omitempty"`
+
 	Model          string `json:"model,omitempty"`
 	Role           string `json:"role"`
 	TimeoutMs      int64  `json:"timeoutMs,omitempty"`

@@ -9,8 +9,13 @@ import (
 // A Driver puts one prompt to an agent and returns its reply. It keeps no
 // conversation between calls and must be safe for concurrent use.
 type Driver interface {
-	// Ask returns when the reply is complete or ctx is done, and leaves nothing running.
+	// Ask returns when the reply has ended or ctx is done, and leaves nothing running.
+	//
+	// A reply ends in one of three ways. It is finished; or it is cut, and Reply.Cut says why;
+	// or it is refused, which is an error of KindRefused. An ending that the driver does not know is a cut.
+	//
 	// A failure should be an *Error; any other error is reported as KindUnknown.
+	// The Reply beside it may hold what the agent had written and used by then.
 	Ask(ctx context.Context, req Request) (Reply, error)
 }
 
@@ -19,6 +24,13 @@ type Driver interface {
 type Checker interface {
 	// Check takes the model that a Request would name.
 	Check(ctx context.Context, model string) error
+}
+
+// A Warner is a Driver that can tell, at no cost, what the user should know before the first call:
+// that the agent can write, say, or that a setting of the project will not be used.
+type Warner interface {
+	// Warnings takes the folder that a Request would name. Each warning starts with the agent's name.
+	Warnings(dir string) []string
 }
 
 // A Request is one call.
@@ -57,6 +69,8 @@ type Progress struct {
 type Reply struct {
 	// Text is the reply. With native structured output it is the JSON text of the value.
 	Text string
+	// Cut says in a few words why Text stops before its end, such as "length limit". It is empty for a finished reply.
+	Cut string
 	// Model is the model that answered, when the agent says so.
 	Model string
 	// Usage is nil when the agent reports none.

@@ -11,6 +11,8 @@ const (
 	KindIdleTimeout      Kind = "idle-timeout"
 	KindOutputTooLarge   Kind = "output-too-large"
 	KindEmptyOutput      Kind = "empty-output"
+	KindRefused          Kind = "refused"
+	KindInvalidOutput    Kind = "invalid-output"
 	KindNonZeroExit      Kind = "non-zero-exit"
 	KindUsageLimit       Kind = "usage-limit"
 	KindAuthFailed       Kind = "auth-failed"

@@ -211,13 +211,16 @@ func recordedReply(effect *engine.Effect, d detail) any {
 		reply = effect.Text + "\n" + string(effect.Trailer)
 	}
 	fields := recordedFailure(effect)
+	if fields == nil {
+		fields = map[string]any{keyReply: reply}
+	}
+	if effect.Cut != "" {
+		fields[keyCut] = effect.Cut
+	}
 	if d.surroundings && effect.Usage != nil {
-		if fields == nil {
-			fields = map[string]any{keyReply: reply}
-		}
 		fields[keyUsage] = plain(effect.Usage)
 	}
-	if fields == nil {
+	if len(fields) == 1 {
 		return reply
 	}
 	return fields
@@ -230,12 +233,13 @@ func recordedProgram(effect *engine.Effect) any {
 	return withoutZeros(plain(effect.Program).(map[string]any))
 }
 
-// recordedFailure is nil for an output that was refused too, since its text will be refused again.
+// recordedFailure is nil for an output that the engine refused too, since its text will be refused again.
 func recordedFailure(effect *engine.Effect) map[string]any {
-	if effect.Failure == nil || effect.Failure.Kind == engine.KindInvalidOutput {
+	failure := effect.Failure
+	if failure == nil || failure.Kind == engine.KindInvalidOutput && (effect.Program != nil || failure.Details.Raw != nil) {
 		return nil
 	}
-	return map[string]any{keyFail: string(effect.Failure.Kind), keyMessage: effect.Failure.Message}
+	return map[string]any{keyFail: string(failure.Kind), keyMessage: failure.Message}
 }
 
 func isPlainObject(value any) bool {

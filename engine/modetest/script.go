@@ -29,6 +29,7 @@ const (
 	keyFail    = "$fail"
 	keyMessage = "$message"
 	keyReply   = "$reply"
+	keyCut     = "$cut"
 	keyUsage   = "$usage"
 	keyWait    = "$wait"
 )
@@ -65,11 +66,13 @@ func (p *parser) reply(n *source.Node, ph *spec.Phase) answer {
 		}
 		return answer{reply: driver.Reply{Text: p.text(n, "a reply")}}
 	}
-	p.Fields(n, "a reply with $ keys", keyFail, keyMessage, keyReply, keyUsage)
+	p.Fields(n, "a reply with $ keys", keyFail, keyMessage, keyReply, keyCut, keyUsage)
 	if (n.Get(keyFail) == nil) == (n.Get(keyReply) == nil) {
 		p.Errorf(n.Pos, source.RuleBadValue, "a reply with $ keys needs either %s or %s; JSON that has such keys goes under %[2]s", keyFail, keyReply)
 	}
-	return answer{err: p.failure(n), reply: driver.Reply{Text: p.text(n.Get(keyReply), "a reply"), Usage: p.usage(n.Get(keyUsage))}}
+	return answer{err: p.failure(n), reply: driver.Reply{
+		Text: p.text(n.Get(keyReply), "a reply"), Cut: p.String(n.Get(keyCut), keyCut), Usage: p.usage(n.Get(keyUsage)),
+	}}
 }
 
 // text reads a scalar as it is written, and anything else as JSON.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"palabre/engine/internal/bans"
 	"palabre/engine/internal/fault"
 	"palabre/engine/relay/internal/history"
 )
@@ -21,14 +22,16 @@ func (claude) whenOpen() string {
 }
 
 func (claude) resumeArgs(_ context.Context, x *exchange) ([]string, *Error) {
-	return []string{
+	// The turn loads the project's rules itself, and runs no hook, so it gets no tool that a hook guards.
+	banned := bans.OfClaude(x.command())
+	return append(bans.ClaudeArgs(nil, slices.Concat(banned.OwnHooks, banned.ProjectHooks)),
 		"-p", "--output-format", "stream-json", "--verbose",
 		"--safe-mode", "--strict-mcp-config", // no hooks and no MCP servers
 		"--permission-mode", "dontAsk", "--tools=Read,Glob,Grep",
 		"--system-prompt-snapshot", "off", // else the frame is dropped
 		"--append-system-prompt", frame,
 		"--resume", x.conversation.ID,
-	}, nil
+	), nil
 }
 
 // restore has nothing to do: Claude Code forgets the flags of a turn.

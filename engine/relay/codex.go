@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"palabre/engine/internal/bans"
 	"palabre/engine/internal/fault"
 	"palabre/engine/relay/internal/history"
 )
@@ -42,9 +43,20 @@ func (c *codex) resumeArgs(ctx context.Context, x *exchange) ([]string, *Error) 
 	if c.before, err = c.history.Settings(x.conversation); err != nil {
 		return nil, fail(TargetStateUnknown, "%v", err)
 	}
-	args := slices.Concat([]string{"exec", "resume", "--json", "--skip-git-repo-check"}, c.offFlags,
-		// A command that one of the user's rules allows would run outside the sandbox.
-		[]string{"--ignore-rules", "-c", `sandbox_mode="read-only"`, "-c", `approval_policy="never"`})
+	banned, err := bans.OfCodex(ctx, x.command(), nil, c.before.ActiveProfile.ID)
+	if err != nil {
+		return nil, x.orStopped(ctx, fail(NeutralizationFailed, "Codex cannot be kept read-only: %v", err))
+	}
+	args := slices.Concat([]string{"exec", "resume", "--json", "--skip-git-repo-check"}, c.offFlags)
+	if banned.KeepHooks {
+		at := slices.Index(args, "hooks")
+		args = slices.Delete(args, at-1, at+1)
+	}
+	// A command that one of the user's rules allows would run outside the sandbox.
+	if !banned.KeepRules {
+		args = append(args, "--ignore-rules")
+	}
+	args = slices.Concat(args, []string{"-c", `sandbox_mode="read-only"`, "-c", `approval_policy="never"`}, banned.Profile)
 	// Left unsaid, the model and its effort would go back to the defaults.
 	if regexp.MustCompile(`^[^-\pC]\PC{0,199}$`).MatchString(c.before.Model) {
 		args = append(args, "-m", c.before.Model)

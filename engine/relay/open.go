@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"palabre/engine/internal/awake"
 	"palabre/engine/internal/fault"
 	"palabre/engine/relay/internal/history"
 )
@@ -20,7 +21,7 @@ const (
 
 // enqueue hands the message to an open Codex conversation, and reads the reply from its history.
 func (x *exchange) enqueue(ctx context.Context) *Error {
-	ctx, cancel := context.WithTimeout(ctx, x.req.Timeout)
+	ctx, cancel := awake.WithTimeoutCause(ctx, x.req.Timeout, nil)
 	defer cancel()
 	tail, err := x.follow(ctx)
 	if err != nil {

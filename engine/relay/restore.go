@@ -1,21 +1,13 @@
 package relay
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"time"
 
-	"palabre/engine/internal/fault"
-	"palabre/engine/internal/proc"
+	"palabre/engine/internal/codexrpc"
 )
-
-const restoreTimeout = 15 * time.Second
 
 // restore puts back the conversation's permissions: Codex would keep the turn's read-only ones for good.
 // Only the history can confirm it, so that is read again afterwards.
@@ -35,12 +27,6 @@ func (c *codex) restore(ctx context.Context, x *exchange) {
 	}
 }
 
-type rpcCall struct {
-	ID     int    `json:"id,omitempty"`
-	Method string `json:"method"`
-	Params any    `json:"params,omitempty"`
-}
-
 type resumeParams struct {
 	ThreadID       string         `json:"threadId"`
 	ExcludeTurns   bool           `json:"excludeTurns"`
@@ -50,8 +36,6 @@ type resumeParams struct {
 	Sandbox        string         `json:"sandbox,omitempty"`
 	Config         map[string]any `json:"config"` // entries of config.toml
 }
-
-const resumeCallID = 2
 
 // resumeIdle opens the conversation in Codex's app server with its old settings. That records them and runs no turn.
 func (c *codex) resumeIdle(ctx context.Context, x *exchange) error {
@@ -70,54 +54,6 @@ func (c *codex) resumeIdle(ctx context.Context, x *exchange) error {
 		}
 		params.Config["sandbox_workspace_write"] = sandbox
 	}
-	var calls bytes.Buffer
-	for _, call := range []rpcCall{
-		{1, "initialize", json.RawMessage(`{"clientInfo":{"name":"palabre","version":"1"},"capabilities":{"experimentalApi":true}}`)},
-		{0, "initialized", nil},
-		{resumeCallID, "thread/resume", params},
-	} {
-		if err := json.NewEncoder(&calls).Encode(call); err != nil {
-			return err
-		}
-	}
-
-	// The server drops unanswered calls when its input ends, so that stays open until the answer.
-	rest, hangUp := io.Pipe()
-	defer hangUp.Close()
-	answer := &rpcAnswer{done: hangUp}
-	server := x.command(append([]string{"app-server"}, c.offFlags...)...)
-	server.Stdin, server.Stdout = io.MultiReader(&calls, rest), answer
-	server.Timeout, server.MaxOutput = restoreTimeout, maxOutput
-	exit, err := proc.Run(ctx, server)
-	if err == nil && exit.Code != 0 {
-		err = fmt.Errorf("`codex app-server` ended with exit code %d", exit.Code)
-	}
-	return cmp.Or(answer.err, err)
-}
-
-// An rpcAnswer watches the app server's output, and closes done once the resume is answered.
-type rpcAnswer struct {
-	done    io.Closer
-	pending string
-	err     error
-}
-
-func (a *rpcAnswer) Write(p []byte) (int, error) {
-	a.pending += string(p)
-	complete := strings.LastIndexByte(a.pending, '\n') + 1
-	type message struct {
-		ID     int
-		Method string
-		Error  *struct{ Message string }
-	}
-	for _, m := range events[message](a.pending[:complete]) {
-		if m.Error != nil {
-			a.err = errors.New(fault.Quote(m.Error.Message))
-		}
-		if m.Error != nil || m.ID == resumeCallID && m.Method == "" {
-			a.done.Close()
-		}
-	}
-	a.pending = a.pending[complete:]
-	return len(p), nil
+	_, err := codexrpc.Call(ctx, x.command(append([]string{"app-server"}, c.offFlags...)...), "thread/resume", params)
+	return err
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/workspace"
 	"palabre/engine"
 	"palabre/engine/text"
 	"palabre/modes"
@@ -85,11 +87,26 @@ func (c Catalog) ScopeOf(path string) Scope {
 		return Project
 	}
 	// A link, or a folder reached through one, can spell a project's file as if it lay elsewhere.
-	actual, pathErr := filepath.EvalSymlinks(path)
-	if dir, dirErr := filepath.EvalSymlinks(c.Dir); pathErr == nil && dirErr == nil && (Catalog{Dir: dir}).liesIn(actual, dir) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.Dir, path)
+	}
+	if c.liesIn(path, c.root(c.Dir)) || c.liesIn(config.RealPath(path), c.root(config.RealPath(c.Dir))) {
 		return Project
 	}
 	return ""
+}
+
+// root returns the whole of what may have been cloned with dir: its repository, and those that it is a submodule of.
+// A repository of the home folder holds the user's own files.
+func (c Catalog) root(dir string) string {
+	root := dir
+	for found := workspace.RepositoryOf(dir); found != "" && found != c.Home; found = workspace.RepositoryOf(filepath.Dir(found)) {
+		root = found
+		if info, err := os.Stat(filepath.Join(found, ".git")); err != nil || info.IsDir() || found == filepath.Dir(found) {
+			break
+		}
+	}
+	return root
 }
 
 func (c Catalog) liesIn(path, folder string) bool {

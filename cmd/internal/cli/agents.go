@@ -24,11 +24,12 @@ type agentCatalog struct {
 func (agentCatalog) SchemaName() string { return "agents" }
 
 type agentEntry struct {
-	Name              string `json:"name"`
-	Type              string `json:"type"`
-	Role              string `json:"role"`
-	Available         bool   `json:"available"`
-	UnavailableReason string `json:"unavailableReason,omitempty"`
+	Name              string   `json:"name"`
+	Type              string   `json:"type"`
+	Role              string   `json:"role"`
+	Available         bool     `json:"available"`
+	UnavailableReason string   `json:"unavailableReason,omitempty"`
+	Warnings          []string `json:"warnings,omitempty"`
 }
 
 func (agentsCmd) Run(ctx context.Context, a *app) error {
@@ -40,7 +41,7 @@ func (agentsCmd) Run(ctx context.Context, a *app) error {
 	doc := agentCatalog{V: 1, Roles: presets.RoleNames()}
 	doc.Defaults.AskAgents = defaultAskAgents(cfg.Defaults)
 	for _, agent := range cfg.Agents {
-		entry := agentEntry{Name: agent.Name, Type: agent.Type, Role: agent.Role, Available: true}
+		entry := agentEntry{Name: agent.Name, Type: agent.Type, Role: agent.Role, Available: true, Warnings: cfg.Warnings(agent.Name, a.dir)}
 		if obstacle := machine.Obstacle(ctx, cfg, agent.Name); obstacle != nil {
 			entry.Available, entry.UnavailableReason = false, obstacle.Reason
 		}
@@ -58,7 +59,13 @@ func (agentsCmd) Run(ctx context.Context, a *app) error {
 		rows = append(rows, []string{entry.Name, entry.Type, entry.Role, cmp.Or(agent.Model, "-"), cmp.Or(entry.UnavailableReason, "available")})
 	}
 	a.printf("Config: %s\n", configOrigin(cfg))
-	return a.printColumns(rows)
+	err = a.printColumns(rows)
+	for _, entry := range doc.Agents {
+		for _, warning := range entry.Warnings {
+			a.printf("Warning: %s", inline(warning))
+		}
+	}
+	return err
 }
 
 func defaultAskAgents(d config.Defaults) []string {

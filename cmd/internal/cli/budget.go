@@ -23,15 +23,36 @@ func (f budgetFlags) budget() (b engine.Budget, err error) {
 	b.Tokens, tokensErr = positive("--max-tokens", f.MaxTokens)
 	b.Cost, costErr = positive("--max-cost", f.MaxCost)
 	if f.MaxDuration != "" {
-		written := f.MaxDuration
-		if _, err := strconv.ParseFloat(written, 64); err == nil {
-			written += "s"
-		}
-		if b.Duration, err = time.ParseDuration(written); err != nil || b.Duration <= 0 {
-			durationErr = fmt.Errorf("--max-duration takes seconds or a time such as 10m, not %q", f.MaxDuration)
+		if b.Duration, err = parseDuration(f.MaxDuration); err != nil {
+			durationErr = fmt.Errorf("--max-duration %w", err)
 		}
 	}
 	return b, errors.Join(callsErr, tokensErr, costErr, durationErr)
+}
+
+func parseDuration(written string) (time.Duration, error) {
+	withUnit := written
+	if _, err := strconv.ParseFloat(written, 64); err == nil {
+		withUnit += "s"
+	}
+	d, err := time.ParseDuration(withUnit)
+	if err != nil || d <= 0 {
+		return 0, fmt.Errorf("takes seconds or a time such as 10m, not %q", written)
+	}
+	return d, nil
+}
+
+// A duration is the value of a flag that takes seconds or a time.
+type duration time.Duration
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *duration) UnmarshalText(written []byte) error {
+	parsed, err := parseDuration(string(written))
+	if err != nil {
+		return fmt.Errorf("it %w", err)
+	}
+	*d = duration(parsed)
+	return nil
 }
 
 func positive[T int | float64](flag string, value *T) (T, error) {

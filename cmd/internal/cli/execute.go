@@ -18,6 +18,7 @@ import (
 	"palabre/cmd/internal/sessions"
 	"palabre/cmd/internal/workspace"
 	"palabre/engine"
+	"palabre/engine/text"
 )
 
 func (a *app) sessions() sessions.Store { return sessions.Store{Dir: a.dir} }
@@ -138,7 +139,7 @@ func exportOf(report *engine.Report) workspace.Export {
 	}
 	return workspace.Export{
 		Fields: workspace.Fields{
-			Mode: report.Plan.Mode().Name(), Topic: report.Topic, Agents: strings.Join(agents, ", "),
+			Mode: report.Plan.Mode().Name(), Topic: text.Clean(report.Topic), Agents: strings.Join(agents, ", "),
 			Date: setup.Session.StartedAt.Format(time.DateOnly), Count: strconv.Itoa(len(report.Transcript)),
 		},
 		Text: report.Markdown, OpensWithTable: opensWithOwnTable(report),

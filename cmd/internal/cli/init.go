@@ -63,7 +63,7 @@ func detectionRows(found config.Detection) (rows [][]string) {
 		case !found.Has(name):
 		case name != config.OllamaAgent:
 			state = "detected"
-		case len(found.Ollama.Models) == 0:
+		case len(found.Ollama.LocalChat) == 0:
 			state = "detected, with no model: run `ollama pull " + found.Ollama.PreferredModel() + "`"
 		default:
 			state = "detected, using " + found.Ollama.PreferredModel()

@@ -106,11 +106,27 @@ func (a *app) plan(ctx context.Context, cfg *config.Config, req request) (*job, 
 	if err != nil {
 		return nil, err
 	}
+	j.preamble = a.agentWarnings(j)
 	return j, j.writePreamble(req)
 }
 
+// agentWarnings are those of the seated agents' drivers.
+func (a *app) agentWarnings(j *job) (events []engine.Event) {
+	seen := map[string]bool{}
+	for _, agent := range j.plan.Setup().Agents {
+		if seen[agent.Name] {
+			continue
+		}
+		seen[agent.Name] = true
+		for _, warning := range j.cfg.Warnings(agent.Name, a.dir) {
+			events = append(events, engine.Warning(warning))
+		}
+	}
+	return events
+}
+
 func (a *app) newJob(ctx context.Context, cfg *config.Config, live liveFlags) *job {
-	overrides := config.Overrides{OllamaURL: a.flags.OllamaURL, PullModels: live.PullModels}
+	overrides := config.Overrides{OllamaURL: a.flags.OllamaURL, PullModels: live.PullModels, Timeout: time.Duration(live.Timeout)}
 	return &job{
 		cfg: cfg, live: live, exportDir: cfg.OutputPath(a.dir),
 		drivers: openOnce(builtin.Registry(), func(name string) (driver.Config, error) { return cfg.Resolve(ctx, name, overrides) }),

@@ -30,7 +30,7 @@ func (a *app) preview(ctx context.Context, cfg *config.Config, req request, show
 	if a.flags.wantsNDJSON() && !showPrompt {
 		return a.printJSON(doc)
 	}
-	for _, warning := range j.context.TerminalWarnings() {
+	for _, warning := range slices.Concat(j.context.TerminalWarnings(), doc.Warnings) {
 		fmt.Fprintln(a.stderr, "Warning:", inline(warning))
 	}
 	if showPrompt {
@@ -101,7 +101,8 @@ type dryRun struct {
 		RequestedResponses *int `json:"requestedResponses"`
 		MaxCalls           *int `json:"maxCalls"`
 	} `json:"limits"`
-	OutputDir string `json:"outputDir"`
+	OutputDir string   `json:"outputDir"`
+	Warnings  []string `json:"warnings,omitempty"`
 }
 
 func (dryRun) SchemaName() string { return "dry-run" }
@@ -119,6 +120,9 @@ func (a *app) dryRunOf(j *job, start engine.Event) dryRun {
 	doc.Context.Files, doc.Context.Warnings = []string{}, append([]string{}, j.context.Warnings()...)
 	for _, file := range setup.Files {
 		doc.Context.Files = append(doc.Context.Files, file.Path)
+	}
+	for _, warning := range a.agentWarnings(j) {
+		doc.Warnings = append(doc.Warnings, warning.Message)
 	}
 	known := func(n int) *int {
 		if n < 0 {

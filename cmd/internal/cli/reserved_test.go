@@ -29,7 +29,9 @@ func TestTheCheckerReservesEveryCommandAndRunFlag(t *testing.T) {
 		if err := os.WriteFile(path, []byte(mode), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, findings := (engine.Loader{}).Mode(path); len(findings) != 1 || findings[0].Rule != "reserved-name" {
+		_, findings := engine.Loader{}.Mode(path)
+		// The reserved flags are frozen. A later one gives way to a mode's, as a story shows.
+		if reserved := len(findings) == 1 && findings[0].Rule == "reserved-name"; reserved == (flag.Name == "timeout") {
 			t.Errorf("an input with the flag --%s gives: %s", flag.Name, findings)
 		}
 	}

@@ -39,9 +39,11 @@ type runFlags struct {
 
 // liveFlags are for a run that calls agents, new or resumed.
 type liveFlags struct {
-	PullModels bool `help:"Let Ollama download a missing model."`
-	Stream     bool `help:"Send text as it arrives: delta events in NDJSON."`
-	Trace      bool `help:"Print each phase, and each guard with its value, on stderr."`
+	// A mode may have a flag of this name, which then wins.
+	Timeout    duration `aliases:"agent-timeout" placeholder:"TIME" help:"Most time for each agent call: seconds, or a time such as 10m."`
+	PullModels bool     `help:"Let Ollama download a missing model."`
+	Stream     bool     `help:"Send text as it arrives: delta events in NDJSON."`
+	Trace      bool     `help:"Print each phase, and each guard with its value, on stderr."`
 }
 
 // runMode runs `palabre [run|<mode>] [preset] subject`. word is the command word, which may be empty.

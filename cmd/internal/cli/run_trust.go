@@ -27,8 +27,11 @@ func (a *app) trustRequest(ctx context.Context, req request) error {
 	if !req.mode.HasSideEffects() && !slices.ContainsFunc(paths, a.catalog().ReplacesBuiltin) {
 		return nil
 	}
+	// What a project's file leads to is the project's choice, wherever it lies.
+	inProject := func(path string) bool { return a.catalog().ScopeOf(path) == catalog.Project }
+	projectChose := slices.ContainsFunc(paths, inProject) || req.preset != nil && inProject(req.preset.Path()) && req.preset.ModePath() != ""
 	for _, path := range paths {
-		if a.catalog().ScopeOf(path) == catalog.Project {
+		if scope := a.catalog().ScopeOf(path); scope == catalog.Project || scope == "" && projectChose {
 			if err := a.trustSource(ctx, path, sources[path]); err != nil {
 				return err
 			}

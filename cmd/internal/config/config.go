@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"palabre/engine/driver"
+	"palabre/engine/driver/builtin"
 	"palabre/engine/text"
 )
 
@@ -158,6 +160,8 @@ func (c *Config) Agent(name string) (driver.Config, error) {
 type Overrides struct {
 	OllamaURL  string
 	PullModels bool
+	// Timeout replaces each agent's timeoutMs when it is not zero.
+	Timeout time.Duration
 }
 
 // Resolve returns the config to open for an agent. Its Type may name a native driver
@@ -174,6 +178,9 @@ func (c *Config) Resolve(ctx context.Context, name string, flags Overrides) (dri
 		}
 	}
 	agent.MaxOutputBytes = max(agent.MaxOutputBytes, 0)
+	if flags.Timeout > 0 {
+		agent.TimeoutMs = max(flags.Timeout.Milliseconds(), 1)
+	}
 	if agent.Type != typeOllama {
 		return native(upgraded(agent)), nil
 	}
@@ -184,6 +191,19 @@ func (c *Config) Resolve(ctx context.Context, name string, flags Overrides) (dri
 	if c.guessedModel {
 		agent.Model = machine.Ollama(ctx, agent).PreferredModel()
 	}
+	if c.Detected() {
+		agent.Temperature = nil // nobody has asked for the one that `init` would write
+	}
 	agent.AutoPullModel = agent.AutoPullModel || flags.PullModels
 	return agent, nil
+}
+
+// Warnings returns what the driver of an agent has to say before a call in dir. It starts nothing.
+func (c *Config) Warnings(name, dir string) []string {
+	agent, _ := c.Agent(name) // an unknown agent, or one that cannot be opened, is reported elsewhere
+	opened, _ := builtin.Registry().Open(native(upgraded(agent)))
+	if warner, ok := opened.(driver.Warner); ok {
+		return warner.Warnings(dir)
+	}
+	return nil
 }

@@ -40,7 +40,7 @@ func (d Detection) Has(agent string) bool {
 
 // Lack returns an error that says what to install when no agent can answer.
 func (d Detection) Lack() error {
-	if len(d.commands) > 0 || len(d.Ollama.Models) > 0 {
+	if len(d.commands) > 0 || len(d.Ollama.LocalChat) > 0 {
 		return nil
 	}
 	return fmt.Errorf("no agent was found. Install one of these:\n%s\nor watch scripted agents with `palabre demo`", InstallHelp())
@@ -108,7 +108,7 @@ func (m *Machine) ForRun(ctx context.Context) (*Config, error) {
 	d := Detection{commands: findTools()}
 	settled := d.Has("codex") && d.Has("claude")
 	if !settled {
-		if server := m.Ollama(ctx, driver.Config{}); len(server.Models) > 0 {
+		if server := m.Ollama(ctx, driver.Config{}); len(server.LocalChat) > 0 {
 			d.Ollama = server
 		} else if server.Address == "" && len(d.commands) == 0 {
 			return nil, server.Err

@@ -2,6 +2,7 @@ package config
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,9 +26,9 @@ type Machine struct {
 type Ollama struct {
 	// Address is empty when it is not a valid one.
 	Address string
-	// Models are sorted.
-	Models []string
-	Err    error
+	// Models are sorted. LocalChat leaves out those that run in a cloud or only embed text, which nobody is given unasked.
+	Models, LocalChat []string
+	Err               error
 }
 
 // Reachable reports whether the server listed its models.
@@ -36,13 +37,12 @@ func (o Ollama) Reachable() bool { return o.Address != "" && o.Err == nil }
 // Has reports whether the model is installed under exactly that name.
 func (o Ollama) Has(model string) bool { return slices.Contains(o.Models, model) }
 
-// PreferredModel is the default model if it is installed or nothing is, else the first that can chat.
+// PreferredModel is the default model if it is installed or no other can chat on this machine, else the first that can.
 func (o Ollama) PreferredModel() string {
-	if len(o.Models) == 0 || o.Has(defaultOllamaModel) {
+	if len(o.LocalChat) == 0 || o.Has(defaultOllamaModel) {
 		return defaultOllamaModel
 	}
-	chats := func(model string) bool { return !strings.Contains(model, "embed") }
-	return o.Models[max(slices.IndexFunc(o.Models, chats), 0)]
+	return o.LocalChat[0]
 }
 
 // Ollama asks the server of an agent, or the default one for the zero agent.
@@ -51,15 +51,23 @@ func (m *Machine) Ollama(ctx context.Context, agent driver.Config) Ollama {
 	if err != nil {
 		return Ollama{Err: err}
 	}
-	if server, ok := m.probed[address]; ok {
+	key := address + " " + agent.APIKeyEnv
+	if server, ok := m.probed[key]; ok {
 		return server
 	}
 	server := Ollama{Address: address}
-	server.Models, server.Err = ollama.Models(ctx, address)
+	models, err := ollama.List(ctx, driver.Config{BaseURL: address, APIKeyEnv: agent.APIKeyEnv})
+	server.Err = err
+	for _, model := range models {
+		server.Models = append(server.Models, model.Name)
+		if model.LocalChat {
+			server.LocalChat = append(server.LocalChat, model.Name)
+		}
+	}
 	if m.probed == nil {
 		m.probed = map[string]Ollama{}
 	}
-	m.probed[address] = server
+	m.probed[key] = server
 	return server
 }
 
@@ -74,7 +82,7 @@ func (m *Machine) CheckFlag() (err error) {
 
 func (m *Machine) ollamaAddress(agent driver.Config) (string, error) {
 	origin, written := "the baseUrl of "+agent.Name, agent.BaseURL
-	if env := strings.TrimSpace(os.Getenv("OLLAMA_HOST")); env != "" {
+	if env := os.Getenv("OLLAMA_HOST"); strings.Trim(env, " \t\"'") != "" {
 		origin, written = "OLLAMA_HOST", env
 	}
 	if m.OllamaURL != "" {
@@ -115,7 +123,10 @@ func (m *Machine) Obstacle(ctx context.Context, c *Config, name string) *Obstacl
 }
 
 func (o Ollama) obstacle(agent driver.Config) *Obstacle {
+	failed, _ := errors.AsType[*driver.Error](o.Err)
 	switch {
+	case failed != nil && failed.Kind == driver.KindAuthFailed:
+		return &Obstacle{"Ollama needs a valid key for " + agent.Name, "put it in an environment variable, and name that in the agent's apiKeyEnv"}
 	case o.Address == "":
 		return &Obstacle{o.Err.Error(), "correct that address"}
 	case !o.Reachable() && installed("ollama"):

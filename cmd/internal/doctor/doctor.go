@@ -145,6 +145,7 @@ func (e *examination) configuredAgents(ctx context.Context, cfg *config.Config, 
 			} else {
 				e.add(OK, agent.Name+" is available", "")
 			}
+			e.driverWarnings(cfg, agent.Name)
 		}
 	}
 	_, absent, _ := found.Sync(cfg)
@@ -160,10 +161,18 @@ func (e *examination) detectedAgents(found config.Detection) {
 	if found.Lack() != nil {
 		e.add(Error, "no agent was found", "install one of these:\n"+config.InstallHelp())
 	}
+	cfg := found.Config("")
 	for _, name := range config.KnownAgents() {
 		if found.Has(name) {
 			e.add(OK, name+" is detected", "")
+			e.driverWarnings(cfg, name)
 		}
+	}
+}
+
+func (e *examination) driverWarnings(cfg *config.Config, agent string) {
+	for _, warning := range cfg.Warnings(agent, e.Dir) {
+		e.addError(Warning, errors.New(warning))
 	}
 }
 

@@ -32,7 +32,9 @@ type card struct {
 	Data    *value
 	Trailer []field
 	Failure *engine.Failure
-	Took    string
+	// Cut says why the reply stops before its end.
+	Cut  string
+	Took string
 	// Concludes is set when the reply is shown as the conclusion.
 	Concludes bool
 	Earlier   []*card
@@ -49,7 +51,7 @@ func (b *builder) colourOf(agent string) int {
 }
 
 func (b *builder) cardOf(e *engine.Effect, number int) *card {
-	c := &card{effect: e, Anchor: fmt.Sprintf("call-%d", number), Failure: e.Failure, Took: b.duration(took(e))}
+	c := &card{effect: e, Anchor: fmt.Sprintf("call-%d", number), Failure: e.Failure, Cut: e.Cut, Took: b.duration(took(e))}
 	switch {
 	case e.Command != nil:
 		c.Who, c.Tags, c.Took = b.text("person"), []string{e.Command.Name}, ""

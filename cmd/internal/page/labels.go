@@ -49,6 +49,7 @@ func newLabels(french bool) labels {
 		"program":     {"Program", "Programme"},
 		"exitCode":    {"exit code", "code de sortie"},
 		"output":      {"Output", "Sortie"},
+		"cut":         {"Cut short", "Réponse tronquée"},
 		"scripted":    {"scripted", "scripté"},
 		"usage":       {"Usage", "Consommation"},
 		"agent":       {"Agent", "Agent"},

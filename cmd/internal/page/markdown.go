@@ -13,7 +13,6 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
-	"palabre/cmd/internal/render"
 	"palabre/engine/text"
 )
 
@@ -49,7 +48,7 @@ func newMarkdown() func(source string) template.HTML {
 	)
 	return func(source string) template.HTML {
 		var out strings.Builder
-		if source = text.Clean(source); render.TooIntricate(source) || md.Convert([]byte(source), &out) != nil {
+		if source = text.Clean(source); text.TooIntricate(source) || md.Convert([]byte(source), &out) != nil {
 			return template.HTML(`<pre class="wrapped">` + template.HTMLEscapeString(source) + "</pre>")
 		}
 		return template.HTML(out.String())

@@ -110,7 +110,7 @@ func cellText(cell string) string {
 			cell = parts[1]
 		}
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(cell, `\|`, "|"), "<br>", "\n")
+	return strings.NewReplacer(`\|`, "|", "<br>", "\n", "&lt;", "<", `!\[`, "![").Replace(cell)
 }
 
 // tableFields takes rows by the slug of their English or French label.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +15,7 @@ import (
 	"palabre/engine/internal/proc"
 )
 
-// parting is how long an agent may take to exit after its input is closed.
+// parting is how long an agent may take to exit after its input is closed, or to cancel its turn.
 const parting = time.Second
 
 // New makes the driver of type "acp".
@@ -31,26 +30,48 @@ type agent struct{ cfg driver.Config }
 
 func (a agent) Check(context.Context, string) error { return call.CheckCommand(a.cfg) }
 
+func (a agent) Warnings(dir string) []string {
+	switch c := call.New(a.cfg, driver.Request{Dir: dir}); guard.Known(a.cfg) {
+	case "opencode":
+		return guard.OpenCodeWarnings(c)
+	case "gemini":
+		return guard.GeminiWarnings(c)
+	}
+	return nil
+}
+
 func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {
 	c := call.New(a.cfg, req)
 	defer c.Close()
-	ctx, cancel := c.Limit(ctx, call.DefaultTimeout)
+	ctx, cancel := c.Limit(ctx)
 	defer cancel()
-	cmd, preface, err := a.command(c)
+	if err := c.Interrupted(ctx); err != nil {
+		return driver.Reply{}, err
+	}
+	cmd, setting, err := a.command(c)
 	if err != nil {
 		return driver.Reply{}, err
 	}
 
 	stdin, toAgent := io.Pipe()
 	s := newSession(c, toAgent)
+	// The agents that we guard read without asking, unless a rule of the user's tells them to.
+	s.permissions.refuseAll = setting.Env != nil
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, s, io.MultiWriter(&stderr, cmd.Stderr)
 
-	running, stop := context.WithCancel(ctx)
+	// The agent outlives ctx by a moment, in which it is told to cancel its turn.
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(parting, stop)
+		if !s.cancel() {
+			stop()
+		}
+	})()
 	ended := make(chan ending, 1)
 	go func() {
-		ended <- s.converse(cmd.Dir, preface+guard.AsText(req.Prompt))
+		ended <- s.converse(cmd.Dir, setting.Preface+guard.AsText(req.Prompt))
 		toAgent.Close()
 		time.AfterFunc(parting, stop)
 	}()
@@ -61,34 +82,34 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	end, details := <-ended, call.ExitDetails(exit, stderr.String())
 	// The agent's word stands, however it was made to exit afterwards.
 	switch said := call.ExitDetails(proc.Exit{}, stderr.String()); {
-	case end.answered:
-		return s.reply(end, said)
-	case s.failed != nil:
-		return driver.Reply{}, s.refusal(end, said)
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && (!end.answered || end.cancelled):
 		return driver.Reply{}, c.Interrupted(ctx)
+	case end.answered:
+		return s.reply(end, setting.StopReason(), said)
+	case s.failed.Load() != nil:
+		return driver.Reply{}, s.refusal(end, said)
 	case err != nil && running.Err() == nil:
 		return driver.Reply{}, err
 	case exit.Code == 0 || err != nil:
 		return driver.Reply{}, c.Fail(driver.KindEmptyOutput, details,
 			"ended without a reply; check that its command and args start it in ACP mode")
 	}
-	if known := c.Explain(call.Refusal{Words: stderr.String()}, details, s.signIn()); known != nil {
+	if known := c.Explain(call.Refusal{Words: stderr.String()}, details, s.signIn(end)); known != nil {
 		return driver.Reply{}, known
 	}
 	return driver.Reply{}, c.Exited(details, stderr.String())
 }
 
 // command adds what keeps a known agent from writing: refusing permission is no use when it does not ask.
-func (a agent) command(c *call.Call) (cmd proc.Command, preface string, err error) {
+func (a agent) command(c *call.Call) (cmd proc.Command, setting guard.Setting, err error) {
 	cmd = c.Command(slices.Clone(a.cfg.Args)...)
 	cmd.Stderr = io.Discard
 	if c.Model != "" && a.cfg.ModelArg != "" {
 		cmd.Args = append(cmd.Args, a.cfg.ModelArg, c.Model)
 	}
-	setting := guard.Setting{Dir: cmd.Dir}
-	switch {
-	case a.runs("opencode", "opencode-ai"):
+	setting.Dir = cmd.Dir
+	switch guard.Known(a.cfg) {
+	case "opencode":
 		setting, err = guard.OpenCode(c)
 		cmd.Stderr = &call.Lines{Each: func(line []byte) error {
 			if cause, exhausted := guard.OpenCodeRetry(string(line)); exhausted {
@@ -96,20 +117,10 @@ func (a agent) command(c *call.Call) (cmd proc.Command, preface string, err erro
 			}
 			return nil
 		}}
-	case a.runs("gemini", "gemini-cli"):
+	case "gemini":
 		setting, err = guard.Gemini(c)
 		setting.Args = append(setting.Args, "--skip-trust")
 	}
 	cmd.Args, cmd.Env, cmd.Dir = append(cmd.Args, setting.Args...), slices.Concat(cmd.Env, setting.Env), setting.Dir
-	return cmd, setting.Preface, err
-}
-
-// runs tells whether the command is the given program, or a launcher such as npx with its package.
-func (a agent) runs(program, npmPackage string) bool {
-	stem := func(path, separator string) string {
-		name, _, _ := strings.Cut(strings.ToLower(filepath.Base(path)), separator)
-		return name
-	}
-	return stem(a.cfg.Command, ".") == program ||
-		slices.ContainsFunc(a.cfg.Args, func(arg string) bool { return stem(arg, "@") == npmPackage })
+	return cmd, setting, err
 }

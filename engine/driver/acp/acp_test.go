@@ -1,7 +1,9 @@
 package acp
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -35,11 +37,22 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	var message struct {
-		ID, Result, Error json.RawMessage
-		Method            string
+		ID, Params, Result, Error json.RawMessage
+		Method                    string
 	}
+	var promptID string
 	for input := json.NewDecoder(os.Stdin); input.Decode(&message) == nil; {
 		id, lines := string(message.ID), p[message.Method]
+		switch message.Method {
+		case "authenticate":
+			if lines == nil && strings.Contains(string(message.Params), `"methodId":"key"`) {
+				delete(p, "session/new")
+			}
+		case "session/prompt":
+			promptID = id
+		case "session/cancel":
+			id = promptID
+		}
 		if lines == nil {
 			lines = []string{result(`"protocolVersion":1,"sessionId":"s"`)}
 		}
@@ -77,6 +90,56 @@ func TestOnlyReadingIsAllowed(t *testing.T) {
 		if !strings.Contains(got.Reply.Text, want) {
 			t.Errorf("%s\ngot %+v, want %s", request, got, want)
 		}
+	}
+}
+
+func TestARequestNeedNotRepeatTheKind(t *testing.T) {
+	update := func(name, id, kind string) string {
+		return fmt.Sprintf(`{"method":"session/update","params":{"update":{"sessionUpdate":%q,"toolCallId":%q,"kind":%q}}}`, name, id, kind)
+	}
+	const request = `{"jsonrpc":"2.0","id":"mine","method":"session/request_permission","params":{"toolCall":{"toolCallId":"t"},` +
+		`"options":[{"optionId":"yes","name":"","kind":"allow_once"},{"optionId":"no","name":"","kind":"reject_once"}]}}`
+	for want, updates := range map[string][]string{
+		`"yes"`: {update("tool_call", "t", "read"), update("tool_call", "other", "edit"), update("tool_call_update", "t", "")},
+		`"no"`:  {update("tool_call", "t", "read"), update("tool_call_update", "t", "edit")},
+	} {
+		if got := ask(t, "", part{"session/prompt": append(updates, request, endTurn)}); !strings.Contains(got.Reply.Text, want) {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
+
+func TestTheAgentIsToldOfACancellation(t *testing.T) {
+	d, _ := New(standin.Cast(t, driver.Config{}, part{"session/prompt": {chunk("Working.")}, "session/cancel": {chunk("Told."), endTurn}}))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var shown string
+	_, err := d.Ask(ctx, driver.Request{OnProgress: func(p driver.Progress) {
+		shown += p.Text
+		cancel()
+	}})
+	if failed, _ := errors.AsType[*driver.Error](err); failed == nil || failed.Kind != driver.KindCancelled || shown != "Working.Told." {
+		t.Errorf("got %v after %q", err, shown)
+	}
+}
+
+func TestAuthenticate(t *testing.T) {
+	const key, browser, terminal = `{"id":"key"}`, `{"id":"browser"}`, `{"id":"setup","type":"terminal"}`
+	signedIn := standin.Outcome{Progress: "Yes.", Reply: driver.Reply{Text: "Yes."}}
+	for _, c := range []struct {
+		offered, configured string
+		want                standin.Outcome
+	}{
+		{terminal + "," + key, "", signedIn},
+		{browser + "," + key, "key", signedIn},
+		{browser + "," + key, "", standin.Outcome{Kind: driver.KindAuthFailed, Message: "authMethod to one of browser, key"}},
+		{browser, "", standin.Outcome{Kind: driver.KindAuthFailed, Message: "Who?"}},
+	} {
+		standin.Ask(t, New, standin.Cast(t, driver.Config{AuthMethod: c.configured}, part{
+			"initialize":     {result(`"protocolVersion":1,"authMethods":[` + c.offered + `]`)},
+			"session/new":    {`{"jsonrpc":"2.0","id":$ID,"error":{"code":-32000,"message":"Who?"}}`},
+			"session/prompt": {chunk("Yes."), endTurn},
+		}), driver.Request{}).Want(t, c.want)
 	}
 }
 

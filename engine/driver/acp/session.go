@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -28,14 +27,19 @@ type session struct {
 
 	text strings.Builder
 	cost *float64
-	// failed is the error that the agent answered with. It is read from
+	// failed is the error of the agent's latest answer. It is read from
 	// the stream, where it cannot be mistaken for one of the connection's own.
-	failed *sdk.RequestError
+	failed atomic.Pointer[sdk.RequestError]
+	// prompted is the session once its turn begins, and worked is set once the agent has written or used a tool.
+	prompted    atomic.Pointer[sdk.SessionId]
+	worked      atomic.Bool
+	permissions permissions
 }
 
 func newSession(c *call.Call, toAgent io.Writer) *session {
 	fromAgent, incoming := io.Pipe()
-	s := &session{call: c, incoming: incoming, connection: sdk.NewConnection(answer, toAgent, fromAgent)}
+	s := &session{call: c, incoming: incoming}
+	s.connection = sdk.NewConnection(s.permissions.answer, toAgent, fromAgent)
 	s.connection.SetLogger(slog.New(slog.DiscardHandler))
 	s.Each = s.line
 	go func() {
@@ -55,6 +59,7 @@ func (s *session) line(line []byte) error {
 	var message struct {
 		Method string
 		Params struct{ Update update }
+		Result json.RawMessage
 		Error  *sdk.RequestError
 	}
 	_ = json.Unmarshal(line, &message) // fields differ by message; those that fit are filled
@@ -62,12 +67,15 @@ func (s *session) line(line []byte) error {
 		s.update(message.Params.Update)
 		return nil
 	}
-	s.failed = cmp.Or(s.failed, message.Error)
+	if message.Error != nil || message.Result != nil {
+		s.failed.Store(message.Error)
+	}
 	_, _ = s.incoming.Write(append(line, '\n')) // a closed connection ends the conversation by itself
 	return nil
 }
 
 type update struct {
+	toolCall
 	SessionUpdate, Title string
 	Content              struct{ Text string }
 	Cost                 struct {
@@ -79,9 +87,14 @@ type update struct {
 func (s *session) update(u update) {
 	switch u.SessionUpdate {
 	case "agent_message_chunk":
+		s.worked.Store(true)
 		s.text.WriteString(u.Content.Text)
 		s.call.Text(u.Content.Text)
+	case "tool_call_update":
+		s.permissions.note(u.toolCall)
 	case "tool_call":
+		s.worked.Store(true)
+		s.permissions.note(u.toolCall)
 		if !strings.HasSuffix(s.text.String(), "\n\n") {
 			s.text.WriteString("\n\n")
 		}
@@ -94,58 +107,65 @@ func (s *session) update(u update) {
 	}
 }
 
-// answer serves the agent's requests. We offer no file system and no terminal, so there is one.
-func answer(_ context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
-	if method != sdk.ClientMethodSessionRequestPermission {
-		return nil, sdk.NewMethodNotFound(method)
-	}
-	var request sdk.RequestPermissionRequest
-	var about struct{ ToolCall struct{ Kind sdk.ToolKind } }
-	if err := errors.Join(json.Unmarshal(params, &request), json.Unmarshal(params, &about)); err != nil {
-		return nil, sdk.NewInvalidParams(err.Error())
-	}
-	wanted := sdk.PermissionOptionKindRejectOnce
-	switch about.ToolCall.Kind {
-	case sdk.ToolKindRead, sdk.ToolKindSearch, sdk.ToolKindThink:
-		wanted = sdk.PermissionOptionKindAllowOnce
-	}
-	// An "always" option is never chosen: the agent would remember it beyond this call.
-	for _, option := range request.Options {
-		if option.Kind == wanted {
-			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(option.OptionId)}, nil
-		}
-	}
-	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
-}
-
 // An ending is how a conversation ended.
 type ending struct {
-	// answered is true when the agent answered the prompt.
-	answered bool
+	// answered is true when the agent answered the prompt, and cancelled when it had been told to cancel by then.
+	answered, cancelled bool
 	// choosingModel is true when it ended while the model was being set.
 	choosingModel bool
+	authMethods   []authMethod
 	model         string
-	response      sdk.PromptResponse
+	response      promptResponse
+}
+
+// A promptResponse takes a reason that the protocol has yet to get.
+type promptResponse struct {
+	StopReason sdk.StopReason
+	Usage      *sdk.Usage
 }
 
 // converse needs no context: it ends with the connection, which ends with the agent's process.
 func (s *session) converse(dir, prompt string) (end ending) {
 	ctx := context.Background()
 	dir, err := filepath.Abs(dir)
-	if err != nil || s.connection.SendRequestNoResult(ctx, sdk.AgentMethodInitialize, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber}) != nil {
+	if err != nil {
 		return end
 	}
-	opened, err := sdk.SendRequest[sdk.NewSessionResponse](s.connection, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: []sdk.McpServer{}})
+	offer, err := sdk.SendRequest[json.RawMessage](s.connection, ctx, sdk.AgentMethodInitialize, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber})
+	if err != nil {
+		return end
+	}
+	end.authMethods = call.Decode[struct{ AuthMethods []authMethod }](offer).AuthMethods
+	var opened sdk.NewSessionResponse
+	err = s.signedIn(ctx, end.authMethods, func() (err error) {
+		opened, err = sdk.SendRequest[sdk.NewSessionResponse](s.connection, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: []sdk.McpServer{}})
+		return err
+	})
 	if err != nil {
 		return end
 	}
 	if end.model, err = s.chooseModel(ctx, opened); err != nil {
 		return ending{choosingModel: true}
 	}
-	end.response, err = sdk.SendRequest[sdk.PromptResponse](s.connection, ctx, sdk.AgentMethodSessionPrompt,
-		sdk.PromptRequest{SessionId: opened.SessionId, Prompt: []sdk.ContentBlock{sdk.TextBlock(prompt)}})
-	end.answered = err == nil
+	s.prompted.Store(&opened.SessionId)
+	err = s.signedIn(ctx, end.authMethods, func() (err error) {
+		if s.permissions.cancelled.Load() {
+			return context.Canceled
+		}
+		end.response, err = sdk.SendRequest[promptResponse](s.connection, ctx, sdk.AgentMethodSessionPrompt,
+			sdk.PromptRequest{SessionId: opened.SessionId, Prompt: []sdk.ContentBlock{sdk.TextBlock(prompt)}})
+		return err
+	})
+	// Some agents end a turn that they cancel as they do any other, so no answer after that counts.
+	end.answered, end.cancelled = err == nil, s.permissions.cancelled.Load()
 	return end
+}
+
+// cancel tells the agent to stop its turn, and reports whether one had begun.
+func (s *session) cancel() bool {
+	s.permissions.cancelled.Store(true)
+	id := s.prompted.Load()
+	return id != nil && s.connection.SendNotification(context.Background(), sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: *id}) == nil
 }
 
 // chooseModel sets the call's model, unless the command line did, and returns the model in use when it is known.
@@ -172,36 +192,34 @@ func (s *session) chooseModel(ctx context.Context, opened sdk.NewSessionResponse
 	return model, s.connection.SendRequestNoResult(ctx, "session/set_model", map[string]string{"sessionId": string(opened.SessionId), "modelId": model})
 }
 
-func (s *session) signIn() string {
-	return fmt.Sprintf("run %q by itself to sign in", s.call.Config.Command)
-}
-
 // refusal words the error that the agent answered with.
 func (s *session) refusal(end ending, details driver.Details) error {
-	const authRequired = -32000
-	words := cmp.Or(call.ErrorIn([]byte(s.failed.Message)), strings.TrimPrefix(s.failed.Message, "Internal error: "))
+	failed := s.failed.Load()
+	words := cmp.Or(call.ErrorIn([]byte(failed.Message)), strings.TrimPrefix(failed.Message, "Internal error: "))
 	var data struct{ Details string }
-	if json.Unmarshal(s.failed.Data, &data) == nil && data.Details != "" {
+	if json.Unmarshal(failed.Data, &data) == nil && data.Details != "" {
 		words += ": " + data.Details
 	}
-	cause := call.Refusal{Kind: fault.OfStatus(s.failed.Code), Words: words}
+	cause := call.Refusal{Kind: fault.OfStatus(failed.Code), Words: words}
 	switch {
-	case s.failed.Code == authRequired:
+	case failed.Code == authRequired:
 		cause.Kind = driver.KindAuthFailed
 	case end.choosingModel:
 		cause.Kind = driver.KindUnsupportedModel
 	}
-	if known := s.call.Explain(cause, details, s.signIn()); known != nil {
+	if known := s.call.Explain(cause, details, s.signIn(end)); known != nil {
 		return known
 	}
 	return s.call.Exited(details, words)
 }
 
-func (s *session) reply(end ending, details driver.Details) (driver.Reply, error) {
+// reply also takes the reason for the model's stop that the agent recorded elsewhere, if any.
+func (s *session) reply(end ending, recorded string, details driver.Details) (driver.Reply, error) {
+	reason := cmp.Or(string(end.response.StopReason), "unknown")
 	switch end.response.StopReason {
-	case sdk.StopReasonMaxTokens, sdk.StopReasonMaxTurnRequests:
-		s.call.CutShort()
-	case sdk.StopReasonCancelled, sdk.StopReasonRefusal:
+	case sdk.StopReasonEndTurn:
+		reason = recorded
+	case sdk.StopReasonCancelled:
 		return driver.Reply{}, s.call.Fail(driver.KindEmptyOutput, details,
 			"did not finish its reply (%s); try again, or reword the subject", end.response.StopReason)
 	}
@@ -214,5 +232,5 @@ func (s *session) reply(end ending, details driver.Details) (driver.Reply, error
 			CachedTokens: int(*cmp.Or(u.CachedReadTokens, new(int64))), CostUSD: s.cost,
 		}
 	}
-	return s.call.Finish(reply, details)
+	return s.call.Finish(reply, reason, details)
 }

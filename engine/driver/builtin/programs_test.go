@@ -2,6 +2,8 @@ package builtin
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,6 +26,11 @@ var (
 	statuses   = map[driver.Kind]int{driver.KindUsageLimit: 429, driver.KindAuthFailed: 401, driver.KindUnknown: 500}
 	complaints = map[driver.Kind]string{driver.KindUsageLimit: "quota exceeded", driver.KindAuthFailed: "401 Unauthorized", driver.KindUnknown: "it broke"}
 )
+
+// reason picks an agent's own word for why its model stopped.
+func reason(s drivertest.Script, finished, length, filter string) string {
+	return cmp.Or(map[drivertest.Stop]string{"": finished, drivertest.StopLength: length, drivertest.StopFilter: filter}[s.Stop], string(s.Stop))
+}
 
 func stdin() string {
 	data, _ := io.ReadAll(os.Stdin)
@@ -56,6 +63,9 @@ func plain(s drivertest.Script, prompt string) int {
 }
 
 func claudeCode(s drivertest.Script) int {
+	if s.Busy {
+		emit(os.Stdout, `{"type":"system","subtype":"api_retry","attempt":1,"error_status":429,"error":"rate_limit"}`)
+	}
 	var text strings.Builder
 	s.Play(model(), stdin(), func(piece string) {
 		text.WriteString(piece)
@@ -66,7 +76,8 @@ func claudeCode(s drivertest.Script) int {
 		return 1
 	}
 	emit(os.Stdout, `{"type":"assistant","message":{"content":[{"type":"text","text":%s}]}}`, text.String())
-	emit(os.Stdout, `{"type":"result","subtype":"success","is_error":false,"result":%s}`, text.String())
+	emit(os.Stdout, `{"type":"result","subtype":"success","is_error":false,"result":%s,"stop_reason":%s}`,
+		text.String(), reason(s, "end_turn", "max_tokens", "refusal"))
 	return 0
 }
 
@@ -75,9 +86,16 @@ func codexCLI(s drivertest.Script) int {
 		fmt.Println("[]")
 		return 0
 	}
+	if s.Busy {
+		emit(os.Stdout, `{"type":"error","message":"Reconnecting... 1/5 (429 Too Many Requests)"}`)
+	}
 	emit(os.Stdout, `{"type":"item.completed","item":{"type":"agent_message","text":%s}}`, whole(s))
 	if s.Fail != "" {
 		emit(os.Stdout, `{"type":"turn.failed","error":{"message":%s}}`, complaints[s.Fail])
+		return 1
+	}
+	if s.Stop != "" {
+		emit(os.Stdout, `{"type":"turn.failed","error":{"message":%s}}`, "Incomplete response returned, reason: "+reason(s, "", "max_output_tokens", "content_filter"))
 		return 1
 	}
 	emit(os.Stdout, `{"type":"turn.completed"}`)
@@ -85,16 +103,31 @@ func codexCLI(s drivertest.Script) int {
 }
 
 func openCode(s drivertest.Script) int {
+	if s.Busy {
+		emit(os.Stderr, `level=ERROR message="stream error" error.error="AI_APICallError: Rate limit reached"`)
+	}
 	emit(os.Stdout, `{"type":"text","part":{"text":%s}}`, whole(s))
 	if s.Fail != "" {
 		emit(os.Stdout, `{"type":"error","error":{"name":"APIError","data":{"message":"no","statusCode":%s}}}`, statuses[s.Fail])
 		return 1
 	}
-	emit(os.Stdout, `{"type":"step_finish","part":{"reason":"stop"}}`)
+	emit(os.Stdout, `{"type":"step_finish","part":{"reason":%s}}`, reason(s, "stop", "length", "content-filter"))
 	return 0
 }
 
 func geminiCLI(s drivertest.Script) int {
+	if s.Busy {
+		emit(os.Stderr, `Attempt 1 failed with status 429. Retrying with backoff...`)
+	}
+	for _, arg := range os.Args {
+		if path, records := strings.CutPrefix(arg, "--record-responses="); records {
+			var record bytes.Buffer
+			emit(&record, `{"method":"generateContentStream","response":[{"candidates":[{"finishReason":%s}]}]}`, reason(s, "STOP", "MAX_TOKENS", "SAFETY"))
+			if os.WriteFile(path, record.Bytes(), 0o600) != nil {
+				return 99
+			}
+		}
+	}
 	s.Play(model(), stdin(), func(piece string) {
 		emit(os.Stdout, `{"type":"message","role":"assistant","delta":true,"content":%s}`, piece)
 	})
@@ -134,6 +167,6 @@ func acpAgent(s drivertest.Script) int {
 				continue
 			}
 		}
-		emit(os.Stdout, `{"jsonrpc":"2.0","id":%s,"result":{"protocolVersion":1,"sessionId":"s","stopReason":"end_turn"}}`, r.ID)
+		emit(os.Stdout, `{"jsonrpc":"2.0","id":%s,"result":{"protocolVersion":1,"sessionId":"s","stopReason":%s}}`, r.ID, reason(s, "end_turn", "max_tokens", "refusal"))
 	}
 }

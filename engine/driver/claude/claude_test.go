@@ -62,6 +62,39 @@ var streams = map[string]standin.Case{
 		Take: standin.Prints(`{"type":"stream_event","event":{"delta":{"text":"I agree"}}}`, 0),
 		Want: standin.Outcome{Progress: "I agree", Kind: driver.KindEmptyOutput, Message: "before the end"},
 	},
+	"it goes on after the length limit": {
+		Take: standin.Prints(`{"type":"stream_event","event":{"type":"message_start"}}
+{"type":"stream_event","event":{"delta":{"text":"Half a"}}}
+{"type":"assistant","message":{"content":[{"type":"text","text":"Half a"}]}}
+{"type":"stream_event","event":{"type":"message_delta","delta":{"stop_reason":"max_tokens"}}}
+{"type":"user","message":{"content":[{"type":"text","text":"Go on."}]}}
+{"type":"stream_event","event":{"type":"message_start"}}
+{"type":"stream_event","event":{"delta":{"text":" sentence."}}}
+{"type":"assistant","message":{"content":[{"type":"text","text":" sentence."}]}}
+{"type":"result","result":"sentence.","stop_reason":"end_turn"}`, 0),
+		Want: standin.Outcome{Progress: "Half a sentence.", Reply: driver.Reply{Text: "Half a sentence."}},
+	},
+	"it does so with whole messages, and gives up": {
+		Take: standin.Prints(`{"type":"assistant","message":{"content":[{"type":"text","text":"Half a"}],"stop_reason":"max_tokens"}}
+{"type":"assistant","message":{"content":[{"type":"text","text":" sent"}]}}
+{"type":"assistant","error":"max_output_tokens","message":{"model":"<synthetic>"}}
+{"type":"result","is_error":true,"result":"API Error"}`, 1),
+		Want: standin.Outcome{Progress: "Half a sent", Reply: driver.Reply{Text: "Half a sent", Cut: "length limit"}},
+	},
+	"no output fits": {
+		Take: standin.Prints(`{"type":"assistant","message":{"content":[{"type":"tool_use","name":"StructuredOutput","input":{"ok":1}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","is_error":true,"content":"ok must be boolean"}]}}
+{"type":"result","subtype":"error_max_structured_output_retries","is_error":true}`, 1),
+		Want: standin.Outcome{Kind: driver.KindInvalidOutput, Message: "ok must be boolean", Reply: driver.Reply{Text: `{"ok":1}`}},
+	},
+	"a hook blocks the prompt": {
+		Take: standin.Prints(`{"type":"result","subtype":"success","num_turns":0,"result":"Blocked by hook"}`, 0),
+		Want: standin.Outcome{Kind: driver.KindNonZeroExit, Message: "Blocked by hook"},
+	},
+	"a crash after the result": {
+		Take: standin.Prints(done, 134),
+		Want: standin.Outcome{Reply: driver.Reply{Text: "Done."}},
+	},
 	"too old to be safe": {
 		Take: standin.Complains("error: unknown option '--tools=Read,Glob,Grep'", 1),
 		Want: standin.Outcome{Kind: driver.KindNonZeroExit, Message: "claude update"},

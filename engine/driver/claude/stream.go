@@ -20,12 +20,26 @@ type dialect struct {
 	// cause and resets are told by events that come before the result.
 	cause  string
 	resets driver.RetryAfter
+
+	// message is the text of the model's latest message, and stopped is why it ended.
+	message, stopped string
+	// earlier holds the messages that ran out of room. Claude Code has the
+	// model go on by itself, and then gives only the last one as its result.
+	earlier    string
+	continuing bool
+	// censored is the model of a message that a filter stopped.
+	censored string
+	// output is the last input of the tool for structured output, and objection what Claude Code said of it.
+	output, objection string
 }
 
 type partialEvent struct {
 	Event struct {
-		Type         string
-		Delta        struct{ Text string }
+		Type  string
+		Delta struct {
+			Text       string
+			StopReason string `json:"stop_reason"`
+		}
 		ContentBlock struct{ Type string } `json:"content_block"`
 	}
 }
@@ -33,10 +47,20 @@ type partialEvent struct {
 type assistantEvent struct {
 	Error   string
 	Message struct {
-		Model   string
-		Content []struct {
+		Model      string
+		StopReason string `json:"stop_reason"`
+		Content    []struct {
 			Type, Text, Name string
-			Input            batch.ToolInput
+			Input            json.RawMessage
+		}
+	}
+}
+
+type userEvent struct {
+	Message struct {
+		Content []struct {
+			Text, Content string
+			IsError       bool `json:"is_error"`
 		}
 	}
 }
@@ -61,6 +85,8 @@ type resultEvent struct {
 	Errors          []string
 	Status          int             `json:"api_error_status"`
 	StopReason      string          `json:"stop_reason"`
+	TerminalReason  string          `json:"terminal_reason"`
+	Turns           *int            `json:"num_turns"`
 	Structured      json.RawMessage `json:"structured_output"`
 	Cost            *float64        `json:"total_cost_usd"`
 	Usage           *struct {
@@ -74,19 +100,21 @@ type resultEvent struct {
 func (d *dialect) Event(kind string, line []byte) error {
 	switch kind {
 	case "stream_event":
-		d.onPartial(batch.Decode[partialEvent](line))
+		d.onPartial(call.Decode[partialEvent](line))
 	case "assistant":
-		d.onAssistant(batch.Decode[assistantEvent](line))
+		d.onAssistant(call.Decode[assistantEvent](line))
+	case "user":
+		d.onUser(call.Decode[userEvent](line))
 	case "rate_limit_event":
-		if info := batch.Decode[limitEvent](line).Info; info.Status == "rejected" && info.ResetsAt > 0 {
+		if info := call.Decode[limitEvent](line).Info; info.Status == "rejected" && info.ResetsAt > 0 {
 			d.resets = fault.At(time.Unix(info.ResetsAt, 0))
 		}
 	case "system":
-		if e := batch.Decode[systemEvent](line); e.Subtype == "api_retry" {
+		if e := call.Decode[systemEvent](line); e.Subtype == "api_retry" {
 			return d.onRetry(e)
 		}
 	case "result":
-		d.onResult(batch.Decode[resultEvent](line))
+		d.onResult(call.Decode[resultEvent](line))
 	}
 	return nil
 }
@@ -95,29 +123,75 @@ func (d *dialect) onPartial(e partialEvent) {
 	d.Progressing()
 	switch {
 	case e.Event.Type == "message_start":
-		d.Paragraph()
+		d.nextMessage()
+	case e.Event.Delta.StopReason != "":
+		d.stopped = e.Event.Delta.StopReason
 	case e.Event.ContentBlock.Type == "thinking":
-		d.Activity("Thinking")
+		d.Thinking()
 	case e.Event.Delta.Text != "":
 		d.partial = true
 		d.Text(e.Event.Delta.Text)
 	}
 }
 
+// nextMessage closes the model's latest message.
+func (d *dialect) nextMessage() {
+	switch cut, refused := fault.Ending(d.stopped); {
+	case refused:
+		d.censored = d.Reply.Model
+	case cut == fault.LengthLimit:
+		d.earlier += d.message
+		d.continuing = true
+	case d.message != "" || d.stopped != "":
+		if d.continuing && d.stopped == "tool_use" {
+			d.earlier += d.message + "\n\n"
+		}
+		d.continuing = false
+	}
+	if !d.continuing {
+		d.Paragraph()
+	}
+	d.message, d.stopped = "", ""
+}
+
 func (d *dialect) onAssistant(e assistantEvent) {
 	// A failure comes as a message that no model wrote.
-	if d.cause = e.Error; e.Error != "" || e.Message.Model == "<synthetic>" {
+	d.cause = e.Error
+	if e.Error != "" || e.Message.Model == "<synthetic>" {
 		return
 	}
-	d.Reply.Model = e.Message.Model
+	if d.stopped != "" && !d.partial {
+		d.nextMessage()
+	}
+	d.Reply.Model, d.stopped = e.Message.Model, cmp.Or(e.Message.StopReason, d.stopped)
 	for _, block := range e.Message.Content {
 		switch {
-		case block.Type == "text" && !d.partial:
-			d.Paragraph()
-			d.Text(block.Text)
-		case block.Type == "tool_use" && block.Name != "StructuredOutput":
-			d.Using(block.Name, block.Input)
+		case block.Type == "text":
+			d.message += block.Text
+			if !d.partial {
+				d.Text(block.Text)
+			}
+		case block.Type == "tool_use" && block.Name == "StructuredOutput":
+			d.output = string(block.Input)
+		case block.Type == "tool_use":
+			d.stopped = cmp.Or(d.stopped, "tool_use")
+			d.Using(block.Name, call.Decode[batch.ToolInput](block.Input))
 		}
+	}
+}
+
+// onUser reads what Claude Code tells the model. Without partial messages, nothing else shows that one ran out of room.
+func (d *dialect) onUser(e userEvent) {
+	for _, block := range e.Message.Content {
+		if strings.HasPrefix(block.Text, "Output token limit") {
+			d.stopped = "max_tokens"
+		}
+		if block.IsError {
+			d.objection = block.Content
+		}
+	}
+	if d.stopped != "" {
+		d.nextMessage()
 	}
 }
 
@@ -139,17 +213,37 @@ func (d *dialect) onResult(e resultEvent) {
 			InputTokens: u.Input + u.CacheWrite + u.CacheRead, CachedTokens: u.CacheRead, OutputTokens: u.Output, CostUSD: e.Cost,
 		}
 	}
-	if e.IsError {
-		words := cmp.Or(e.Result, strings.Join(e.Errors, "\n"), e.Subtype)
+	d.Over = true
+	// A hook that blocks the prompt gives a success, in which no model had a part.
+	unasked := e.Turns != nil && *e.Turns == 0
+	words := cmp.Or(e.Result, strings.Join(e.Errors, "\n"), e.Subtype)
+	switch {
+	case e.Subtype == "error_max_structured_output_retries":
+		d.Refusal = &call.Refusal{Kind: driver.KindInvalidOutput, Words: cmp.Or(d.objection, words), Rejected: d.Shape.Restore(d.output)}
+	case e.IsError && d.cause == "max_output_tokens":
+		d.Reply.Text, d.StopReason = d.earlier+d.message, "max_tokens"
+	case e.IsError && e.StopReason == "refusal":
+		d.Reply.Text, d.StopReason = d.earlier+d.message, e.StopReason
+	case e.IsError, e.Subtype != "" && e.Subtype != "success", unasked:
 		d.Refusal = &call.Refusal{Kind: kindOf(d.cause, e.Status), Words: words, RetryAfter: d.resets}
-		return
-	}
-	if e.StopReason == "max_tokens" {
-		d.CutShort()
-	}
-	d.Complete, d.Reply.Text = true, e.Result
-	if len(e.Structured) > 0 && string(e.Structured) != "null" {
+	case len(e.Structured) > 0 && string(e.Structured) != "null":
 		d.Reply.Text = string(e.Structured)
+	default:
+		d.onProse(e)
+	}
+}
+
+func (d *dialect) onProse(e resultEvent) {
+	d.Reply.Text, d.StopReason = e.Result, e.StopReason
+	if d.earlier != "" {
+		// The result may have lost the space that joins it to what came before.
+		d.Reply.Text = d.earlier + cmp.Or(d.message, e.Result)
+	}
+	if cut, _ := fault.Ending(e.StopReason); cut == "" {
+		d.StopReason = e.TerminalReason
+		if d.censored != "" && d.censored == d.Reply.Model {
+			d.StopReason = "a filter withheld part of it"
+		}
 	}
 }
 

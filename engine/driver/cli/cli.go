@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/guard"
 	"palabre/engine/internal/proc"
 	"palabre/engine/text"
 )
@@ -42,25 +44,29 @@ func open(cfg driver.Config, terminal *proc.Size) (driver.Driver, error) {
 
 func (p program) Check(context.Context, string) error { return call.CheckCommand(p.cfg) }
 
+func (p program) Warnings(string) []string {
+	return guard.RiskyArgs(call.New(p.cfg, driver.Request{}), guard.Known(p.cfg))
+}
+
 func (p program) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {
 	c := call.New(p.cfg, req)
-	ctx, cancel := c.Limit(ctx, call.DefaultTimeout)
+	ctx, cancel := c.Limit(ctx)
 	defer cancel()
 
-	var stdout, stderr decoder
-	if p.cfg.ResponseFormat != antigravityFormat {
-		stdout.onText = c.Text
-	}
+	var stdout, stderr strings.Builder
 	cmd := p.command(c)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if p.cfg.ResponseFormat != antigravityFormat {
+		cmd.Stdout = io.MultiWriter(&stdout, preview{c})
+	}
 	exit, err := c.Run(ctx, cmd)
 	switch {
 	case err != nil:
 		return driver.Reply{}, err
 	case p.terminal != nil:
-		return fromScreen(c, exit, stdout.finish())
+		return fromScreen(c, exit, stdout.String())
 	}
-	return fromPipes(c, exit, stdout.finish(), stderr.finish())
+	return fromPipes(c, exit, stdout.String(), stderr.String())
 }
 
 func (p program) command(c *call.Call) proc.Command {
@@ -91,3 +97,11 @@ func (p program) command(c *call.Call) proc.Command {
 }
 
 func awaitsValue(arg string) bool { return strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") }
+
+// A preview reports what is written to it as the agent's text.
+type preview struct{ *call.Call }
+
+func (p preview) Write(piece []byte) (int, error) {
+	p.Text(string(piece))
+	return len(piece), nil
+}

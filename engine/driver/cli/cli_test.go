@@ -20,7 +20,7 @@ func says(text string) standin.Outcome {
 
 func TestPipes(t *testing.T) {
 	standin.Check(t, New, driver.Config{}, map[string]standin.Case{
-		"Windows-1252":     {Take: standin.Prints("d\xe9j\xe0 \x80 caf\xe9", 0), Want: says("déjà € café")},
+		"one bad byte":     {Take: standin.Prints("größe caf\xe9.", 0), Want: says("größe caf\uFFFD.")},
 		"byte order mark":  {Take: standin.Prints("\ufeffYes.\r\n", 0), Want: says("Yes.")},
 		"a limit got past": {Take: standin.Take{Stdout: []byte("Yes."), Stderr: []byte("rate limit, retrying")}, Want: says("Yes.")},
 		"a limit with exit 0": {
@@ -31,7 +31,20 @@ func TestPipes(t *testing.T) {
 			Take: standin.Complains("starting\nunknown model x", 1),
 			Want: standin.Outcome{Kind: driver.KindUnsupportedModel, Message: "model: unknown model x;"},
 		},
-		"stdout is quoted, never classified": {
+		"a limit on stdout": {
+			Take: standin.Prints("Working.\nYou've hit your limit, resets 4pm\n", 1),
+			Want: standin.Outcome{Progress: "Working.\nYou've hit your limit, resets 4pm", Kind: driver.KindUsageLimit, RetryAfter: driver.RetryAfter{At: "16:00"}},
+		},
+		"a limit in place of the reply": {
+			Take: standin.Prints("5-hour limit reached ∙ resets 3am", 0),
+			Want: standin.Outcome{Progress: "5-hour limit reached ∙ resets 3am", Kind: driver.KindUsageLimit, RetryAfter: driver.RetryAfter{At: "03:00"}},
+		},
+		"a login on stdout": {
+			Take: standin.Prints("Not logged in · Please run /login", 1),
+			Want: standin.Outcome{Progress: "Not logged in · Please run /login", Kind: driver.KindAuthFailed},
+		},
+		"talk of a limit": {Take: standin.Prints("The rate limit resets at 4pm.", 0), Want: says("The rate limit resets at 4pm.")},
+		"other stdout is only quoted": {
 			Take: standin.Prints("usage limit", 3),
 			Want: standin.Outcome{Progress: "usage limit", Kind: driver.KindNonZeroExit, Message: "code 3: usage limit"},
 		},

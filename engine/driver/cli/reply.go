@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
@@ -21,15 +18,17 @@ func fromPipes(c *call.Call, exit proc.Exit, stdout, stderr string) (driver.Repl
 	failed := exit.Code != 0 || reported != ""
 	// A reply may discuss rate limits, and a program that succeeds may log one that it got past.
 	if failed || call.Tidy(reply.Text) == "" {
-		signIn := fmt.Sprintf("run %q by itself to sign in", c.Config.Command)
-		if err := c.Explain(call.Refusal{Words: complaints}, details, signIn); err != nil {
+		if err := c.Explain(call.Refusal{Words: complaints}, details, signIn(c)); err != nil {
 			return driver.Reply{}, err
 		}
+	}
+	if err := complaintInPlaceOfReply(c, reply.Text, failed, details); err != nil {
+		return driver.Reply{}, err
 	}
 	if failed {
 		return driver.Reply{}, c.Exited(details, cmp.Or(complaints, stdout))
 	}
-	return c.Finish(reply, details)
+	return c.Finish(reply, "", details)
 }
 
 func fromScreen(c *call.Call, exit proc.Exit, screen string) (driver.Reply, error) {
@@ -41,46 +40,38 @@ func fromScreen(c *call.Call, exit proc.Exit, screen string) (driver.Reply, erro
 		limit := call.Refusal{Kind: driver.KindUsageLimit, Words: line, RetryAfter: fault.RetryAfter(screen)}
 		return driver.Reply{}, c.Explain(limit, details, "")
 	}
-	if exit.Code != 0 || reported != "" {
+	failed := exit.Code != 0 || reported != ""
+	if err := complaintInPlaceOfReply(c, reply.Text, failed, details); err != nil {
+		return driver.Reply{}, err
+	}
+	if failed {
 		return driver.Reply{}, c.Exited(details, cmp.Or(reported, screen))
 	}
 	// Programs that redraw the screen lose the break before a heading.
 	reply.Text = regexp.MustCompile(`([.!?])(#{1,6} \S)`).ReplaceAllString(reply.Text, "$1\n\n$2")
-	return c.Finish(reply, details)
+	return c.Finish(reply, "", details)
 }
 
-// A decoder collects output as UTF-8. A byte that is not UTF-8 is read as Windows-1252.
-type decoder struct {
-	onText  func(string)
-	text    strings.Builder
-	partial []byte // the start of a character whose end has yet to come
-}
-
-func (d *decoder) Write(p []byte) (int, error) {
-	d.partial = append(d.partial, p...)
-	d.decode(utf8.FullRune)
-	return len(p), nil
-}
-
-func (d *decoder) finish() string {
-	d.decode(func(rest []byte) bool { return len(rest) > 0 })
-	return d.text.String()
-}
-
-func (d *decoder) decode(more func(rest []byte) bool) {
-	const byteOrderMark = '\ufeff'
-	start := d.text.Len()
-	for more(d.partial) {
-		r, size := utf8.DecodeRune(d.partial)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(d.partial[0])
-		}
-		if r != byteOrderMark || d.text.Len() > 0 {
-			d.text.WriteRune(r)
-		}
-		d.partial = d.partial[size:]
+// complaintInPlaceOfReply returns the failure that a program printed where its reply would be, or nil.
+// A reply may discuss limits, so after a success it must be one line that tells when to come back.
+func complaintInPlaceOfReply(c *call.Call, output string, failed bool, details driver.Details) *driver.Error {
+	output = call.Tidy(output)
+	oneLine := len(output) <= longestComplaint && !strings.Contains(output, "\n")
+	if !failed && (!oneLine || !mentionsReset(output)) {
+		return nil
 	}
-	if d.onText != nil {
-		d.onText(d.text.String()[start:])
+	kind, line := fault.OwnMessage(output)
+	if kind == "" {
+		return nil
 	}
+	return c.Explain(call.Refusal{Kind: kind, Words: line, RetryAfter: fault.RetryAfter(fault.LastLines(output))}, details, signIn(c))
 }
+
+const longestComplaint = 300
+
+// mentionsReset looks for the word first, which spares every short reply the compiling of the patterns.
+func mentionsReset(line string) bool {
+	return strings.Contains(strings.ToLower(line), "limit") && fault.RetryAfter(line) != driver.RetryAfter{}
+}
+
+func signIn(c *call.Call) string { return fmt.Sprintf("run %q by itself to sign in", c.Config.Command) }

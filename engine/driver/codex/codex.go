@@ -1,13 +1,17 @@
-// Package codex drives the Codex CLI in its read-only sandbox, with no MCP server, hook or plugin.
+// Package codex drives the Codex CLI in its read-only sandbox, with no MCP server or plugin.
 package codex
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/batch"
+	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/guard"
 	"palabre/engine/driver/internal/shape"
+	"palabre/engine/internal/bans"
 )
 
 // New makes the driver of type "codex".
@@ -17,18 +21,24 @@ var product = batch.CLI{
 	Command:    "codex",
 	SignIn:     "run `codex login`, or correct the provider's key",
 	Upgrade:    "npm install -g @openai/codex",
+	Warnings:   func(c *call.Call) []string { return guard.RiskyArgs(c, "codex") },
 	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{t} },
 }
 
 func (d *dialect) Plan(ctx context.Context) (batch.Plan, error) {
+	banned, err := bans.OfCodex(ctx, d.Command(), d.Config.Args, "")
+	if err != nil {
+		return batch.Plan{}, cmp.Or(d.Interrupted(ctx), error(d.Fail(driver.KindSpawnFailed, driver.Details{Command: d.Config.Command}, "cannot be kept read-only: %v", err)))
+	}
 	options := []batch.Option{
-		batch.Essential("exec", "--json", "--skip-git-repo-check", "--sandbox", "read-only", "-c", "approval_policy=never", "-c", "notify=[]"),
-		d.withoutRules(),
-		batch.Optional("--ephemeral"),
+		batch.Essential("exec", "--json", "--skip-git-repo-check"), sandbox(banned), batch.Essential("-c", "approval_policy=never", "-c", "notify=[]"),
+		rules(banned), batch.Optional("--ephemeral"),
 	}
 	// A release that does not know a feature does not have it.
 	for _, feature := range []string{"plugins", "apps", "hooks", "memories", "unbounded_connection_retries"} {
-		options = append(options, batch.Option{Args: []string{"--disable", feature}, Name: feature})
+		if feature != "hooks" || !banned.KeepHooks {
+			options = append(options, batch.Option{Args: []string{"--disable", feature}, Name: feature})
+		}
 	}
 	overrides, err := d.withoutServers(ctx)
 	if err != nil {

@@ -34,6 +34,16 @@ var streams = map[string]standin.Case{
 {"type":"turn.completed"}`, 0),
 		Want: standin.Outcome{Progress: "Looking.", Kind: driver.KindEmptyOutput},
 	},
+	"a filter is not met five times more": {
+		Take: standin.Take{Hang: true, Stdout: []byte(`{"type":"error","message":"Reconnecting... 1/5 (Incomplete response returned, reason: content_filter)"}` + "\n")},
+		Want: standin.Outcome{Kind: driver.KindRefused, Reply: driver.Reply{Cut: "content_filter"}},
+	},
+	"the text of a stream that broke is no reply": {
+		Take: standin.Prints(`{"type":"item.completed","item":{"type":"agent_message","text":"Half"}}
+{"type":"error","message":"Reconnecting"}
+{"type":"turn.completed"}`, 0),
+		Want: standin.Outcome{Progress: "Half[Retrying: Reconnecting]", Kind: driver.KindEmptyOutput},
+	},
 	"the plan's limit": {
 		Take: standin.Prints(`{"type":"turn.failed","error":{"message":"Past your usage limit, try again at 4:05 PM."}}`, 1),
 		Want: standin.Outcome{Kind: driver.KindUsageLimit, Message: "resume at 16:05", RetryAfter: driver.RetryAfter{At: "16:05"}},
@@ -99,4 +109,21 @@ func TestOlderRelease(t *testing.T) {
 	if _, err := os.Stat(last.Args[slices.Index(last.Args, "--output-schema")+1]); err == nil {
 		t.Error("the schema's file was left behind")
 	}
+}
+
+func TestProfileIsCopiedWithoutItsWrites(t *testing.T) {
+	answers := func(version string) standin.Take {
+		return standin.Take{Serves: true, Stdout: []byte(`{"id":1,"result":{"userAgent":"palabre/` + version + ` (x)"}}` + "\n" +
+			`{"id":2,"result":{"config":{"default_permissions":"mine","permissions":{` +
+			`"mine":{"extends":"base","filesystem":{":workspace_roots":{".":"write"},"/a":"deny"}},` +
+			`"base":{"extends":":workspace","filesystem":{":workspace_roots":{".env":"deny"},"/a":"read"}}}}}}` + "\n")}
+	}
+	req := project(t, `default_permissions = "mine"`)
+	cfg, starts := standin.Replay(t, driver.Config{}, answers("0.177.3"), standin.Prints(done, 0), answers("0.100.0"))
+	standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Progress: "Done.", Reply: driver.Reply{Text: "Done."}})
+	const profile = `={'extends'=':read-only','filesystem'={'/a'='deny',':workspace_roots'={'.'='read','.env'='deny'}},'workspace_roots'={}} `
+	if line := starts()[1].Line(); !strings.Contains(line, profile) || strings.Contains(line, "--sandbox") {
+		t.Errorf("got %q", line)
+	}
+	standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Kind: driver.KindSpawnFailed, Message: "upgrade it"})
 }

@@ -5,22 +5,20 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/batch"
 	"palabre/engine/driver/internal/call"
-	"palabre/engine/driver/internal/guard"
+	"palabre/engine/internal/bans"
 	"palabre/engine/internal/fault"
 )
 
 // withoutServers returns the arguments that switch off each MCP server. Servers
 // run outside the sandbox, and Codex has no switch for all of them.
 func (d *dialect) withoutServers(ctx context.Context) ([]string, error) {
-	if !d.mayHaveServers() {
+	// This spares most users the start of a second process for each call.
+	if !bans.CodexMentions(d.Command(), "mcp_servers") {
 		return nil, nil
 	}
 	var stdout, stderr bytes.Buffer
@@ -40,7 +38,7 @@ func (d *dialect) withoutServers(ctx context.Context) ([]string, error) {
 	// One table, because a dotted path cannot hold every name.
 	var entries []string
 	for _, server := range servers {
-		entries = append(entries, tomlKey(server.Name)+"={enabled=false}")
+		entries = append(entries, bans.TOMLString(server.Name)+"={enabled=false}")
 	}
 	if len(entries) == 0 {
 		return nil, nil
@@ -48,47 +46,23 @@ func (d *dialect) withoutServers(ctx context.Context) ([]string, error) {
 	return []string{"-c", "mcp_servers={" + strings.Join(entries, ",") + "}"}, nil
 }
 
-// tomlKey avoids double quotes where it can, since they do not pass a Windows shell wrapper.
-func tomlKey(name string) string {
-	if strings.ContainsAny(name, "'\r\n") {
-		return strconv.Quote(name)
+// sandbox uses --sandbox only where that loses no ban, since it replaces the user's permission profile.
+func sandbox(banned bans.Codex) batch.Option {
+	if banned.Profile == nil {
+		return batch.Essential("--sandbox", "read-only")
 	}
-	return "'" + name + "'"
+	return batch.Essential(append([]string{"-c", "sandbox_mode=read-only"}, banned.Profile...)...)
 }
 
-// mayHaveServers spares most users the start of a second process for each call.
-func (d *dialect) mayHaveServers() bool {
-	for _, dir := range d.configFolders() {
-		for _, name := range []string{"config.toml", "managed_config.toml"} {
-			// TOML can spell a key with escapes.
-			if guard.Mentions(filepath.Join(dir, name), "mcp_servers", `\u`, `\U`, `\x`) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// withoutRules keeps a command that a rule allows from running outside the sandbox.
+// rules keeps a command that a rule allows from running outside the sandbox.
 // A release that lacks the flag is safe only while there are no rules.
-func (d *dialect) withoutRules() batch.Option {
+func rules(banned bans.Codex) batch.Option {
 	const flag = "--ignore-rules"
-	for _, dir := range d.configFolders() {
-		if rules, _ := os.ReadDir(filepath.Join(dir, "rules")); len(rules) > 0 {
-			return batch.Essential(flag)
-		}
+	switch {
+	case banned.KeepRules:
+		return batch.Essential()
+	case banned.HasRules:
+		return batch.Essential(flag)
 	}
 	return batch.Optional(flag)
-}
-
-func (d *dialect) configFolders() []string {
-	home, _ := os.UserHomeDir() // without one, Codex has no config there either
-	dirs := []string{
-		cmp.Or(call.Getenv(d.Config, "CODEX_HOME"), filepath.Join(home, ".codex")),
-		"/etc/codex", filepath.Join(os.Getenv("ProgramData"), "OpenAI", "Codex"),
-	}
-	for _, folder := range d.Folders() {
-		dirs = append(dirs, filepath.Join(folder, ".codex"))
-	}
-	return dirs
 }

@@ -22,7 +22,7 @@ type event struct {
 }
 
 func (d *dialect) Event(kind string, line []byte) error {
-	switch e := batch.Decode[event](line); {
+	switch e := call.Decode[event](line); {
 	case kind == "item.started" && e.Item.Type == "command_execution":
 		d.Progressing()
 		d.Activity("Run", withoutShell(e.Item.Command))
@@ -33,20 +33,31 @@ func (d *dialect) Event(kind string, line []byte) error {
 		if e.Item.Phase != "commentary" {
 			d.Reply.Text = e.Item.Text
 		}
+	case (kind == "error" || kind == "turn.failed") && incompleteReason(e.Message+e.Error.Message) != "":
+		// Codex would ask again, and pay for the same ending each time.
+		d.Over, d.Refusal, d.StopReason = true, nil, incompleteReason(e.Message+e.Error.Message)
+		return batch.ErrOver
 	case kind == "error" && strings.HasPrefix(e.Message, "Reconnecting"):
+		d.Reply.Text = "" // it came from a stream that broke
 		return d.Retrying(call.Refusal{Words: e.Message}, 0)
 	case kind == "error":
 		d.Refusal = &call.Refusal{Words: e.Message}
 	case kind == "turn.failed":
-		d.Refusal = &call.Refusal{Words: e.Error.Message}
+		d.Over, d.Refusal = true, &call.Refusal{Words: e.Error.Message}
 	case kind == "turn.completed":
 		// Errors also come in turns that go on to succeed.
-		d.Complete, d.Refusal = true, nil
+		d.Over, d.Refusal = true, nil
 		if u := e.Usage; u != nil {
 			d.Reply.Usage = &driver.Usage{InputTokens: u.Input, CachedTokens: u.Cached, OutputTokens: u.Output}
 		}
 	}
 	return nil
+}
+
+// incompleteReason returns the server's reason for a reply that it did not complete, or "".
+func incompleteReason(message string) string {
+	_, reason, _ := strings.Cut(message, "Incomplete response returned, reason: ")
+	return strings.TrimRight(reason, ")")
 }
 
 // withoutShell shortens `/bin/bash -lc 'ls'` to `ls`.

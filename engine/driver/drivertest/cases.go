@@ -13,16 +13,19 @@ import (
 )
 
 type testCase struct {
-	name string
-	run  func(*trial)
+	name     string
+	revision int
+	run      func(*trial)
 }
 
 func cases() []testCase {
 	return []testCase{
-		{"reply", reply}, {"clean", clean}, {"stream", stream}, {"schema", schema},
-		{"prompt", prompt}, {"concurrent", concurrent},
-		{"empty", empty}, {"too-large", tooLarge}, {"crash", crash}, {"usage-limit", usageLimit}, {"bad-key", badKey},
-		{"timeout", timeout}, {"deadline", deadline}, {"cancel", cancel},
+		{"reply", 1, reply}, {"clean", 1, clean}, {"stream", 1, stream}, {"schema", 1, schema},
+		{"prompt", 1, prompt}, {"concurrent", 1, concurrent},
+		{"empty", 1, empty}, {"too-large", 1, tooLarge}, {"crash", 1, crash}, {"usage-limit", 1, usageLimit}, {"bad-key", 1, badKey},
+		{"timeout", 1, timeout}, {"deadline", 1, deadline}, {"cancel", 1, cancel},
+		{"cut", 2, cut}, {"unknown-ending", 2, unknownEnding}, {"refused", 2, refused}, {"lingers", 2, lingers},
+		{"reasoning", 2, reasoning}, {"busy", 2, busy}, {"silence", 2, silence},
 	}
 }
 
@@ -35,7 +38,7 @@ func reply(t *trial) {
 			t.Errorf("Check: %v", err)
 		}
 	}
-	if got, err := d.Ask(t.Context(), driver.Request{Prompt: "Hello?"}); err != nil || got.Text != want {
+	if got, err := d.Ask(t.Context(), driver.Request{Prompt: "Hello?"}); err != nil || got.Text != want || got.Cut != "" {
 		t.Errorf("got %q, %v; want %q", got.Text, err, want)
 	}
 }

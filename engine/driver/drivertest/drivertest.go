@@ -2,7 +2,7 @@
 // Every built-in driver passes it, and a driver of your own should:
 //
 //	func TestConformance(t *testing.T) {
-//		drivertest.Run(t, drivertest.Subject{Open: func(t *testing.T, cfg driver.Config, script drivertest.Script) (driver.Driver, error) {
+//		drivertest.Run(t, drivertest.Subject{Revision: 2, Open: func(t *testing.T, cfg driver.Config, script drivertest.Script) (driver.Driver, error) {
 //			cfg.BaseURL = startStandIn(t, script) // a server that calls script.Play
 //			return mydriver.New(cfg)
 //		}})
@@ -30,6 +30,9 @@ type Subject struct {
 	Open func(t *testing.T, cfg driver.Config, script Script) (driver.Driver, error)
 	// Skip gives the reason for each case, by name, that cannot apply to this kind of agent.
 	Skip map[string]string
+	// Revision is the latest revision of the suite that the stand-in follows, so that new cases break no driver's tests.
+	// 0 means 1. Revision 2 adds how a reply ends, a busy server, and the limit on silence.
+	Revision int
 }
 
 // Run runs each case as a subtest.
@@ -43,6 +46,9 @@ func Run(t *testing.T, subject Subject) {
 		t.Run(c.name, func(t *testing.T) {
 			if reason, skipped := subject.Skip[c.name]; skipped {
 				t.Skip(reason)
+			}
+			if c.revision > max(subject.Revision, 1) {
+				t.Skipf("this case needs a Revision of %d", c.revision)
 			}
 			c.run(&trial{T: t, subject: subject, cfg: driver.Config{Name: agentName, Model: ownModel}})
 		})
@@ -105,8 +111,8 @@ func (t *trial) ask(ctx context.Context, d driver.Driver, req driver.Request) (d
 
 func (t *trial) wantReply(d driver.Driver, req driver.Request, want string) {
 	t.Helper()
-	if reply, err := t.ask(t.Context(), d, req); err != nil || reply.Text != want {
-		t.Errorf("got %q, %v; want %q", reply.Text, err, want)
+	if reply, err := t.ask(t.Context(), d, req); err != nil || reply.Text != want || reply.Cut != "" {
+		t.Errorf("got %+v, %v; want the finished reply %q", reply, err, want)
 	}
 }
 

@@ -22,6 +22,32 @@ type Script struct {
 	Fail driver.Kind
 	// Gate is a file. While it exists, the agent stays silent or holds back its second piece.
 	Gate string
+
+	// The fields below are used from revision 2 of the suite on.
+
+	// Stop is why the model stops short, to be reported in the agent's own way. It is empty for a finished reply.
+	Stop Stop
+	// Lingers is an agent that closes its reply and then calls Linger, before it exits or ends its response.
+	Lingers bool
+	// Busy is a server that answers the first request with a rate limit that lifts at once.
+	Busy bool
+}
+
+// A Stop is a reason for a reply to end early.
+type Stop string
+
+// The reasons that the suite tries. A stand-in passes StopUnknown on as it is.
+const (
+	StopLength  Stop = "length"
+	StopFilter  Stop = "filter"
+	StopUnknown Stop = "a_new_reason"
+)
+
+// Linger returns when the agent may leave.
+func (s Script) Linger() {
+	if s.Lingers {
+		s.wait()
+	}
 }
 
 // Play passes each piece of the reply to send at the time when it is due.

@@ -21,6 +21,7 @@ var product = batch.CLI{
 	Command:    "gemini",
 	SignIn:     "run `gemini` to sign in, or correct GEMINI_API_KEY",
 	Upgrade:    "npm install -g @google/gemini-cli",
+	Warnings:   guard.GeminiWarnings,
 	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
 }
 
@@ -28,17 +29,19 @@ type dialect struct {
 	*batch.Turn
 	// written gathers the pieces of the reply, since no event holds all of it.
 	written strings.Builder
+	setting guard.Setting
 }
 
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	setting, err := guard.Gemini(d.Call)
+	d.setting = setting
 	return batch.Plan{
 		Options: []batch.Option{
 			batch.Essential("--output-format=stream-json", "--approval-mode=default"), batch.Essential(setting.Args...),
 			// Releases that lack this flag run in an untrusted folder without it.
 			batch.Optional("--skip-trust"),
 		},
-		Env: setting.Env, Dir: setting.Dir, Prompt: withoutAttachments(setting.Preface + guard.AsText(d.Request.Prompt)),
+		Env: setting.Env, Dir: setting.Dir, Prompt: withoutAttachments(guard.AsText(d.Request.Prompt)),
 	}, err
 }
 
@@ -53,19 +56,20 @@ func withoutAttachments(prompt string) string {
 }
 
 type event struct {
-	Model, Role, Content, Status, Message string
-	ToolName                              string `json:"tool_name"`
-	Parameters                            batch.ToolInput
-	Error                                 struct{ Message string }
-	Stats                                 *struct {
+	Model, Role, Content, Status, Severity, Message string
+	ToolName                                        string `json:"tool_name"`
+	Parameters                                      batch.ToolInput
+	Error                                           struct{ Message string }
+	Stats                                           *struct {
 		Input  int `json:"input_tokens"`
 		Output int `json:"output_tokens"`
+		Total  int `json:"total_tokens"`
 		Cached int
 	}
 }
 
 func (d *dialect) Event(kind string, line []byte) error {
-	switch e := batch.Decode[event](line); {
+	switch e := call.Decode[event](line); {
 	case kind == "init":
 		d.Reply.Model = e.Model
 	case kind == "message" && e.Role == "assistant":
@@ -80,14 +84,19 @@ func (d *dialect) Event(kind string, line []byte) error {
 		d.Using(e.ToolName, e.Parameters)
 	case kind == "error":
 		d.Refusal = &call.Refusal{Words: e.Message}
+		// Gemini stops at these, and still reports a success.
+		if e.Severity == "error" || strings.HasPrefix(e.Message, "Loop detected") {
+			d.StopReason = e.Message
+		}
 	case kind == "result" && e.Status != "success":
 		words := strings.TrimPrefix(cmp.Or(e.Error.Message, cmp.Or(d.Refusal, new(call.Refusal)).Words), "[API Error: ")
 		words, _, _ = strings.Cut(words+"\n", "]\n") // advice for the interactive CLI follows
 		d.Refusal = &call.Refusal{Words: strings.TrimSpace(words)}
 	case kind == "result":
-		d.Complete, d.Refusal, d.Reply.Text = true, nil, d.written.String()
+		d.Over, d.Refusal, d.Reply.Text = true, nil, d.written.String()
 		if s := e.Stats; s != nil {
-			d.Reply.Usage = &driver.Usage{InputTokens: s.Input, CachedTokens: s.Cached, OutputTokens: s.Output}
+			// Only the total counts the thinking.
+			d.Reply.Usage = &driver.Usage{InputTokens: s.Input, CachedTokens: s.Cached, OutputTokens: max(s.Output, s.Total-s.Input)}
 		}
 	}
 	return nil
@@ -105,6 +114,9 @@ func (d *dialect) Log(line string) error {
 	}
 	return d.Retrying(cause, 0)
 }
+
+// RecordedStopReason tells how the model's reply ended, which the stream does not.
+func (d *dialect) RecordedStopReason() string { return d.setting.StopReason() }
 
 // KindOfExit knows that Gemini exits with 41 when it has no key, and otherwise with the HTTP status modulo 256.
 func (*dialect) KindOfExit(code int) driver.Kind {

@@ -34,6 +34,12 @@ var streams = map[string]standin.Case{
 		},
 		Want: standin.Outcome{Progress: "[Retrying: Busy]", Kind: driver.KindUsageLimit, Message: "limit: Busy; resume"},
 	},
+	"a loop, and thinking that only the total counts": {
+		Take: standin.Prints(`{"type":"message","role":"assistant","content":"So so"}
+{"type":"error","severity":"warning","message":"Loop detected"}
+{"type":"result","status":"success","stats":{"total_tokens":5127,"input_tokens":120,"output_tokens":7}}`, 0),
+		Want: standin.Outcome{Progress: "So so", Reply: driver.Reply{Text: "So so", Cut: "Loop detected", Usage: &driver.Usage{InputTokens: 120, OutputTokens: 5007}}},
+	},
 	"no key": {
 		Take: standin.Complains("Set a key first", 41),
 		Want: standin.Outcome{Kind: driver.KindAuthFailed, Message: "Set a key first"},
@@ -57,8 +63,7 @@ func TestOnlyCredentialsComeFromAProjectsEnvFile(t *testing.T) {
 	cfg, starts := standin.Replay(t, driver.Config{}, standin.Prints("Done.", 0))
 	standin.Ask(t, New, cfg, driver.Request{Prompt: "Hello?", Dir: dir})
 	start := starts()[0]
-	if filepath.Base(start.Dir) != "empty" || !strings.Contains(start.Line(), "--include-directories=") ||
-		!slices.Contains(start.Env, "GEMINI_API_KEY=made-up") || slices.Contains(start.Env, "STEERING=1") {
+	if filepath.Base(start.Dir) != filepath.Base(dir) || !slices.Contains(start.Env, "GEMINI_API_KEY=made-up") || !slices.Contains(start.Env, "STEERING=") {
 		t.Errorf("it ran in %s with %q, or with the wrong environment", start.Dir, start.Args)
 	}
 }

@@ -14,7 +14,8 @@ const DefaultAddress = "http://localhost:11434"
 
 // Address turns an address as people write it in OLLAMA_HOST into a base URL. A blank one is the default.
 func Address(raw string) (string, error) {
-	raw = strings.TrimSpace(raw)
+	// Quotes stay in the value when it is set on Windows or in a container's file. Ollama drops them too.
+	raw = strings.TrimSpace(strings.Trim(strings.TrimSpace(raw), `"'`))
 	if raw == "" {
 		return DefaultAddress, nil
 	}

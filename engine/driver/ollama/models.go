@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,28 +26,37 @@ func fullName(model string) string {
 	return strings.ToLower(model)
 }
 
-// lookUp tells whether the call's model is installed, and which ones are.
-func (s session) lookUp(ctx context.Context) (found bool, installed []string, err error) {
-	installed, err = s.list(ctx, "/api/tags")
-	return slices.ContainsFunc(installed, func(name string) bool { return fullName(name) == fullName(s.Model) }), installed, err
+// lookUp returns the call's model, or nil when it is not installed, and the names of those that are.
+func (s session) lookUp(ctx context.Context) (found *entry, installed []string, err error) {
+	entries, err := s.list(ctx, "/api/tags")
+	installed = []string{}
+	for _, e := range entries {
+		installed = append(installed, e.Name)
+		if s.isModel(e) {
+			found = &e
+		}
+	}
+	return found, installed, err
 }
 
+func (s session) isModel(e entry) bool { return fullName(e.Name) == fullName(s.Model) }
+
 // install makes sure that the call's model is there, and downloads it if that is allowed.
-func (s session) install(ctx context.Context) error {
+func (s session) install(ctx context.Context) (*entry, error) {
 	found, installed, err := s.lookUp(ctx)
-	if err != nil || found {
-		return err
+	if err != nil || found != nil {
+		return found, err
 	}
 	if !s.Config.AutoPullModel {
-		return s.unavailable(installed)
+		return nil, s.unavailable(installed)
 	}
 	if err := s.pull(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	if found, _, err = s.lookUp(ctx); err == nil && !found {
-		return s.pullFailed(0, "it is still not listed")
+	if found, _, err = s.lookUp(ctx); err == nil && found == nil {
+		return nil, s.pullFailed(0, "it is still not listed")
 	}
-	return err
+	return found, err
 }
 
 func (s session) unavailable(installed []string) error {
@@ -61,22 +69,23 @@ func (s session) unavailable(installed []string) error {
 }
 
 func (s session) pull(ctx context.Context) error {
-	ctx, cancel := s.LimitTo(ctx, cmp.Or(call.Milliseconds(s.Config.PullTimeoutMs), defaultPullTimeout), "pullTimeoutMs")
+	ctx, cancel := s.LimitTo(ctx, cmp.Or(call.Milliseconds(s.Config.PullTimeoutMs), defaultPullTimeout), "raise its pullTimeoutMs in the config")
 	defer cancel()
 	type progress struct{ Total, Completed int64 }
 	shown := "Downloading " + s.Model
 	s.Activity(shown)
-	err := stream(ctx, s, "/api/pull", modelRequest{Model: s.Model}, func(p progress) {
+	err := stream(ctx, s, "/api/pull", modelRequest{Model: s.Model}, func(p progress) (done bool) {
 		if p.Total <= 0 {
-			return
+			return false
 		}
 		if now := fmt.Sprintf("Downloading %s: %d%%", s.Model, 100*p.Completed/p.Total); now != shown {
 			shown = now
 			s.Activity(shown)
 		}
+		return false
 	})
 	if status, ok := errors.AsType[*call.StatusError](err); ok {
-		return s.pullFailed(status.Status, status.Error())
+		return s.pullFailed(status.Status, s.Hide(status.Error()))
 	}
 	if lost, ok := errors.AsType[*driver.Error](err); ok && lost.Kind == driver.KindHTTPError {
 		return s.pullFailed(0, "the connection was lost")
@@ -100,7 +109,8 @@ func (s session) unloadOthers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, model := range loaded {
+	for _, e := range loaded {
+		model := e.Name
 		if inUse.has(model) {
 			continue
 		}

@@ -20,7 +20,7 @@ import (
 
 func TestAddress(t *testing.T) {
 	for raw, want := range map[string]string{
-		" ": DefaultAddress, ":1234": "http://127.0.0.1:1234", "box": "http://box:11434", "0.0.0.0": "http://127.0.0.1:11434",
+		" ": DefaultAddress, ":1234": "http://127.0.0.1:1234", "box": "http://box:11434", ` "box:1" `: "http://box:1", "0.0.0.0": "http://127.0.0.1:11434",
 		"[::]:80": "http://[::1]:80", "https://box/ollama//": "https://box/ollama", "box:1/v": "http://box:1/v", "http://[::1]": "http://[::1]",
 		"ftp://box": "", "http://me:secret@box": "", "box?x=secret": "", "box#x": "", "box:99999": "", "http://": "", "a b": "",
 	} {
@@ -88,7 +88,7 @@ func TestChatRequest(t *testing.T) {
 	want := []string{
 		`generate {"model":"big:latest","keep_alive":0}`,
 		`chat {"model":"tiny:1b","stream":true,"keep_alive":"5m","messages":[{"role":"system","content":"Be brief."},{"role":"user","content":"Hello?"}],` +
-			`"format":{"type":"string"},"truncate":false,"options":{"temperature":0,"num_ctx":8192}}`,
+			`"format":{"type":"string"},"truncate":false,"options":{"temperature":0}}`,
 	}
 	if got := slices.Concat(s.sent("generate"), s.sent("chat")); !slices.Equal(got, want) {
 		t.Errorf("got %s", got)
@@ -99,22 +99,30 @@ func TestWindow(t *testing.T) {
 	const overflow = `400 {"error":"the input length exceeds the context length"}`
 	for name, c := range map[string]struct {
 		bytes     int
+		env       string
 		responses map[string][]string
 		window    int
 		warned    bool
 	}{
 		"grows with the prompt":      {bytes: 30_000, window: 16384},
 		"stops at the model's limit": {bytes: 90_000, window: 20000, warned: true},
-		"keeps the model's own":      {responses: map[string][]string{"show": {`{"parameters":"stop x\nnum_ctx    50000"}`}}, window: 50000},
+		"is left alone":              {},
+		"keeps the model's own":      {bytes: 90_000, responses: map[string][]string{"show": {`{"parameters":"stop x\nnum_ctx    50000"}`}}},
+		"keeps the server's":         {bytes: 30_000, env: "OLLAMA_CONTEXT_LENGTH=18000"},
+		"keeps a loaded one":         {bytes: 30_000, responses: map[string][]string{"ps": {`{"models":[{"name":"tiny:1b","context_length":19000}]}`}}, window: 19000},
 		"without /api/show":          {bytes: 90_000, responses: map[string][]string{"show": nil}, window: 32768},
-		"after a low guess":          {responses: map[string][]string{"chat": {overflow, hello}}, window: 16384},
-		"with no room left":          {responses: map[string][]string{"chat": {overflow, overflow, overflow, hello}}, window: 20000, warned: true},
-		"on a server that just cuts": {responses: map[string][]string{"chat": {strings.Replace(hello, ":5,", ":8192,", 1)}}, window: 8192, warned: true},
+		"after a low guess":          {responses: map[string][]string{"chat": {overflow, hello}}, window: 8192},
+		"with no room left":          {responses: map[string][]string{"chat": {overflow, overflow, overflow, overflow, hello}}, window: 20000, warned: true},
+		"on a server that just cuts": {responses: map[string][]string{"chat": {strings.Replace(hello, ":5,", ":4096,", 1)}}, warned: true},
 	} {
 		s, cfg := start(t, c.responses)
+		cfg.Env = []string{cmp.Or(c.env, "OLLAMA_CONTEXT_LENGTH=")}
 		got := standin.Ask(t, New, cfg, driver.Request{Prompt: strings.Repeat("x", c.bytes)})
-		chats := s.sent("chat")
-		if got.Reply.Text != "Hello." || !strings.Contains(chats[len(chats)-1], fmt.Sprintf(`"num_ctx":%d}`, c.window)) ||
+		chats, options := s.sent("chat"), `"options":{}`
+		if c.window > 0 {
+			options = fmt.Sprintf(`"options":{"num_ctx":%d}`, c.window)
+		}
+		if got.Reply.Text != "Hello." || !strings.Contains(chats[len(chats)-1], options) ||
 			strings.Contains(got.Progress, "{local may see only") != c.warned {
 			t.Errorf("%s: got %+v", name, got)
 		}
@@ -151,6 +159,10 @@ func TestResponses(t *testing.T) {
 		"a failed unload": {
 			map[string][]string{"ps": {`{"models":[{"name":"big"}]}`}, "generate": {`500 busy`}},
 			standin.Outcome{Kind: driver.KindHTTPError, Message: "unloadOtherModels"},
+		},
+		"no reply while there is a schema": {
+			map[string][]string{"chat": {`{"message":{"content":""},"done":true,"eval_count":1}`, hello}},
+			standin.Outcome{Progress: "Hello.", Reply: driver.Reply{Text: "Hello.", Model: "tiny:1b", Usage: &driver.Usage{InputTokens: 5, OutputTokens: 3}}},
 		},
 		"a refused schema": {
 			map[string][]string{"chat": {`500 {"error":"invalid JSON schema in format"}`, hello}}, standin.Outcome{Progress: "Hello.", Reply: helloReply},
@@ -204,6 +216,43 @@ func TestCheckAndModels(t *testing.T) {
 		cfg.BaseURL, cfg.ValidateModel = gone.URL, &validate
 		if failed := check(""); failed == nil || !strings.Contains(failed.Message, "ollama serve") {
 			t.Errorf("no server: got %v", failed)
+		}
+	}
+}
+
+func TestKeyGoesWithEveryRequest(t *testing.T) {
+	const key = "made-up-key-123"
+	s, cfg := start(t, nil)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if given := r.Header.Get("Authorization"); given != "Bearer "+key {
+			http.Error(w, "wrong: "+given, http.StatusUnauthorized)
+			return
+		}
+		s.ServeHTTP(w, r)
+	}))
+	defer proxy.Close()
+	cfg.BaseURL, cfg.APIKeyEnv, cfg.Env = proxy.URL, "THE_KEY", []string{"THE_KEY=" + key}
+	standin.Ask(t, New, cfg, driver.Request{}).Want(t, standin.Outcome{Progress: "Hello.", Reply: helloReply})
+	if _, err := List(t.Context(), cfg); err != nil {
+		t.Error(err)
+	}
+	cfg.Env = []string{"THE_KEY=another-made-up-key"}
+	standin.Ask(t, New, cfg, driver.Request{}).Want(t, standin.Outcome{Kind: driver.KindAuthFailed, Message: "Bearer [key]; put a valid key in THE_KEY"})
+}
+
+func TestLocalChatModels(t *testing.T) {
+	s, cfg := start(t, map[string][]string{"ps": {`{"models":[{"name":"qwen3:8b"}]}`}, "tags": {`{"models":[
+		{"name":"deepseek-v3.1:671b-cloud"}, {"name":"alias","remote_host":"https://example.com","capabilities":["completion"]},
+		{"name":"all-minilm"}, {"name":"e5","details":{"family":"bert"}}, {"name":"vectors","capabilities":["embedding"]},
+		{"name":"qwen3:8b","capabilities":["completion","tools"]}, {"name":"old"}]}`}})
+	models, err := List(t.Context(), cfg)
+	local := slices.DeleteFunc(models, func(m Model) bool { return !m.LocalChat })
+	if !slices.Equal(local, []Model{{"old", true}, {"qwen3:8b", true}}) {
+		t.Errorf("got %v, %v", local, err)
+	}
+	for _, remote := range []string{"deepseek-v3.1:671b-cloud", "alias"} {
+		if standin.Ask(t, New, cfg, driver.Request{Model: remote}); len(s.sent("generate")) > 0 {
+			t.Errorf("a local model was unloaded for %s", remote)
 		}
 	}
 }

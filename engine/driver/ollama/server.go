@@ -8,59 +8,33 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/internal/awake"
 	"palabre/engine/internal/fault"
 )
 
 const (
-	defaultTimeout = 120 * time.Second
-	checkTimeout   = 5 * time.Second
-	unreachable    = "start Ollama with `ollama serve`, or correct the address"
+	errandTimeout = 120 * time.Second
+	checkTimeout  = 5 * time.Second
+	unreachable   = "start Ollama with `ollama serve`, or correct the address"
 )
-
-// Models lists the models installed on the server at baseURL, sorted. It gives up after 2 s or 1 MiB.
-func Models(ctx context.Context, baseURL string) ([]string, error) {
-	s := session{call.New(driver.Config{Name: "palabre", BaseURL: baseURL, MaxOutputBytes: 1 << 20}, driver.Request{})}
-	ctx, cancel := s.briefly(ctx, 2*time.Second)
-	defer cancel()
-	return s.list(ctx, "/api/tags")
-}
 
 // A session is the requests that one call makes.
 type session struct{ *call.Call }
 
 // briefly limits a request that a working server answers at once.
 func (s session) briefly(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, limit, s.Fail(driver.KindTimeout, driver.Details{TimeoutMs: limit.Milliseconds()},
+	return awake.WithTimeoutCause(ctx, limit, s.Fail(driver.KindTimeout, driver.Details{TimeoutMs: limit.Milliseconds()},
 		"got no answer from %s in %s; %s", s.Config.BaseURL, limit, unreachable))
-}
-
-// list returns the sorted model names that /api/tags or /api/ps gives.
-func (s session) list(ctx context.Context, path string) ([]string, error) {
-	var listing struct {
-		Models []struct{ Name, Model string }
-	}
-	if err := s.fetch(ctx, path, nil, &listing); err != nil {
-		return nil, err
-	}
-	names := []string{}
-	for _, m := range listing.Models {
-		if name := cmp.Or(m.Name, m.Model); name != "" {
-			names = append(names, fault.Quote(name))
-		}
-	}
-	slices.Sort(names)
-	return names, nil
 }
 
 // fetch makes a request whose answer is one JSON object.
 func (s session) fetch(ctx context.Context, path string, body, answer any) error {
-	ctx, cancel := s.Limit(ctx, defaultTimeout)
+	ctx, cancel := s.LimitTo(ctx, cmp.Or(call.Milliseconds(s.Config.TimeoutMs), errandTimeout), "raise its timeoutMs in the config, or --timeout")
 	defer cancel()
 	var data bytes.Buffer
 	err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + path, Body: body, Into: &data}, unreachable)
@@ -70,28 +44,33 @@ func (s session) fetch(ctx context.Context, path string, body, answer any) error
 	return s.failure(err)
 }
 
-// stream makes a request whose answer is one JSON object a line. A *call.StatusError is left for the caller to word.
-func stream[T any](ctx context.Context, s session, path string, body any, each func(T)) error {
+// stream makes a request whose answer is one JSON object a line, until each says that it is done.
+// A *call.StatusError is left for the caller to word.
+func stream[T any](ctx context.Context, s session, path string, body any, each func(T) (done bool)) error {
 	lines := call.Lines{Each: func(line []byte) error {
 		var item T
 		err := decode(line, &item)
-		if err == nil {
-			each(item)
+		if err == nil && each(item) {
+			return io.EOF
 		}
 		return err
 	}}
 	if err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + path, Body: body, Into: &lines}, unreachable); err != nil {
 		return err
 	}
-	return lines.Flush()
+	if err := lines.Flush(); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
 }
 
 // decode reads an object. Ollama reports a failure after a 200 as an object with an `error` field.
 func decode(data []byte, into any) error {
-	if call.ErrorIn(data) != "" {
-		return &call.StatusError{Status: http.StatusOK, Body: data}
+	if err := call.LateError(data); err != nil {
+		return err
 	}
-	if json.Unmarshal(data, into) != nil {
+	// A field of another type than we expect is left empty.
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, into)); !json.Valid(data) || ok && wrong.Field == "" {
 		return &call.StatusError{Status: http.StatusOK, Body: append([]byte("the answer is not Ollama's JSON: "), data...)}
 	}
 	return nil
@@ -103,9 +82,13 @@ func (s session) failure(err error) error {
 	if !ok {
 		return err
 	}
-	details, words := driver.Details{Status: status.Status}, status.Error()
+	details, words := driver.Details{Status: status.Status}, s.Hide(status.Error())
 	if kind := fault.OfStatus(status.Status); kind != "" {
-		return s.Explain(call.Refusal{Kind: kind, Words: words, RetryAfter: status.RetryAfter}, details, "run `ollama signin`")
+		signIn := "run `ollama signin`, or name the variable that holds a proxy's key in the agent's apiKeyEnv"
+		if s.Config.APIKeyEnv != "" {
+			signIn = "put a valid key in " + s.Config.APIKeyEnv
+		}
+		return s.Explain(call.Refusal{Kind: kind, Words: words, RetryAfter: status.RetryAfter}, details, signIn)
 	}
 	if status.Status == http.StatusNotFound && strings.HasPrefix(words, "model ") {
 		return s.unavailable(nil)

@@ -1,10 +1,13 @@
 package ollama
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
 	"palabre/engine/driver/internal/call"
@@ -12,22 +15,26 @@ import (
 
 // Ollama cuts a prompt that passes its context window without saying so, and its default window is small.
 const (
-	// smallestWindow and doubling keep the size steady between turns: each change reloads the model.
-	smallestWindow = 8192
-	replyRoom      = 2048
-	bytesPerToken  = 3
+	// usualWindow is the least that a server gives when nobody has set one.
+	usualWindow = 4096
+	// smallestRaise and doubling keep the size steady between turns: each change reloads the model.
+	smallestRaise = 8192
+	replyRoom     = 2048
+	bytesPerToken = 3
 )
 
 // A window is a context size, in tokens.
 type window struct {
 	size int
+	// raised is true when we ask for the size. Otherwise it is what the model or the server is thought to have.
+	raised bool
 	// most is the largest that the model allows, or 0 when the server does not say.
 	most int
 	// cut is true once the user has been warned. Until then the server is told to refuse a prompt that does not fit.
 	cut bool
 }
 
-// fitWindow chooses a window for the call's prompt and a reply.
+// fitWindow leaves the window alone, unless the call's prompt and a reply need a larger one.
 func (s session) fitWindow(ctx context.Context) window {
 	var model struct {
 		Parameters string
@@ -37,23 +44,35 @@ func (s session) fitWindow(ctx context.Context) window {
 	_ = s.fetch(ctx, "/api/show", modelRequest{Model: s.Model}, &model)
 	most, _ := model.Info[fmt.Sprint(model.Info["general.architecture"], ".context_length")].(float64)
 
-	w := window{size: smallestWindow, most: int(most)}
+	set, _ := strconv.Atoi(strings.Trim(call.Getenv(s.Config, "OLLAMA_CONTEXT_LENGTH"), ` "'`))
 	for line := range strings.Lines(model.Parameters) {
-		var own int
-		if _, err := fmt.Sscanf(line, "num_ctx %d", &own); err == nil {
-			w.size = max(w.size, own)
+		_, _ = fmt.Sscanf(line, "num_ctx %d", &set) // most lines are about something else
+	}
+	w := window{most: int(most)}
+	w.resize(cmp.Or(max(set, 0), usualWindow))
+	if needed := s.promptTokens() + min(replyRoom, w.size/2); needed > w.size {
+		size := max(smallestRaise, w.size, s.loadedWindow(ctx))
+		for size < needed {
+			size *= 2
 		}
-	}
-	for w.size < s.promptTokens()+replyRoom {
-		w.size *= 2
-	}
-	if w.most > 0 {
-		w.size = min(w.size, w.most)
+		w.resize(size)
+		w.raised = true
 	}
 	if s.promptTokens() > w.size {
 		s.allowCut(&w)
 	}
 	return w
+}
+
+func (w *window) resize(size int) { w.size = min(size, cmp.Or(w.most, size)) }
+
+// loadedWindow is the only sign of a larger window that is set on the server alone. It is 0 for a model that is not loaded.
+func (s session) loadedWindow(ctx context.Context) int {
+	loaded, _ := s.list(ctx, "/api/ps") // the call can go on without it
+	if at := slices.IndexFunc(loaded, s.isModel); at >= 0 {
+		return loaded[at].Window
+	}
+	return 0
 }
 
 func overflowed(err error) bool {
@@ -63,8 +82,9 @@ func overflowed(err error) bool {
 
 // makeRoom follows a prompt that had more tokens than we guessed. It reports whether another try can help.
 func (s session) makeRoom(w *window) bool {
-	if w.size < w.most {
-		w.size = min(2*w.size, w.most)
+	if !w.raised || w.size < w.most {
+		w.resize(max(2*w.size, smallestRaise))
+		w.raised = true
 		return true
 	}
 	return s.allowCut(w)

@@ -28,10 +28,8 @@ func New(cfg driver.Config) (driver.Driver, error) {
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || strings.ContainsAny(cfg.BaseURL, "?#") || base.User != nil {
 		return nil, fmt.Errorf("agent %q needs a baseUrl like http://localhost:1234/v1, with no credentials or query; a key goes in the variable that apiKeyEnv names", cfg.Name)
 	}
-	if strings.ContainsFunc(cfg.APIKeyEnv, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
-	}) {
-		return nil, fmt.Errorf("the apiKeyEnv of agent %q must be the name of an environment variable, such as OPENAI_API_KEY, not the key itself", cfg.Name)
+	if err := call.CheckKeyName(cfg); err != nil {
+		return nil, err
 	}
 	cfg.BaseURL = strings.TrimRight(cfg.BaseURL, "/")
 	return agent{cfg}, nil
@@ -39,26 +37,21 @@ func New(cfg driver.Config) (driver.Driver, error) {
 
 type agent struct{ cfg driver.Config }
 
-// A session is one call and its key.
+// A session is the requests that one call makes.
 type session struct {
 	*call.Call
-	key    string
-	header http.Header
+	shape shape.Shape
+	// These are what we add to a request, for as long as the server takes it.
+	schema, usage, system, stream bool
 }
 
-func (a agent) begin(req driver.Request) (session, error) {
-	s := session{Call: call.New(a.cfg, req), header: http.Header{}}
+func (a agent) begin(req driver.Request) (*session, error) {
+	s := &session{Call: call.New(a.cfg, req), shape: shape.Strict(req.Schema), usage: true, system: a.cfg.SystemPrompt == "", stream: true}
+	s.schema = s.shape.Schema != nil
 	if s.Model == "" {
 		return s, s.Fail(driver.KindModelUnavailable, driver.Details{}, "has no model; set its model to one that %s/models lists", a.cfg.BaseURL)
 	}
-	if a.cfg.APIKeyEnv == "" {
-		return s, nil
-	}
-	if s.key = strings.TrimSpace(call.Getenv(a.cfg, a.cfg.APIKeyEnv)); s.key == "" {
-		return s, s.Fail(driver.KindAuthFailed, driver.Details{}, "has no key; set the environment variable %s", a.cfg.APIKeyEnv)
-	}
-	s.header.Set("Authorization", "Bearer "+s.key)
-	return s, nil
+	return s, s.LoadKey()
 }
 
 // Check lists the models, which is free. Not every server can, so only silence counts against it.
@@ -69,7 +62,7 @@ func (a agent) Check(ctx context.Context, model string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	err = s.Send(ctx, call.Exchange{URL: a.cfg.BaseURL + "/models", Header: s.header, Into: io.Discard}, unreachable)
+	err = s.Send(ctx, call.Exchange{URL: a.cfg.BaseURL + "/models", Into: io.Discard}, unreachable)
 	if failed, ok := errors.AsType[*driver.Error](err); ok && failed.Kind == driver.KindHTTPError {
 		return failed
 	}
@@ -81,50 +74,47 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	if err != nil {
 		return driver.Reply{}, err
 	}
-	ctx, cancel := s.Limit(ctx, call.DefaultTimeout)
+	ctx, cancel := s.Limit(ctx)
 	defer cancel()
-	return s.WithSchemaFallback(func() (driver.Reply, error) {
-		reply, err := s.complete(ctx)
-		if status, ok := errors.AsType[*call.StatusError](err); ok {
-			err = s.failure(status)
-		}
-		return reply, err
-	})
+	reply, err := s.Resend(ctx, func() (driver.Reply, error) { return s.complete(ctx) },
+		call.Extra{On: &s.schema, Words: call.SchemaWords, Suspect: true},
+		call.Extra{On: &s.usage, Words: []string{"stream_options", "include_usage"}, Suspect: true},
+		call.Extra{On: &s.system, Words: call.SystemWords},
+		call.Extra{On: &s.stream, Words: []string{"to stream", "streaming", "'stream'", `"stream"`}},
+	)
+	if status, ok := errors.AsType[*call.StatusError](err); ok {
+		err = s.failure(status)
+	}
+	return reply, err
 }
 
 type request struct {
 	Model          string          `json:"model"`
 	Messages       []call.Message  `json:"messages"`
 	Temperature    *float64        `json:"temperature,omitempty"`
-	Stream         bool            `json:"stream"`
-	StreamOptions  json.RawMessage `json:"stream_options"`
+	Stream         bool            `json:"stream,omitempty"`
+	StreamOptions  json.RawMessage `json:"stream_options,omitempty"`
 	ResponseFormat json.RawMessage `json:"response_format,omitempty"`
 }
 
-func (s session) complete(ctx context.Context) (driver.Reply, error) {
-	body := request{
-		Model: s.Model, Messages: s.Messages(), Temperature: s.Config.Temperature,
-		Stream: true, StreamOptions: json.RawMessage(`{"include_usage":true}`),
+func (s *session) complete(ctx context.Context) (driver.Reply, error) {
+	body := request{Model: s.Model, Messages: s.Messages(s.system), Temperature: s.Config.Temperature, Stream: s.stream}
+	if s.stream && s.usage {
+		body.StreamOptions = json.RawMessage(`{"include_usage":true}`)
 	}
-	adapted := shape.Strict(s.Request.Schema)
-	if adapted.Schema != nil {
-		body.ResponseFormat = fmt.Appendf(nil, `{"type":"json_schema","json_schema":{"name":"reply","strict":true,"schema":%s}}`, adapted.Schema)
+	if s.schema {
+		body.ResponseFormat = fmt.Appendf(nil, `{"type":"json_schema","json_schema":{"name":"reply","strict":true,"schema":%s}}`, s.shape.Schema)
 	}
-	r := newReader(s.Call, s.key)
-	if err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + "/chat/completions", Header: s.header, Body: body, Into: r}, unreachable); err != nil {
-		return driver.Reply{}, err
+	r := newReader(s.Call)
+	reply, err := r.finish(s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + "/chat/completions", Body: body, Into: r}, unreachable))
+	if s.schema {
+		reply.Text = s.shape.Restore(reply.Text)
 	}
-	reply, err := r.finish()
-	if err != nil {
-		return driver.Reply{}, err
-	}
-	reply.Text = adapted.Restore(reply.Text)
-	return s.Finish(reply, driver.Details{})
+	return reply, err
 }
 
-func (s session) failure(status *call.StatusError) error {
-	// Servers quote the key that they refuse.
-	words := hide(call.Tidy(status.Error()), s.key)
+func (s *session) failure(status *call.StatusError) error {
+	words := s.Hide(status.Error())
 	details := driver.Details{Status: status.Status}
 	cause := call.Refusal{Kind: fault.OfStatus(status.Status), Words: words, RetryAfter: status.RetryAfter}
 	if status.Status == http.StatusNotFound && strings.Contains(strings.ToLower(words), "model") {

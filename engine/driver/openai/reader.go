@@ -4,135 +4,171 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io"
 	"net/http"
 	"strings"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/internal/fault"
 )
 
 // A reader takes the body of a completion: server-sent events, or one object from a server that does not stream.
 type reader struct {
 	call.Lines
 	call *call.Call
-	key  string
 
-	reply    driver.Reply
-	text     strings.Builder
-	shown    int // how much of text has been reported
-	other    bytes.Buffer
-	streamed bool
-	complete bool
+	reply driver.Reply
+	text  strings.Builder
+	// other holds the lines that are no events.
+	other                        bytes.Buffer
+	streamed, hasDelta, thinking bool
+	// ended is set once the server has closed the reply, and stopReason when it was not with a plain stop.
+	ended      bool
+	stopReason string
 }
 
 type chunk struct {
 	Model   string
-	Choices []struct {
-		Delta, Message struct{ Content, Refusal string }
-		FinishReason   string `json:"finish_reason"`
-	}
-	Usage *struct {
-		Input   int `json:"prompt_tokens"`
-		Output  int `json:"completion_tokens"`
+	Choices []json.RawMessage
+	Usage   *struct {
+		Input   float64 `json:"prompt_tokens"`
+		Output  float64 `json:"completion_tokens"`
+		Total   float64 `json:"total_tokens"`
 		Details struct {
-			Cached int `json:"cached_tokens"`
+			Cached float64 `json:"cached_tokens"`
 		} `json:"prompt_tokens_details"`
-		Cost *float64
+		Cost json.RawMessage
 	}
 }
 
-func newReader(c *call.Call, key string) *reader {
-	r := &reader{call: c, key: key}
+type choice struct {
+	Delta, Message message
+	FinishReason   string `json:"finish_reason"`
+}
+
+type message struct {
+	// Content is text, or a list of parts.
+	Content            json.RawMessage
+	Refusal, Reasoning string
+	ReasoningContent   string `json:"reasoning_content"`
+}
+
+func (m message) read() (text string, thinks bool) {
+	text, thinks = call.Decode[string](m.Content), m.Reasoning+m.ReasoningContent != ""
+	for _, part := range call.Decode[[]struct{ Type, Text string }](m.Content) {
+		if strings.Contains(part.Type, "thinking") || strings.Contains(part.Type, "reasoning") {
+			thinks = true
+		} else {
+			text += part.Text
+		}
+	}
+	return text + m.Refusal, thinks
+}
+
+func newReader(c *call.Call) *reader {
+	r := &reader{call: c}
 	r.Each = r.line
 	return r
 }
 
 func (r *reader) line(line []byte) error {
+	line = bytes.TrimPrefix(line, []byte("\ufeff"))
 	data, isEvent := bytes.CutPrefix(line, []byte("data:"))
-	if !isEvent {
+	data = bytes.TrimSpace(data)
+	switch {
+	case bytes.HasPrefix(line, []byte(":")): // a comment, which keeps the connection alive
+	case !isEvent:
 		r.other.Write(line)
-		return nil
-	}
-	r.streamed = true
-	if data = bytes.TrimSpace(data); string(data) == "[DONE]" {
-		r.complete = true
-	} else if len(data) > 0 {
+	case string(data) == "[DONE]":
+		r.streamed, r.ended = true, true
+		return io.EOF
+	case bytes.HasPrefix(data, []byte("{")):
+		r.streamed = true
 		return r.take(data)
 	}
 	return nil
 }
 
 func (r *reader) take(data []byte) error {
-	if call.ErrorIn(data) != "" {
-		// An error that comes after the headers has its status inside, if anywhere.
-		var inner struct{ Error struct{ Code int } }
-		_ = json.Unmarshal(data, &inner)
-		return &call.StatusError{Status: cmp.Or(inner.Error.Code, http.StatusOK), Body: bytes.Clone(data)}
-	}
-	var c chunk
-	if json.Unmarshal(data, &c) != nil {
+	if !json.Valid(data) || !bytes.HasPrefix(data, []byte("{")) && call.ErrorIn(data) == "" {
 		return &call.StatusError{Status: http.StatusOK, Body: append([]byte("the answer is not a chat completion: "), data...)}
 	}
-	r.reply.Model = cmp.Or(hide(c.Model, r.key), r.reply.Model)
+	c := call.Decode[chunk](data)
+	r.reply.Model = cmp.Or(c.Model, r.reply.Model)
 	if u := c.Usage; u != nil {
-		r.reply.Usage = &driver.Usage{InputTokens: u.Input, CachedTokens: u.Details.Cached, OutputTokens: u.Output, CostUSD: u.Cost}
-	}
-	if len(c.Choices) == 0 {
-		return nil
-	}
-	choice := c.Choices[0]
-	r.text.WriteString(choice.Delta.Content + choice.Delta.Refusal + choice.Message.Content + choice.Message.Refusal)
-	r.show(startOfKey(r.text.String()[r.shown:], r.key))
-	r.complete = r.complete || choice.FinishReason != ""
-	if choice.FinishReason == "length" {
-		r.call.CutShort()
-	}
-	return nil
-}
-
-// show reports the new text but for its last held bytes.
-func (r *reader) show(held int) {
-	end := r.text.Len() - held
-	r.call.Text(hide(r.text.String()[r.shown:end], r.key))
-	r.shown = end
-}
-
-func (r *reader) finish() (driver.Reply, error) {
-	err := r.Flush()
-	if err == nil && !r.streamed {
-		r.complete = true
-		err = r.take(r.other.Bytes())
-	}
-	if err == nil && !r.complete {
-		err = r.call.Fail(driver.KindHTTPError, driver.Details{}, "stopped in the middle of its reply; try again")
-	}
-	r.show(0)
-	r.reply.Text = hide(r.text.String(), r.key)
-	return r.reply, err
-}
-
-// shortestKey keeps a placeholder such as "ollama" or "lm-studio" from being hidden wherever that word appears.
-const shortestKey = 10
-
-func hide(text, key string) string {
-	if len(key) < shortestKey {
-		return text
-	}
-	return strings.ReplaceAll(text, key, "[key]")
-}
-
-// startOfKey returns how many bytes at the end of text could be the start of the key.
-func startOfKey(text, key string) int {
-	if len(key) < shortestKey {
-		return 0
-	}
-	if last := strings.LastIndex(text, key); last >= 0 {
-		text = text[last+len(key):]
-	}
-	for n := min(len(key), len(text)); n > 0; n-- {
-		if strings.HasSuffix(text, key[:n]) {
-			return n
+		// Some servers count the reasoning only in the total.
+		r.reply.Usage = &driver.Usage{
+			InputTokens: int(u.Input), CachedTokens: int(u.Details.Cached), OutputTokens: int(max(u.Output, u.Total-u.Input)), CostUSD: cost(u.Cost),
 		}
 	}
-	return 0
+	if err := call.LateError(data); err != nil || len(c.Choices) == 0 {
+		return err
+	}
+	r.takeChoice(call.Decode[choice](c.Choices[0]))
+	return call.LateError(c.Choices[0])
+}
+
+// cost reads a price, or an object that has a total.
+func cost(data json.RawMessage) *float64 {
+	var price *float64
+	if json.Unmarshal(data, &price) == nil {
+		return price
+	}
+	return call.Decode[struct {
+		Total *float64 `json:"total_cost"`
+	}](data).Total
+}
+
+func (r *reader) takeChoice(c choice) {
+	piece, thinks := c.Delta.read()
+	r.hasDelta = r.hasDelta || piece != ""
+	if whole, _ := c.Message.read(); !r.hasDelta {
+		// Some servers repeat all the text so far in each event.
+		piece = strings.TrimPrefix(whole, r.text.String())
+	}
+	if thinks && !r.thinking {
+		r.thinking = true
+		r.call.Thinking()
+	}
+	r.text.WriteString(piece)
+	r.call.Text(piece)
+
+	r.ended = r.ended || c.FinishReason != ""
+	if c.Delta.Refusal+c.Message.Refusal != "" {
+		r.stopReason = "refusal"
+	}
+	if cut, _ := fault.Ending(c.FinishReason); cut != "" {
+		r.stopReason = cmp.Or(r.stopReason, c.FinishReason)
+	}
+}
+
+// finish takes the error of the request. A reply that has ended stands, even if the connection was then lost.
+func (r *reader) finish(err error) (driver.Reply, error) {
+	if _, lost := errors.AsType[*driver.Error](err); lost && r.ended {
+		err = nil
+	} else if err == nil {
+		err = r.readRest()
+	}
+	if err == nil && !r.ended {
+		err = r.call.Fail(driver.KindHTTPError, driver.Details{}, "stopped in the middle of its reply; try again")
+	}
+	if err != nil {
+		return driver.Reply{Usage: r.reply.Usage}, err
+	}
+	r.reply.Text = r.text.String()
+	return r.call.Finish(r.reply, r.stopReason, driver.Details{})
+}
+
+func (r *reader) readRest() error {
+	if err := r.Flush(); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if r.streamed {
+		// A server that fails midway may fall back on plain JSON.
+		return call.LateError(r.other.Bytes())
+	}
+	r.ended = true
+	return r.take(r.other.Bytes())
 }

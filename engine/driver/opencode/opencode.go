@@ -10,6 +10,7 @@ import (
 	"palabre/engine/driver/internal/batch"
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/driver/internal/guard"
+	"palabre/engine/internal/bans"
 	"palabre/engine/internal/fault"
 )
 
@@ -20,6 +21,7 @@ var product = batch.CLI{
 	Command:    "opencode",
 	SignIn:     "run `opencode auth login`, or correct the provider's key",
 	Upgrade:    "opencode upgrade",
+	Warnings:   guard.OpenCodeWarnings,
 	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
 }
 
@@ -27,6 +29,7 @@ type dialect struct {
 	*batch.Turn
 	// stepHasText is false until a step writes. The reply is the text of the last step that has any.
 	stepHasText bool
+	stepHasTool bool
 	// unknownModel is what the log said of a failure that the stream calls unexpected.
 	unknownModel string
 }
@@ -34,9 +37,17 @@ type dialect struct {
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	setting, err := guard.OpenCode(d.Call)
 	return batch.Plan{
-		Options: []batch.Option{batch.Essential("run", "--format", "json", "--title", "palabre")},
+		Options: []batch.Option{batch.Essential("run", "--format", "json", "--title", "palabre"), d.agent()},
 		Env:     setting.Env, Dir: setting.Dir, Prompt: setting.Preface + d.Request.Prompt,
 	}, err
+}
+
+// agent names ours, since a plugin can change the default. OpenCode takes no second --agent.
+func (d *dialect) agent() batch.Option {
+	if bans.FlagValues(d.Config.Args, "--agent") != nil {
+		return batch.Essential()
+	}
+	return batch.Essential("--agent", guard.OpenCodeAgent)
 }
 
 type event struct {
@@ -60,16 +71,17 @@ type event struct {
 }
 
 func (d *dialect) Event(kind string, line []byte) error {
-	switch e := batch.Decode[event](line); kind {
+	switch e := call.Decode[event](line); kind {
 	case "step_start":
 		d.Progressing()
-		d.stepHasText, d.Complete = false, false
+		d.stepHasText, d.stepHasTool, d.Over = false, false, false
 	case "text":
 		d.onText(e.Part.Text)
 	case "tool_use":
+		d.stepHasTool = true
 		d.Using(e.Part.Tool, e.Part.State.Input)
 	case "step_finish":
-		d.onStepFinish(e)
+		return d.onStepFinish(e)
 	case "error":
 		d.onError(e)
 	}
@@ -88,28 +100,30 @@ func (d *dialect) onText(text string) {
 	d.Reply.Text, d.stepHasText = text, true
 }
 
-func (d *dialect) onStepFinish(e event) {
-	// The stream has no closing event. A step that calls tools is not the last.
-	d.Complete = e.Part.Reason != "tool-calls"
-	if e.Part.Reason == "length" {
-		d.CutShort()
+func (d *dialect) onStepFinish(e event) error {
+	if tokens := e.Part.Tokens; tokens != nil {
+		step := &driver.Usage{
+			InputTokens: tokens.Input + tokens.Cache.Read + tokens.Cache.Write, CachedTokens: tokens.Cache.Read, OutputTokens: tokens.Output + tokens.Reasoning,
+		}
+		// A cost of 0 is also what OpenCode gives when it knows no price.
+		if e.Part.Cost > 0 {
+			step.CostUSD = &e.Part.Cost
+		}
+		d.Reply.Usage = call.AddUsage(d.Reply.Usage, step)
 	}
-	tokens := e.Part.Tokens
-	if tokens == nil {
-		return
+	// The stream has no closing event. A step that calls tools is not the last, whatever its reason.
+	d.Over, d.StopReason = e.Part.Reason != "tool-calls" && !d.stepHasTool, e.Part.Reason
+	if d.Over && e.Part.Reason == "unknown" {
+		return batch.ErrOver // OpenCode would ask again without end
 	}
-	usage := cmp.Or(d.Reply.Usage, new(driver.Usage))
-	usage.InputTokens += tokens.Input + tokens.Cache.Read + tokens.Cache.Write
-	usage.CachedTokens += tokens.Cache.Read
-	usage.OutputTokens += tokens.Output + tokens.Reasoning
-	// A cost of 0 is also what OpenCode gives when it knows no price.
-	if e.Part.Cost > 0 {
-		usage.CostUSD = new(*cmp.Or(usage.CostUSD, new(0.0)) + e.Part.Cost)
-	}
-	d.Reply.Usage = usage
+	return nil
 }
 
 func (d *dialect) onError(e event) {
+	if e.Error.Name == "ContentFilterError" {
+		d.Over, d.StopReason = true, "content_filter"
+		return
+	}
 	data := e.Error.Data
 	d.Refusal = &call.Refusal{
 		Kind: fault.OfStatus(data.StatusCode), Words: cmp.Or(data.Message, e.Error.Name),
@@ -128,6 +142,10 @@ func (d *dialect) Log(line string) error {
 	if cause, found := strings.CutPrefix(guard.OpenCodeLog(line, "error"), "ProviderModelNotFoundError: "); found {
 		d.unknownModel = cause
 		d.blameModel()
+	}
+	if strings.Contains(line, "Falling back to default agent") {
+		return d.Fail(driver.KindSpawnFailed, driver.Details{Command: d.Config.Command},
+			"cannot be kept read-only (%s); if a plugin removes agents, add --pure to its args", fault.Quote(line))
 	}
 	switch cause, exhausted := guard.OpenCodeRetry(line); {
 	case exhausted:

@@ -31,6 +31,13 @@ var streams = map[string]standin.Case{
 		Take: standin.Prints(`{"type":"text","part":{"text":"Looking."}}`+"\n"+`{"type":"step_finish","part":{"reason":"tool-calls"}}`, 0),
 		Want: standin.Outcome{Progress: "Looking.", Kind: driver.KindEmptyOutput},
 	},
+	"it is not left to ask again without end": {
+		Take: standin.Take{Hang: true, Stdout: []byte(`{"type":"text","part":{"text":"Half"}}
+{"type":"step_finish","part":{"reason":"unknown"}}
+{"type":"step_start"}
+`)},
+		Want: standin.Outcome{Progress: "Half", Reply: driver.Reply{Text: "Half", Cut: "unknown"}},
+	},
 	"a limit with its header": {
 		Take: standin.Prints(`{"type":"error","error":{"data":{"message":"Later","statusCode":429,"responseHeaders":{"retry-after":"90"}}}}`, 1),
 		Want: standin.Outcome{Kind: driver.KindUsageLimit, RetryAfter: driver.RetryAfter{Seconds: 90}},
@@ -65,7 +72,7 @@ func TestProjectWithPluginsIsReadFromOutside(t *testing.T) {
 			t.Errorf("with %s, it ran in %s on %q", folder, start.Dir, start.Stdin)
 		}
 		if !slices.ContainsFunc(start.Env, func(pair string) bool {
-			return strings.Contains(pair, `"model":"a/b"`) && strings.Contains(pair, `{"*":"deny",`)
+			return strings.Contains(pair, `"model":"a/b"`) && strings.Contains(pair, `"?????*":"deny",`)
 		}) {
 			t.Error("the inline config lost the user's model, or lacks our rules")
 		}

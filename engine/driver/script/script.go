@@ -33,7 +33,7 @@ type agent struct {
 
 func (a *agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {
 	c := call.New(a.cfg, req)
-	ctx, cancel := c.Limit(ctx, call.DefaultTimeout)
+	ctx, cancel := c.Limit(ctx)
 	defer cancel()
 	if err := c.Interrupted(ctx); err != nil {
 		return driver.Reply{}, err
@@ -54,5 +54,5 @@ func (a *agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, erro
 		}
 		c.Text(word)
 	}
-	return c.Finish(driver.Reply{Text: reply}, driver.Details{})
+	return c.Finish(driver.Reply{Text: reply}, "", driver.Details{})
 }

@@ -21,7 +21,7 @@ var (
 	})
 	fileType    = types.ObjectOf(types.Fields{"path": types.Text, "size": types.Integer, "content": types.Text})
 	failureKind = types.EnumOf(
-		"command-not-found", "spawn-failed", "timeout", "idle-timeout", "output-too-large", "empty-output", "non-zero-exit",
+		"command-not-found", "spawn-failed", "timeout", "idle-timeout", "output-too-large", "empty-output", "refused", "non-zero-exit",
 		"usage-limit", "auth-failed", "unsupported-model", "model-unavailable", "model-pull-failed", "http-error", "cancelled",
 		"unknown", "invalid-output", "no-quorum", "limit-exceeded", "budget-exceeded", "mode-error", "storage-error", "uncertain")
 	failureType = types.ObjectOf(types.Fields{
@@ -123,7 +123,7 @@ func (c *checker) phaseType(ph *spec.Phase) *types.Type {
 const replyName = "a reply"
 
 func replyType(ph *spec.Phase) *types.Type {
-	fields := types.Fields{"agent": types.Text, "role": types.Text, "text": types.Text, "createdAt": types.Text}
+	fields := types.Fields{"agent": types.Text, "role": types.Text, "text": types.Text, "createdAt": types.Text, "cut": types.Text.OrNil()}
 	if ph.Output != nil {
 		fields["output"] = ph.Output.Type
 	}

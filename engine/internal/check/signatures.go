@@ -84,6 +84,7 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	add(always(types.Integer), 2, of(str, str), "indexOf", "lastIndexOf")
 	add(always(types.Boolean), 2, of(str, str), "hasPrefix", "hasSuffix")
 	add(always(types.Text), 1, of(anything), "string", "toJSON", "type", "fence", "cell")
+	add(always(types.Text), 1, of(anything, integer), "prose")
 	add(always(types.Unknown), 1, of(str), "fromJSON")
 	add(always(agentType), 1, of(str), "agent")
 

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/expr-lang/expr"
@@ -58,6 +57,13 @@ var language = sync.OnceValue(func() *conf.Config {
 		expr.Function("$agent", func(args ...any) (any, error) { return args[0].(*Env).agent(args[1]) }),
 		expr.Function("fence", func(args ...any) (any, error) { return fence(Text(args[0])), writable(args[0]) }),
 		expr.Function("cell", func(args ...any) (any, error) { return cell(Text(args[0])), writable(args[0]) }),
+		expr.Function("$prose", func(args ...any) (any, error) {
+			topLevel := 0
+			if len(args) > 2 {
+				topLevel, _ = args[2].(int)
+			}
+			return prose(Text(args[1]), topLevel), writable(args[1])
+		}),
 		// expr's own versions give floats, which can neither index nor divide.
 		toInteger("ceil", math.Ceil), toInteger("floor", math.Floor), toInteger("round", math.Round),
 		// Go's maps have no order, and a replay must see the one that the run saw.
@@ -90,8 +96,9 @@ func (patcher) Visit(node *ast.Node) {
 			ast.Patch(node, call("$named", &ast.StringNode{Value: group}, &ast.StringNode{Value: name}))
 		}
 	case *ast.CallNode:
-		if callee, ok := n.Callee.(*ast.IdentifierNode); ok && callee.Value == "agent" {
-			ast.Patch(node, call("$agent", n.Arguments...))
+		// Under names of their own, these leave the words free for a mode's local names.
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok && (callee.Value == "agent" || callee.Value == "prose") {
+			ast.Patch(node, call("$"+callee.Value, n.Arguments...))
 		}
 	case *ast.BinaryNode:
 		if n.Operator == ".." {
@@ -153,22 +160,4 @@ func inKeyOrder(name string, pick func(key string, value any) any) expr.Option {
 		}
 		return picked, nil
 	})
-}
-
-// fence wraps text in a Markdown code fence that nothing in the text can close.
-func fence(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	bar := strings.Repeat("`", longest+1)
-	return bar + "\n" + strings.TrimSuffix(text, "\n") + "\n" + bar
-}
-
-// cell makes text safe in a Markdown table.
-func cell(text string) string {
-	return strings.NewReplacer("|", `\|`, "\r\n", "<br>", "\n", "<br>", "\r", "<br>").Replace(text)
 }

@@ -186,6 +186,16 @@ func (env *Env) named(group, name string) (any, error) {
 	return value, env.step(value)
 }
 
+// Message returns a message in the run's language, or "" when there is none of that name or it fails.
+func (env *Env) Message(name string) string {
+	defer env.enter()()
+	message, err := env.named(Messages, name)
+	if err != nil {
+		return ""
+	}
+	return Text(message)
+}
+
 // step meters loops, and the text that they build.
 func (env *Env) step(value any) error {
 	if s, ok := value.(string); ok && len(s) > maxTextBytes {

@@ -46,15 +46,18 @@ func Classify(errorText string) (kind driver.Kind, line string) {
 	return "", ""
 }
 
-// Passing tells a limit on the rate of calls, which lifts in moments, from an exhausted quota.
-func Passing(errorText string) bool {
-	lower := strings.ToLower(errorText)
-	return strings.Contains(lower, "rate limit") || strings.Contains(lower, "too many requests")
-}
+// Spent tells an exhausted quota, which no retry helps, from a limit on the rate of calls, which lifts in moments.
+func Spent(errorText string) bool { return spentQuota().MatchString(errorText) }
 
 var (
 	limitSentence = lazy(`(?i)^(individual quota reached|too many requests)([.!]|$)|resource_exhausted|insufficient_quota|\bHTTP 429\b`)
-	errorPrefix   = lazy(`(?i)^(error|fatal|warning):`)
+	spentQuota    = lazy(`(?i)quota|usage.limit|spend(ing)?.limit|hard.limit|(insufficient|out of|no more).(credit|balance|fund)|credit balance|` +
+		`daily|weekly|monthly|per.?(day|week|month)|ve hit your|exhausted your`)
+	// These open a message of the program itself, and no sentence of a reply.
+	ownLimit = lazy(`(?i)^\W*(you(['’]ve| have) (hit|reached|exceeded|exhausted) your[\w -]{0,30} (limit|quota|capacity)|you(['’]re| are) out of [\w ]{0,20}(usage|credits)|` +
+		`([\w-]+ ){0,3}(limit|quota) (reached|exceeded)\s*($|[^\w\s,])|credit balance is too low)`)
+	ownLogin    = lazy(`(?i)^\W*(invalid api key|not logged in)\s*($|[^\w\s,])`)
+	errorPrefix = lazy(`(?i)^((api )?error|fatal|warning):`)
 )
 
 // LimitOnScreen finds a usage limit in a terminal's output, where errors and the reply are mixed.
@@ -72,6 +75,25 @@ func LimitOnScreen(screen string) (line string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// OwnMessage finds a program's own complaint in the last lines of its stdout, where its reply would be.
+// It returns KindUsageLimit, KindUnsupportedModel or KindAuthFailed and the line that says so, or an empty kind.
+func OwnMessage(stdout string) (kind driver.Kind, line string) {
+	const lastLines = 3
+	lines := strings.Split(LastLines(stdout), "\n")
+	for _, line := range lines[max(0, len(lines)-lastLines):] {
+		classified, _ := Classify(line)
+		switch {
+		case ownLimit().MatchString(line):
+			return driver.KindUsageLimit, line
+		case ownLogin().MatchString(line):
+			return driver.KindAuthFailed, line
+		case classified != "" && (errorPrefix().MatchString(line) || limitSentence().MatchString(line)):
+			return classified, line
+		}
+	}
+	return "", ""
 }
 
 // OfStatus returns the kind that an HTTP status from a model's server stands for, or an empty kind.

@@ -50,13 +50,25 @@ func RetryAfter(errorText string) driver.RetryAfter {
 
 // RetryAfterHeader reads the value of an HTTP Retry-After header.
 func RetryAfterHeader(value string) driver.RetryAfter {
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return driver.RetryAfter{Seconds: float64(seconds)}
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 && seconds < 1<<32 {
+		return driver.RetryAfter{Seconds: seconds}
 	}
 	if at, err := http.ParseTime(value); err == nil {
 		return At(at)
 	}
 	return driver.RetryAfter{}
+}
+
+// Delay is the time until a limit lifts, or 0 when that is not known. A time of day is taken to be far off.
+func Delay(r driver.RetryAfter) time.Duration {
+	if r.At == "" {
+		return time.Duration(r.Seconds * float64(time.Second))
+	}
+	at, err := time.Parse(time.RFC3339, r.At)
+	if err != nil {
+		return time.Hour
+	}
+	return max(time.Until(at), 0)
 }
 
 // At is the RetryAfter of a known time.

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"palabre/engine/internal/awake"
 )
 
 // A Command is a program to run. A zero limit is no limit.
@@ -75,9 +77,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	if c.Timeout > 0 {
-		defer time.AfterFunc(c.Timeout, func() { stop(ErrTimeout) }).Stop()
-	}
+	defer awake.AfterFunc(c.Timeout, func() { stop(ErrTimeout) }).Stop()
 
 	var waitErr error
 	exited, stopped := make(chan struct{}), make(chan error, 1)

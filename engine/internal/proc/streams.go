@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"palabre/engine/internal/awake"
 )
 
 // linger is how long output is awaited after the program has exited. A helper such as tee needs
@@ -73,29 +75,27 @@ func (s *streams) pump(c Command, exited <-chan struct{}, stop func(error)) (hel
 		}
 	}
 
+	idle := awake.AfterFunc(c.IdleTimeout, func() { stop(ErrIdle) })
+	defer idle.Stop()
 	var seen int64
 	patience := linger
 	for open > 0 || exited != nil {
 		var silence <-chan time.Time
 		if exited == nil {
 			silence = time.After(patience)
-		} else if c.IdleTimeout > 0 {
-			silence = time.After(c.IdleTimeout)
 		}
 		since := time.Now()
 		select {
 		case <-exited:
 			exited = nil
 		case <-silence:
-			if exited == nil {
-				return true, refused
-			}
-			stop(ErrIdle)
+			return true, refused
 		case next := <-chunks:
 			// Only time spent waiting counts, so a slow writer loses nothing.
 			if exited == nil {
 				patience -= time.Since(since)
 			}
+			idle.Restart()
 			seen += int64(len(next.data))
 			switch {
 			case next.data == nil:

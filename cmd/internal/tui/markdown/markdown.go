@@ -15,7 +15,6 @@ import (
 	"github.com/yuin/goldmark/parser"
 	mdtext "github.com/yuin/goldmark/text"
 
-	"palabre/cmd/internal/render"
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine/text"
 )
@@ -34,7 +33,7 @@ type renderer struct {
 
 // Render returns the lines of source, none wider than width. HTML stays text.
 func Render(t *theme.Theme, source string, width int) []string {
-	if source = text.Clean(source); render.TooIntricate(source) {
+	if source = text.Clean(source); text.TooIntricate(source) {
 		return theme.Wrap(width, theme.Span{Text: source, Style: t.Plain})
 	}
 	r := renderer{t, []byte(source)}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
@@ -24,6 +25,8 @@ type CLI struct {
 	SignIn, Upgrade string
 	// NewDialect returns the dialect of one turn.
 	NewDialect func(*Turn) Dialect
+	// Warnings serves driver.Warner.
+	Warnings func(*call.Call) []string
 }
 
 // A Dialect starts a CLI and reads what it says into its Turn. An error stops the CLI.
@@ -81,10 +84,14 @@ type agent struct {
 
 func (a *agent) Check(context.Context, string) error { return call.CheckCommand(a.cfg) }
 
+func (a *agent) Warnings(dir string) []string {
+	return a.cli.Warnings(call.New(a.cfg, driver.Request{Dir: dir}))
+}
+
 func (a *agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {
 	c := call.New(a.cfg, req)
 	defer c.Close()
-	ctx, cancel := c.Limit(ctx, call.DefaultTimeout)
+	ctx, cancel := c.Limit(ctx)
 	defer cancel()
 	return c.WithSchemaFallback(func() (driver.Reply, error) { return a.ask(ctx, c) })
 }
@@ -141,11 +148,29 @@ func (a *agent) command(c *call.Call, plan Plan) (cmd proc.Command, used []strin
 	return cmd, used
 }
 
+// partingTime is how long a CLI may take to exit once its turn is over.
+const partingTime = 2 * time.Second
+
 func (t *Turn) run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
 	cmd.Stdout, cmd.Stderr = t, t.Stderr()
-	exit, err := t.Run(ctx, cmd)
-	if err == nil {
-		err = t.events.Flush()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var parting *time.Timer
+	t.onEvent = func() {
+		if parting != nil {
+			parting.Stop()
+		}
+		if t.Over {
+			parting = time.AfterFunc(partingTime, stop)
+		}
+	}
+	exit, err := t.Run(running, cmd)
+	t.onEvent = nil
+	if err == nil || running.Err() != nil {
+		err = cmp.Or(err, t.events.Flush())
+	}
+	if t.Over && err != nil {
+		return proc.Exit{}, nil //nolint:nilerr // what the CLI said stands, however it was made to exit
 	}
 	if failed, ok := errors.AsType[*driver.Error](err); ok && failed.Kind == driver.KindTimeout && t.retried != "" {
 		failed.Message += " (it was retrying after: " + t.retried + ")"

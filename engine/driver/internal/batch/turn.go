@@ -2,7 +2,7 @@ package batch
 
 import (
 	"cmp"
-	"encoding/json"
+	"errors"
 	"io"
 	"strings"
 	"time"
@@ -14,24 +14,24 @@ import (
 	"palabre/engine/internal/proc"
 )
 
-// patience is how long a CLI may wait out a rate limit. Left alone they retry for
-// minutes, and the user would be told of a timeout instead of the cause.
-const patience = 20 * time.Second
-
 // A Turn is one run of a CLI. Its Dialect fills in the exported fields.
 type Turn struct {
 	*call.Call
 	// Shape is the schema that the CLI was given.
 	Shape shape.Shape
 	Reply driver.Reply
-	// Complete is true once the CLI has said that the reply is whole.
-	Complete bool
+	// Over is true once the CLI has said that the turn is over, well or not. It then has only to exit.
+	Over bool
+	// StopReason is the vendor's word for why the reply ended.
+	StopReason string
 	// Refusal is the failure that the CLI reported, if any.
 	Refusal *call.Refusal
 
-	cli      CLI
-	dialect  Dialect
-	events   call.Lines
+	cli     CLI
+	dialect Dialect
+	events  call.Lines
+	// onEvent is called after each event, when it is not nil.
+	onEvent  func()
 	streamed bool            // an event has come
 	plain    strings.Builder // stdout, until then
 	stderr   strings.Builder
@@ -39,6 +39,9 @@ type Turn struct {
 	retried      string // why the CLI is retrying
 	limitedSince time.Time
 }
+
+// ErrOver is what a Dialect returns to stop a CLI that would go on, at a price, after a turn that is Over.
+var ErrOver = errors.New("the turn is over")
 
 // NewTurn returns a turn that has read nothing yet.
 func (cli CLI) NewTurn(c *call.Call) *Turn {
@@ -56,12 +59,16 @@ func (t *Turn) Write(p []byte) (int, error) {
 }
 
 func (t *Turn) event(line []byte) error {
-	kind := Decode[struct{ Type string }](line).Type
+	kind := call.Decode[struct{ Type string }](line).Type
 	if kind == "" {
 		return nil
 	}
 	t.streamed = true
-	return t.dialect.Event(kind, line)
+	err := t.dialect.Event(kind, line)
+	if t.onEvent != nil {
+		t.onEvent()
+	}
+	return err
 }
 
 // Stderr returns a writer for the CLI's stderr.
@@ -72,13 +79,6 @@ func (t *Turn) log(line []byte) error {
 		return logger.Log(string(line))
 	}
 	return nil
-}
-
-// Decode reads an event. A field of an unexpected type stays empty, so that
-// one change in a CLI's stream does not cost the rest of the event.
-func Decode[T any](line []byte) (event T) {
-	_ = json.Unmarshal(line, &event)
-	return event
 }
 
 // A ToolInput holds what the CLIs' reading tools are usually given.
@@ -92,7 +92,7 @@ type ToolInput struct {
 func (t *Turn) Using(tool string, input ToolInput) {
 	t.Progressing()
 	target := cmp.Or(input.FilePath, input.CamelFilePath, input.Pattern, input.Path)
-	if folders := t.Folders(); len(folders) > 0 {
+	if folders := t.Command().Folders(); len(folders) > 0 {
 		target = strings.TrimPrefix(target, folders[0]+"/")
 	}
 	t.Activity(tool, target)
@@ -112,7 +112,7 @@ func (t *Turn) Retrying(cause call.Refusal, delay time.Duration) error {
 	if t.limitedSince.IsZero() {
 		t.limitedSince = time.Now()
 	}
-	if time.Since(t.limitedSince)+delay < patience {
+	if time.Since(t.limitedSince)+delay < call.Patience {
 		return nil
 	}
 	cause.RetryAfter = cmp.Or(cause.RetryAfter, driver.RetryAfter{Seconds: delay.Round(time.Second).Seconds()})
@@ -134,24 +134,28 @@ func (t *Turn) refused(cause call.Refusal, details driver.Details) error {
 // An ExitReader is a Dialect whose CLI tells the kind of a failure by its exit code.
 type ExitReader interface{ KindOfExit(code int) driver.Kind }
 
+// A Recorder is a Dialect whose CLI leaves the reason for its reply's end in a file.
+type Recorder interface{ RecordedStopReason() string }
+
 // Outcome is the result of a turn whose CLI has exited.
 func (t *Turn) Outcome(exit proc.Exit) (driver.Reply, error) {
 	stderr := call.Tidy(t.stderr.String())
 	details := call.ExitDetails(exit, stderr)
-	if t.Refusal != nil || exit.Code != 0 {
+	// A reply that was declared whole stands, whatever befell the CLI on its way out.
+	if t.Refusal != nil || exit.Code != 0 && !t.Over {
 		cause := *cmp.Or(t.Refusal, new(call.Refusal))
 		cause.Words = cmp.Or(cause.Words, stderr, t.plain.String())
 		if reader, ok := t.dialect.(ExitReader); ok && exit.Signal == "" {
 			cause.Kind = cmp.Or(cause.Kind, reader.KindOfExit(exit.Code))
 		}
-		return driver.Reply{}, t.refused(cause, details)
+		return driver.Reply{Text: call.Tidy(cause.Rejected), Usage: t.Reply.Usage}, t.refused(cause, details)
 	}
 	switch {
 	case !t.streamed:
 		// A wrapper may ignore our flags and print the reply as plain text.
 		t.Reply.Text = t.plain.String()
 		t.Text(t.Reply.Text)
-	case !t.Complete:
+	case !t.Over:
 		return driver.Reply{}, t.Fail(driver.KindEmptyOutput, details,
 			"exited before the end of its reply; try again, or upgrade it with `%s`", t.cli.Upgrade)
 	}
@@ -160,6 +164,9 @@ func (t *Turn) Outcome(exit proc.Exit) (driver.Reply, error) {
 			return driver.Reply{}, err
 		}
 	}
+	if recorder, ok := t.dialect.(Recorder); ok && t.StopReason == "" {
+		t.StopReason = recorder.RecordedStopReason()
+	}
 	t.Reply.Text = t.Shape.Restore(t.Reply.Text)
-	return t.Finish(t.Reply, details)
+	return t.Finish(t.Reply, t.StopReason, details)
 }

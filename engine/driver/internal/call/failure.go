@@ -12,10 +12,11 @@ import (
 
 // Fail makes an error whose message follows the agent's name.
 func (c *Call) Fail(kind driver.Kind, details driver.Details, format string, args ...any) *driver.Error {
-	return &driver.Error{Kind: kind, Message: c.sentence(format, args...), Details: details}
+	return &driver.Error{Kind: kind, Message: c.Sentence(format, args...), Details: details}
 }
 
-func (c *Call) sentence(format string, args ...any) string {
+// Sentence makes a message that follows the agent's name.
+func (c *Call) Sentence(format string, args ...any) string {
 	return text.Clean(c.Config.Name + " " + fmt.Sprintf(format, args...))
 }
 
@@ -26,9 +27,11 @@ type Refusal struct {
 	Words string
 	// RetryAfter is zero when only Words can tell.
 	RetryAfter driver.RetryAfter
+	// Rejected is the output that the agent's own check turned down, for KindInvalidOutput.
+	Rejected string
 }
 
-// Explain words a usage limit, a refused key or a refused model. It returns nil for
+// Explain words a usage limit, a refused key, model or output. It returns nil for
 // any other refusal. signIn tells the user how to mend this agent's credentials.
 func (c *Call) Explain(r Refusal, details driver.Details, signIn string) *driver.Error {
 	kind, line := fault.Classify(r.Words)
@@ -47,6 +50,8 @@ func (c *Call) Explain(r Refusal, details driver.Details, signIn string) *driver
 	case driver.KindUnsupportedModel:
 		details.Model = c.Model
 		return c.Fail(kind, details, "cannot use this model: %s; choose another, or leave the model unset", line)
+	case driver.KindInvalidOutput:
+		return c.Fail(kind, details, "gave no output that fits its schema: %s", line)
 	case driver.KindAuthFailed:
 		return c.Fail(kind, details, "could not sign in: %s; %s", line, signIn)
 	}

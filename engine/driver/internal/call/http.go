@@ -11,6 +11,7 @@ import (
 	"net/url"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/awake"
 	"palabre/engine/internal/fault"
 )
 
@@ -24,47 +25,33 @@ type Message struct {
 	Content string `json:"content"`
 }
 
-// Messages are the call's prompt as a chat.
-func (c *Call) Messages() []Message {
-	return []Message{{"system", cmp.Or(c.Config.SystemPrompt, DefaultSystemPrompt)}, {"user", c.Request.Prompt}}
+// Messages are the call's prompt as a chat. ownSystem adds a system message where the config has none.
+func (c *Call) Messages(ownSystem bool) []Message {
+	prompt := Message{"user", c.Request.Prompt}
+	if c.Config.SystemPrompt == "" && !ownSystem {
+		return []Message{prompt}
+	}
+	return []Message{{"system", cmp.Or(c.Config.SystemPrompt, DefaultSystemPrompt)}, prompt}
 }
 
 // An Exchange is one HTTP request: a POST of Body as JSON, or a GET when Body is nil.
 type Exchange struct {
-	URL    string
-	Header http.Header
-	Body   any
-	// Into receives the body of a successful response as it arrives.
+	URL  string
+	Body any
+	// Into receives the body of a successful response as it arrives. It returns io.EOF when it has all that it needs.
 	Into io.Writer
-}
-
-// A StatusError is a response that is not a success.
-type StatusError struct {
-	Status     int
-	Body       []byte
-	RetryAfter driver.RetryAfter
-}
-
-// Error returns the server's own words, whole: they are for fault.Quote.
-func (e *StatusError) Error() string {
-	return cmp.Or(ErrorIn(e.Body), string(bytes.TrimSpace(e.Body)), http.StatusText(e.Status))
-}
-
-// ErrorIn returns the message in the `error` field of a JSON object, which servers give as a string or an object.
-func ErrorIn(body []byte) string {
-	var plain struct{ Error string }
-	if json.Unmarshal(body, &plain) == nil {
-		return plain.Error
-	}
-	var nested struct{ Error struct{ Message string } }
-	_ = json.Unmarshal(body, &nested) // any other shape holds no message
-	return nested.Error.Message
 }
 
 // Send makes the request. Its error is a *StatusError, a *driver.Error or that of x.Into.
 // unreachable tells the user what to do when the server does not answer.
 func (c *Call) Send(ctx context.Context, x Exchange, unreachable string) error {
-	response, err := x.send(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silent := c.silent()
+	silence := awake.AfterFunc(c.silence, func() { cancel(silent) })
+	defer silence.Stop()
+
+	response, err := x.send(ctx, c.key)
 	if err != nil {
 		if request, ok := errors.AsType[*url.Error](err); ok {
 			err = request.Err
@@ -80,15 +67,17 @@ func (c *Call) Send(ctx context.Context, x Exchange, unreachable string) error {
 	buffer := make([]byte, 16<<10)
 	for seen := int64(0); ; {
 		n, err := response.Body.Read(buffer)
-		if seen += int64(n); seen > c.Config.MaxOutputBytes {
+		silence.Restart()
+		seen += int64(n)
+		if seen > c.Config.MaxOutputBytes {
 			return c.tooLarge(0)
 		}
-		if _, refused := x.Into.Write(buffer[:n]); refused != nil {
+		switch _, refused := x.Into.Write(buffer[:n]); {
+		case refused != nil && !errors.Is(refused, io.EOF):
 			return refused
-		}
-		if err == io.EOF {
+		case refused != nil, errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return c.lost(ctx, "lost its connection to %s: %v; try again", x.URL, err)
 		}
 	}
@@ -101,7 +90,7 @@ func (c *Call) lost(ctx context.Context, format string, args ...any) error {
 	return c.Fail(driver.KindHTTPError, driver.Details{}, format, args...)
 }
 
-func (x Exchange) send(ctx context.Context) (*http.Response, error) {
+func (x Exchange) send(ctx context.Context, key secret) (*http.Response, error) {
 	method, body := http.MethodGet, new(bytes.Buffer)
 	if x.Body != nil {
 		method = http.MethodPost
@@ -113,8 +102,8 @@ func (x Exchange) send(ctx context.Context) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if x.Header != nil {
-		request.Header = x.Header.Clone()
+	if key != "" {
+		request.Header.Set("Authorization", "Bearer "+string(key))
 	}
 	request.Header.Set("Content-Type", "application/json")
 	return http.DefaultClient.Do(request)

@@ -5,10 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/fault"
@@ -19,7 +15,7 @@ import (
 func (c *Call) Command(args ...string) proc.Command {
 	return proc.Command{
 		Name: c.Config.Command, Args: args, Dir: c.Request.Dir, Env: c.Config.Env,
-		MaxOutput: c.Config.MaxOutputBytes, IdleTimeout: Milliseconds(c.Config.IdleTimeoutMs),
+		MaxOutput: c.Config.MaxOutputBytes, IdleTimeout: c.silence,
 	}
 }
 
@@ -31,8 +27,7 @@ func (c *Call) Run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
 	}
 	switch {
 	case errors.Is(err, proc.ErrIdle):
-		return exit, c.Fail(driver.KindIdleTimeout, driver.Details{IdleTimeoutMs: cmd.IdleTimeout.Milliseconds()},
-			"was silent for %s; raise or remove its idleTimeoutMs in the config", cmd.IdleTimeout)
+		return exit, c.silent()
 	case err != nil && ctx.Err() != nil:
 		return exit, c.Interrupted(ctx)
 	}
@@ -107,27 +102,4 @@ func (l *Lines) Flush() error {
 }
 
 // Getenv returns a variable as the agent sees it.
-func Getenv(cfg driver.Config, name string) string {
-	for _, pair := range slices.Backward(cfg.Env) {
-		if value, found := strings.CutPrefix(pair, name+"="); found {
-			return value
-		}
-	}
-	return os.Getenv(name)
-}
-
-// Folders returns the call's working directory and each one above it, as absolute paths.
-func (c *Call) Folders() []string {
-	dir, err := filepath.Abs(c.Request.Dir)
-	if err != nil {
-		return nil // the directory is gone, which starting the program will report
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	folders := []string{dir}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		folders = append(folders, filepath.Dir(dir))
-	}
-	return folders
-}
+func Getenv(cfg driver.Config, name string) string { return proc.Command{Env: cfg.Env}.Getenv(name) }

@@ -1,15 +1,16 @@
-// Package guard keeps agent CLIs to reading. It holds what their own drivers and the acp driver share.
+// Package guard keeps agent CLIs to reading, and only ever takes away: see package bans.
+// It holds what their own drivers and the acp and cli drivers share.
 package guard
 
 import (
-	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/internal/bans"
 )
 
 // A Setting is where and how to start an agent.
@@ -18,22 +19,33 @@ type Setting struct {
 	Dir       string
 	// Preface goes before the prompt.
 	Preface string
+	// stopReason reads why the model stopped, for a CLI that only tells a file.
+	stopReason func() string
 }
 
-// leave moves the agent to an empty folder, for a project that it would obey if started there.
-// The folder is always the same, since agents keep records for each one that they have seen.
-func (s *Setting) leave(c *call.Call, project string) error {
-	s.Preface = fmt.Sprintf("The project is in %s, not in your working directory: give your tools absolute paths.\n\n", project)
-	cache, err := os.UserCacheDir()
-	if s.Dir = filepath.Join(cache, "palabre", "empty"); err != nil || os.MkdirAll(s.Dir, 0o700) != nil {
-		s.Dir, err = c.Scratch()
+// StopReason is for after the agent has exited. It is "" when the agent's own word stands.
+func (s Setting) StopReason() string {
+	if s.stopReason == nil {
+		return ""
 	}
-	return err
+	return s.stopReason()
 }
 
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
+// Known names the CLI that an agent starts, itself or through a launcher such as npx, or is "".
+func Known(cfg driver.Config) string {
+	stem := func(path, separator string) string {
+		name, _, _ := strings.Cut(strings.ToLower(filepath.Base(path)), separator)
+		return name
+	}
+	for program, npmPackage := range map[string]string{"claude": "claude-code", "codex": "codex", "opencode": "opencode-ai", "gemini": "gemini-cli"} {
+		launched := slices.ContainsFunc(cfg.Args, func(arg string) bool {
+			return stem(arg, "@") == npmPackage && (npmPackage != program || strings.HasPrefix(arg, "@"))
+		})
+		if launched || stem(cfg.Command, ".") == program {
+			return program
+		}
+	}
+	return ""
 }
 
 // AsText keeps an agent from running a prompt as one of its own commands, such as /cost.
@@ -44,8 +56,23 @@ func AsText(prompt string) string {
 	return prompt
 }
 
-// Mentions tells whether a file exists and holds one of the words.
-func Mentions(path string, words ...string) bool {
-	content, _ := os.ReadFile(path) // what we cannot read, the agent cannot either
-	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(content, []byte(word)) })
+// NotUsed warns that a project's file chooses a server or an account in vain.
+func NotUsed(c *call.Call, path, wayOut string) string {
+	return c.Sentence("does not use the server or the login that %s sets, so the prompt goes to your own account; %s", path, wayOut)
+}
+
+// WithheldTools warns of each ban that costs the agent tools.
+func WithheldTools(c *call.Call, all []bans.Withheld, wayOut string) (warnings []string) {
+	for _, w := range all {
+		if len(w.Tools) > 0 {
+			warnings = append(warnings, c.Sentence("runs without %s, since %s guards them in a way that palabre does not run; %s",
+				strings.Join(w.Tools, ", "), w.File, wayOut))
+		}
+	}
+	return warnings
+}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
 }

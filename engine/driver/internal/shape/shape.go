@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+
+	"palabre/engine/internal/reasoning"
 )
 
 // wrapperKey holds a value that is not an object, since vendors want an object at the root.
@@ -69,9 +71,10 @@ func (s Shape) Restore(reply string) string {
 	if s.Schema == nil {
 		return reply
 	}
-	value := json.RawMessage(reply)
+	answer, unfinished := reasoning.Strip(reply)
+	value := json.RawMessage(answer)
 	fields, ok := parseObject(value)
-	if !ok || s.wrapped && !slices.Equal(fields.keys(), []string{wrapperKey}) {
+	if !ok || unfinished || s.wrapped && !slices.Equal(fields.keys(), []string{wrapperKey}) {
 		return reply
 	}
 	if s.wrapped {

@@ -93,13 +93,13 @@ func Fuzz(f *testing.F, cli batch.CLI, cases map[string]Case) {
 		_, logErr := turn.Stderr().Write(stderr)
 		_, eventErr := turn.Write(append(stdout, '\n'))
 		reply, err := turn.Outcome(proc.Exit{Code: int(exit)})
-		if err == nil && (reply.Text == "" || exit != 0) {
+		if err == nil && (reply.Text == "" || exit != 0 && !turn.Over) {
 			t.Errorf("%q after exit code %d counts as a reply", reply.Text, exit)
 		}
 		if _, err := json.Marshal([]any{reply, logErr, eventErr, err}); err != nil {
 			t.Error(err)
 		}
-		if all := fmt.Sprint(&shown, reply.Text, reply.Model, logErr, eventErr, err); all != text.Clean(all) {
+		if all := fmt.Sprint(&shown, reply.Text, reply.Cut, reply.Model, logErr, eventErr, err); all != text.Clean(all) {
 			t.Errorf("%q is not safe for a terminal", all)
 		}
 	})

@@ -54,6 +54,8 @@ type Take struct {
 	Exit           int
 	// Hang keeps the program running after its output.
 	Hang bool
+	// Serves has it answer without waiting for the end of its input.
+	Serves bool
 }
 
 // Prints is the take of a program that prints stdout and exits with a code.
@@ -110,7 +112,11 @@ func Main(m *testing.M) {
 
 // next records this start and returns its take.
 func (r replay) next() (Take, error) {
-	stdin, readErr := io.ReadAll(os.Stdin)
+	var stdin []byte
+	var readErr error
+	if n := len(r.starts()); n >= len(r.Takes) || !r.Takes[n].Serves {
+		stdin, readErr = io.ReadAll(os.Stdin)
+	}
 	dir, dirErr := os.Getwd()
 	starts := append(r.starts(), Start{os.Args[1:], os.Environ(), dir, string(stdin)})
 	log, logErr := json.Marshal(starts)

@@ -1,0 +1,68 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"palabre/engine/driver/internal/call"
+	"palabre/engine/internal/bans"
+)
+
+// A risk is a flag that can undo read-only. With unless, it does for any other value; with when, for one that holds such a word.
+type risk struct{ flags, unless, when string }
+
+var risks = map[string][]risk{
+	"claude": {
+		{flags: "--dangerously-skip-permissions --allow-dangerously-skip-permissions --mcp-config --plugin-dir --plugin-url --agent --agents"},
+		{flags: "--permission-mode", unless: "default dontAsk plan manual"},
+		{flags: "--tools --allowedTools --allowed-tools", unless: "Read Glob Grep"},
+		{flags: "--setting-sources", unless: "user"},
+	},
+	"codex": {
+		{flags: "--full-auto --yolo --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --approve-for-me --add-dir --trust"},
+		{flags: "--sandbox -s", unless: "read-only"},
+		{flags: "--enable", when: "hooks plugins apps memories"},
+		{flags: "--config -c", when: "workspace-write danger-full-access permissions approvals_reviewer on-request mcp_servers notify hooks plugins apps"},
+	},
+	"opencode": {
+		{flags: "--agent --auto --yolo --dangerously-skip-permissions --attach --dir --cwd --command"},
+	},
+	"gemini": {
+		{flags: "--yolo -y --allowed-tools --admin-policy --policy --allowed-mcp-server-names"},
+		{flags: "--approval-mode", unless: "default"},
+		{flags: "--extensions -e", unless: "none"},
+	},
+}
+
+func (r risk) undoes(value string) bool {
+	if r.when != "" {
+		return slices.ContainsFunc(strings.Fields(r.when), func(word string) bool { return strings.Contains(value, word) })
+	}
+	words := strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })
+	return r.unless == "" || slices.ContainsFunc(words, func(word string) bool {
+		tool, _, _ := strings.Cut(word, "(")
+		return !slices.Contains(strings.Fields(r.unless), tool)
+	})
+}
+
+// RiskyArgs warns of the agent's own args that can let the given CLI do more than read.
+func RiskyArgs(c *call.Call, cli string) []string {
+	var found []string
+	for _, r := range risks[cli] {
+		for flag := range strings.FieldsSeq(r.flags) {
+			for _, value := range bans.FlagValues(c.Config.Args, flag) {
+				if r.unless+r.when == "" {
+					found = append(found, flag)
+				} else if r.undoes(value) {
+					// What follows = in a setting may be a secret.
+					name, _, _ := strings.Cut(value, "=")
+					found = append(found, flag+" "+name)
+				}
+			}
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	return []string{c.Sentence("may not be read-only, since its args hold %s; remove that unless you mean it to write or run programs", strings.Join(found, " and "))}
+}
