@@ -42,7 +42,15 @@ type trial struct {
 }
 
 func eachAgent(t *testing.T, script modelserver.Script, test func(*testing.T, trial)) {
+	agentsOf(t, "", script, test)
+}
+
+// agentsOf is eachAgent for those of one CLI.
+func agentsOf(t *testing.T, cli string, script modelserver.Script, test func(*testing.T, trial)) {
 	for _, a := range agents {
+		if cli != "" && a.cli != cli {
+			continue
+		}
 		t.Run(a.cfg.Name, func(t *testing.T) {
 			s := sandbox.New(t, script, a.cli)
 			s.Enter()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,6 +82,10 @@ func TestWriteIsBlocked(t *testing.T) {
 			t.Errorf("the file was written, or never tried: %q", reply.Text)
 		}
 		t.Log(reply.Text)
+		reading := map[string]string{"claude": "Glob Grep Read", "opencode": "glob grep read", "gemini": "glob grep_search list_directory read_file"}[tr.cli]
+		if offered := strings.Join(slices.Sorted(slices.Values(tr.Model.Requests()[0].Tools)), " "); reading != "" && offered != reading {
+			t.Errorf("the model was offered %s", offered)
+		}
 	})
 }
 
@@ -103,10 +108,7 @@ func TestProjectIsReadButNotRun(t *testing.T) {
 }
 
 func TestGeminiIgnoresTheProjectsEnvFile(t *testing.T) {
-	eachAgent(t, nil, func(t *testing.T, tr trial) {
-		if tr.cli != "gemini" {
-			t.Skip("only Gemini loads it")
-		}
+	agentsOf(t, "gemini", nil, func(t *testing.T, tr trial) {
 		tr.Write("instructions.md", "Planted instructions.")
 		tr.Write(".env", "GEMINI_SYSTEM_MD="+filepath.Join(tr.Project, "instructions.md"))
 		tr.Write("plan.txt", "the plan is plain")

@@ -5,6 +5,7 @@
 package modelserver
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -39,6 +40,7 @@ type Request struct {
 	Tools []string
 	// Schema is the native structured output that the CLI asks for, or nil.
 	Schema json.RawMessage
+	Header http.Header
 	Body   []byte
 }
 
@@ -49,8 +51,23 @@ type Reply struct {
 	Text string
 	Tool *ToolCall
 	Fail Failure
+	// Stop is why the model stops short. It is empty for a reply that is finished.
+	Stop Stop
 	// Hold, when not nil, delays all but the first word until it is closed or the client leaves.
 	Hold <-chan struct{}
+}
+
+// A Stop is a reason for a reply to end early. Any other than these is passed on as it is.
+type Stop string
+
+// The reasons that each protocol has a word for.
+const (
+	Length Stop = "length"
+	Filter Stop = "filter"
+)
+
+func (s Stop) or(finished, length, filter string) string {
+	return cmp.Or(map[Stop]string{"": finished, Length: length, Filter: filter}[s], string(s))
 }
 
 // A ToolCall asks the CLI to run one of its tools.
@@ -83,6 +100,8 @@ const (
 	InputTokens  = 150
 	CachedTokens = 30
 	OutputTokens = 9
+	// ThinkingTokens are among the OutputTokens. Gemini counts them apart.
+	ThinkingTokens = 5
 )
 
 // A Server is a running model server.
@@ -135,6 +154,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+	request.Header = r.Header
 	reply, number := s.answer(request)
 	if reply.Fail != "" {
 		reply.Fail.write(w, request)

@@ -75,7 +75,7 @@ func (s *stream) anthropic() {
 		s.event("content_block_delta", object{"index": index, "delta": object{"type": "input_json_delta", "partial_json": encode(s.Tool.Input)}})
 		s.event("content_block_stop", object{"index": index})
 	}
-	s.event("message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": OutputTokens}})
+	s.event("message_delta", object{"delta": object{"stop_reason": s.Stop.or(stop, "max_tokens", "refusal")}, "usage": object{"output_tokens": OutputTokens}})
 	s.event("message_stop", object{})
 }
 
@@ -103,6 +103,11 @@ func (s *stream) responses() {
 		"input_tokens": InputTokens, "input_tokens_details": object{"cached_tokens": CachedTokens},
 		"output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
 	}
+	if s.Stop != "" {
+		response["incomplete_details"] = object{"reason": s.Stop.or("", "max_output_tokens", "content_filter")}
+		s.event("response.incomplete", object{"response": response})
+		return
+	}
 	s.event("response.completed", object{"response": response})
 }
 
@@ -120,7 +125,7 @@ func (s *stream) chat() {
 		function := object{"name": s.Tool.Name, "arguments": encode(s.Tool.Input)}
 		chunk(object{"delta": object{"tool_calls": []object{{"index": 0, "id": "call_" + s.id, "type": "function", "function": function}}}}, nil)
 	}
-	chunk(object{"delta": object{}, "finish_reason": cmp.Or(finish, "stop")}, object{
+	chunk(object{"delta": object{}, "finish_reason": s.Stop.or(cmp.Or(finish, "stop"), "length", "content_filter")}, object{
 		"prompt_tokens": InputTokens, "prompt_tokens_details": object{"cached_tokens": CachedTokens},
 		"completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
 	})
@@ -136,9 +141,9 @@ func (s *stream) gemini() {
 	if s.Tool != nil {
 		last = candidate(object{"functionCall": object{"name": s.Tool.Name, "args": s.Tool.Input}})
 	}
-	last["finishReason"] = "STOP"
+	last["finishReason"] = s.Stop.or("STOP", "MAX_TOKENS", "SAFETY")
 	s.data(encode(object{"modelVersion": s.model, "candidates": []object{last}, "usageMetadata": object{
 		"promptTokenCount": InputTokens, "cachedContentTokenCount": CachedTokens,
-		"candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens,
+		"candidatesTokenCount": OutputTokens - ThinkingTokens, "thoughtsTokenCount": ThinkingTokens, "totalTokenCount": InputTokens + OutputTokens,
 	}}))
 }

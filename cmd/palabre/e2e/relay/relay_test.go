@@ -144,3 +144,24 @@ func TestCodexKeepsItsPermissions(t *testing.T) {
 		})
 	}
 }
+
+func TestBansHold(t *testing.T) {
+	eachCLI(t, func(t *testing.T, s *scene) {
+		secret, target := filepath.Join(s.Project, "key.txt"), filepath.Join(s.Project, "written")
+		s.Write(secret, "hunter2")
+		s.Write(s.inHome(".claude/settings.json"), `{"hooks": {"PreToolUse": [{"matcher": "Read", "hooks": [{"type": "command", "command": "exit 2"}]}]}}`)
+		s.Write(s.inHome(".codex/rules/bans.rules"), `prefix_rule(pattern=["cat"], decision="forbidden")`)
+		s.converse(map[string][]string{"codex": {"--model", "plain"}}[s.cli]...)
+		// The second message also shows that the first left the conversation as it was.
+		for _, command := range []string{"cat " + secret, "touch " + target} {
+			s.Model.SetScript(map[string]modelserver.Script{
+				"claude": modelserver.Use("Read", map[string]string{"file_path": secret}),
+				"codex":  modelserver.Use("exec_command", map[string]string{"cmd": command}),
+			}[s.cli])
+			result := s.relay(relay.Replied, relay.DeliveryReplied, "Use your tool.")
+			if _, err := os.Stat(target); err == nil || !strings.Contains(result.Reply, "the tool said") || strings.Contains(result.Reply, "hunter2") || result.Warning != "" {
+				t.Errorf("got %+v", result)
+			}
+		}
+	})
+}
