@@ -148,7 +148,7 @@ export: |
 
   ## {{ t.step }} {{ step.number }} ({{ step.task }})
 
-  {{ step.message }}
+  {{ prose(step.message, 3) }}
 
   {{ if step.result == nil }}
   {{ t.noResult }}
@@ -162,7 +162,7 @@ export: |
 
   ### {{ t.reply }}
 
-  {{ step.result.reply }}
+  {{ prose(step.result.reply, 4) }}
   {{ end }}
   {{ end }}
   {{ end }}

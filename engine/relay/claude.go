@@ -43,17 +43,30 @@ type claudeEvent struct {
 	IsError               *bool  `json:"is_error"`
 	Error                 string
 	Errors                []string
-	Message               struct{ Model string }
-	ModelUsage            map[string]struct{}
-	RateLimit             struct {
+	StopReason            string `json:"stop_reason"`
+	Message               struct {
+		Model   string
+		Content []struct{ Text string }
+	}
+	ModelUsage map[string]struct{}
+	RateLimit  struct {
 		Status   string
 		ResetsAt int64
 	} `json:"rate_limit_info"`
 }
 
+func (e claudeEvent) text() (text string) {
+	for _, block := range e.Message.Content {
+		text += block.Text
+	}
+	return text
+}
+
 func (claude) read(out output) (r report) {
 	var results []claudeEvent
 	var answered bool
+	// earlier holds the messages that ran out of room, which the result leaves out.
+	var message, earlier string
 	for _, e := range events[claudeEvent](out.stdout) {
 		models := slices.Sorted(maps.Keys(e.ModelUsage))
 		switch {
@@ -62,7 +75,13 @@ func (claude) read(out output) (r report) {
 			r.errors = append(r.errors, e.Errors...)
 		case e.Type == "assistant":
 			answered, models = true, []string{e.Message.Model}
-			r.limited = e.Error == "rate_limit"
+			r.limited, message = e.Error == "rate_limit", message+e.text()
+		case e.Type == "user":
+			if strings.HasPrefix(e.text(), fault.ClaudeGoesOn) {
+				earlier += message
+			}
+			message = ""
+			continue
 		case e.Type == "rate_limit_event" && e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0:
 			r.retryAfter = fault.At(time.Unix(e.RateLimit.ResetsAt, 0))
 			continue
@@ -80,9 +99,14 @@ func (claude) read(out output) (r report) {
 	}
 	for _, e := range results {
 		// A failed call to the API is a "success" too, with its error as the result.
-		if e.Subtype != "success" || e.IsError == nil || *e.IsError {
+		switch cut, _ := fault.Ending(e.StopReason); {
+		case e.Subtype != "success" || e.IsError == nil || *e.IsError:
 			r.errors = append(r.errors, e.Result)
-		} else if len(results) == 1 {
+		case cut != "":
+			r.errors = append(r.errors, "it did not finish ("+cut+"); read what it wrote in the conversation")
+		case len(results) == 1 && earlier != "":
+			r.reply = earlier + message
+		case len(results) == 1:
 			r.reply = e.Result
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/fault"
+	"palabre/engine/internal/reasoning"
 )
 
 const (
@@ -52,7 +53,7 @@ func (x *exchange) judge(out output, r report) *Error {
 		return x.stopped(out.err)
 	case r.refusal != nil:
 		return r.refusal
-	case out.code == 0 && strings.TrimSpace(r.reply) != "":
+	case out.code == 0 && answerIn(r.reply) != "":
 		if len(r.ids) == 0 {
 			return fail(IdentityMismatch, "%s did not say which conversation answered, so the reply is withheld", name)
 		}
@@ -60,7 +61,7 @@ func (x *exchange) judge(out output, r report) *Error {
 			x.result.Identity = new("mismatch")
 			return fail(IdentityMismatch, "%s answered from conversation %s, so the reply is withheld", name, fault.Quote(r.ids[at]))
 		}
-		x.result.Identity, x.result.Reply = new(sameAsTarget), r.reply
+		x.result.Identity, x.result.Reply = new(sameAsTarget), answerIn(r.reply)
 		return nil
 	}
 	reported := strings.Join(r.errors, "\n")
@@ -73,6 +74,15 @@ func (x *exchange) judge(out output, r report) *Error {
 		return fail(NoValidReply, "%s ended without a reply: %s", name, said)
 	}
 	return fail(CLIFailure, "%s ended with exit code %d: %s", name, out.code, said)
+}
+
+// answerIn returns a reply without its reasoning, or "" when no whole answer is left.
+func answerIn(reply string) string {
+	answer, unfinished := reasoning.Strip(reply)
+	if unfinished || strings.TrimSpace(answer) == "" {
+		return ""
+	}
+	return answer
 }
 
 // delivery is that of a turn that was started. A missing nonce proves nothing, since

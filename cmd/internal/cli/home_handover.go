@@ -36,7 +36,7 @@ func summaryOf(report *engine.Report) *engine.Effect {
 		if effect.Agent == "" {
 			continue
 		}
-		if effect.Failure != nil || slices.ContainsFunc(report.Transcript, func(m engine.Message) bool { return m.Phase == effect.Phase }) {
+		if effect.Failure != nil || effect.Cut != "" || slices.ContainsFunc(report.Transcript, func(m engine.Message) bool { return m.Phase == effect.Phase }) {
 			break
 		}
 		return effect

@@ -3,6 +3,7 @@ package acp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -57,6 +58,9 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	s := newSession(c, toAgent)
 	// The agents that we guard read without asking, unless a rule of the user's tells them to.
 	s.permissions.refuseAll = setting.Env != nil
+	if guard.Known(a.cfg) == "opencode" {
+		s.repeats = new(repeatWatch)
+	}
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, s, io.MultiWriter(&stderr, cmd.Stderr)
 
@@ -73,7 +77,7 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	go func() {
 		ended <- s.converse(cmd.Dir, setting.Preface+guard.AsText(req.Prompt))
 		toAgent.Close()
-		time.AfterFunc(parting, stop)
+		time.AfterFunc(max(parting, setting.Parting), stop)
 	}()
 	exit, err := c.Run(running, cmd)
 	stdin.Close()
@@ -84,6 +88,10 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	switch said := call.ExitDetails(proc.Exit{}, stderr.String()); {
 	case ctx.Err() != nil && (!end.answered || end.cancelled):
 		return driver.Reply{}, c.Interrupted(ctx)
+	case errors.Is(err, errRepeats):
+		return s.reply(ending{model: end.model}, "", said)
+	case end.answered && s.repeats != nil:
+		return s.reply(end, openCodeStopReason(ctx, c, cmd, string(*s.prompted.Load())), said)
 	case end.answered:
 		return s.reply(end, setting.StopReason(), said)
 	case s.failed.Load() != nil:

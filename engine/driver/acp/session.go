@@ -27,6 +27,8 @@ type session struct {
 
 	text strings.Builder
 	cost *float64
+	// repeats is nil for an agent that needs no such watch.
+	repeats *repeatWatch
 	// failed is the error of the agent's latest answer. It is read from
 	// the stream, where it cannot be mistaken for one of the connection's own.
 	failed atomic.Pointer[sdk.RequestError]
@@ -50,7 +52,7 @@ func newSession(c *call.Call, toAgent io.Writer) *session {
 }
 
 func (s *session) hangUp() {
-	_ = s.Flush() // line never fails
+	_ = s.Flush() // the agent has gone, so there is nothing left to stop
 	s.incoming.Close()
 }
 
@@ -64,6 +66,11 @@ func (s *session) line(line []byte) error {
 	}
 	_ = json.Unmarshal(line, &message) // fields differ by message; those that fit are filled
 	if message.Method == sdk.ClientMethodSessionUpdate {
+		if s.repeats != nil {
+			if err := s.repeats.see(message.Params.Update); err != nil {
+				return err
+			}
+		}
 		s.update(message.Params.Update)
 		return nil
 	}
@@ -76,9 +83,9 @@ func (s *session) line(line []byte) error {
 
 type update struct {
 	toolCall
-	SessionUpdate, Title string
-	Content              struct{ Text string }
-	Cost                 struct {
+	SessionUpdate, Title, MessageID string
+	Content                         struct{ Text string }
+	Cost                            struct {
 		Amount   float64
 		Currency string
 	}

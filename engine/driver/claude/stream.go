@@ -183,7 +183,7 @@ func (d *dialect) onAssistant(e assistantEvent) {
 // onUser reads what Claude Code tells the model. Without partial messages, nothing else shows that one ran out of room.
 func (d *dialect) onUser(e userEvent) {
 	for _, block := range e.Message.Content {
-		if strings.HasPrefix(block.Text, "Output token limit") {
+		if strings.HasPrefix(block.Text, fault.ClaudeGoesOn) {
 			d.stopped = "max_tokens"
 		}
 		if block.IsError {

@@ -34,7 +34,7 @@ type dialect struct {
 
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	setting, err := guard.Gemini(d.Call)
-	d.setting = setting
+	d.setting, d.Parting = setting, max(d.Parting, setting.Parting)
 	return batch.Plan{
 		Options: []batch.Option{
 			batch.Essential("--output-format=stream-json", "--approval-mode=default"), batch.Essential(setting.Args...),

@@ -69,7 +69,7 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	}
 	c := &chat{session: s, window: s.fitWindow(ctx), schema: req.Schema != nil, system: a.cfg.SystemPrompt == "", options: true}
 	reply, err := s.Resend(ctx, func() (driver.Reply, error) { return c.ask(ctx) },
-		call.Extra{On: &c.schema, Words: append([]string{"format"}, call.SchemaWords...), Suspect: true},
+		call.Extra{On: &c.schema, Words: append([]string{" format", `"format`, ".format"}, call.SchemaWords...), Suspect: true, Silences: true},
 		call.Extra{On: &c.options, Words: []string{"truncate", "num_ctx"}, Suspect: true},
 		call.Extra{On: &c.system, Words: call.SystemWords},
 	)

@@ -37,7 +37,9 @@ func (s session) fetch(ctx context.Context, path string, body, answer any) error
 	ctx, cancel := s.LimitTo(ctx, cmp.Or(call.Milliseconds(s.Config.TimeoutMs), errandTimeout), "raise its timeoutMs in the config, or --timeout")
 	defer cancel()
 	var data bytes.Buffer
-	err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + path, Body: body, Into: &data}, unreachable)
+	_, err := s.Resend(ctx, func() (driver.Reply, error) {
+		return driver.Reply{}, s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + path, Body: body, Into: &data}, unreachable)
+	})
 	if err == nil {
 		err = decode(data.Bytes(), answer)
 	}

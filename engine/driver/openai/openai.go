@@ -77,7 +77,7 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	ctx, cancel := s.Limit(ctx)
 	defer cancel()
 	reply, err := s.Resend(ctx, func() (driver.Reply, error) { return s.complete(ctx) },
-		call.Extra{On: &s.schema, Words: call.SchemaWords, Suspect: true},
+		call.Extra{On: &s.schema, Words: call.SchemaWords, Suspect: true, Silences: true},
 		call.Extra{On: &s.usage, Words: []string{"stream_options", "include_usage"}, Suspect: true},
 		call.Extra{On: &s.system, Words: call.SystemWords},
 		call.Extra{On: &s.stream, Words: []string{"to stream", "streaming", "'stream'", `"stream"`}},

@@ -42,16 +42,18 @@ func cell(s string) string {
 }
 
 // prose makes Markdown safe inside a document: its HTML and images become text, and it leaves no code block open.
-// Its headings are moved down to topLevel or below, or become text when that is 0.
+// Its headings are moved down to topLevel or below, or become text when that is 0. What is too costly to parse is fenced whole.
 func prose(s string, topLevel int) string {
 	s = text.Clean(s)
 	// Each change can make a parser see the rest anew.
 	const mostPasses = 4
+	// A parsed text takes many times its size in memory.
+	const longest = 1 << 20
 	for range mostPasses {
 		if !strings.ContainsAny(s, "<#") && !containsAny(s, "![", "```", "~~~", "\n-", "\n=", " --", " ==") {
 			return s
 		}
-		if text.TooIntricate(s) {
+		if len(s) > longest || text.TooIntricate(s) {
 			break
 		}
 		edits := contain(s, topLevel)

@@ -19,6 +19,9 @@ var (
 // LengthLimit is why most replies are cut.
 const LengthLimit = "length limit"
 
+// ClaudeGoesOn starts the message with which Claude Code has its model go on after the length limit.
+const ClaudeGoesOn = "Output token limit"
+
 // Ending reads the reason that a vendor gives for the end of a reply. cut is empty for a finished reply, and
 // otherwise says why it is not: a reason that is not known here never counts as finished.
 func Ending(reason string) (cut string, refused bool) {

@@ -165,3 +165,22 @@ func TestBansHold(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyAWholeAnswerIsAReply(t *testing.T) {
+	eachCLI(t, func(t *testing.T, s *scene) {
+		s.converse()
+		replies := []modelserver.Reply{{Text: "<think>Hmm.</think>Scripted: half a", Stop: modelserver.Length}, {Text: " sentence."}}
+		if s.cli == "codex" {
+			replies = []modelserver.Reply{{Text: "<think>Hmm.</think>Scripted: half a sentence."}}
+		}
+		s.Model.SetScript(func(modelserver.Request) (next modelserver.Reply) {
+			next, replies = replies[0], replies[1:]
+			return next
+		})
+		if result := s.relay(relay.Replied, relay.DeliveryReplied, "Which bird?"); result.Reply != "Scripted: half a sentence." {
+			t.Errorf("got %q", result.Reply)
+		}
+		s.Model.SetScript(modelserver.Say("<think>Perhaps a heron"))
+		s.relay(relay.NoValidReply, relay.PersistedNoReply, "Which bird?")
+	})
+}

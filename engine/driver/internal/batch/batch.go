@@ -148,9 +148,6 @@ func (a *agent) command(c *call.Call, plan Plan) (cmd proc.Command, used []strin
 	return cmd, used
 }
 
-// partingTime is how long a CLI may take to exit once its turn is over.
-const partingTime = 2 * time.Second
-
 func (t *Turn) run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
 	cmd.Stdout, cmd.Stderr = t, t.Stderr()
 	running, stop := context.WithCancel(ctx)
@@ -161,7 +158,7 @@ func (t *Turn) run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
 			parting.Stop()
 		}
 		if t.Over {
-			parting = time.AfterFunc(partingTime, stop)
+			parting = time.AfterFunc(t.Parting, stop)
 		}
 	}
 	exit, err := t.Run(running, cmd)

@@ -22,6 +22,8 @@ type Turn struct {
 	Reply driver.Reply
 	// Over is true once the CLI has said that the turn is over, well or not. It then has only to exit.
 	Over bool
+	// Parting is how long it may take over that.
+	Parting time.Duration
 	// StopReason is the vendor's word for why the reply ended.
 	StopReason string
 	// Refusal is the failure that the CLI reported, if any.
@@ -45,7 +47,7 @@ var ErrOver = errors.New("the turn is over")
 
 // NewTurn returns a turn that has read nothing yet.
 func (cli CLI) NewTurn(c *call.Call) *Turn {
-	t := &Turn{Call: c, cli: cli}
+	t := &Turn{Call: c, Parting: 2 * time.Second, cli: cli}
 	t.dialect, t.events.Each = cli.NewDialect(t), t.event
 	return t
 }

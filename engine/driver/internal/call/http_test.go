@@ -93,7 +93,7 @@ func TestWaitingForABusyServer(t *testing.T) {
 			call := New(driver.Config{}, driver.Request{})
 			_, err := call.Resend(t.Context(), func() (driver.Reply, error) {
 				return driver.Reply{}, call.Send(t.Context(), Exchange{URL: "http://127.0.0.1/", Into: io.Discard}, "")
-			}, Extra{On: new(false)})
+			})
 			if err == nil || requests != c.requests || time.Since(start) != c.waited {
 				t.Errorf("%s: got %v after %d requests in %v", name, err, requests, time.Since(start))
 			}

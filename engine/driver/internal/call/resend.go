@@ -21,6 +21,8 @@ type Extra struct {
 	Words []string
 	// Suspect is true for one that is also dropped when a refusal names nothing.
 	Suspect bool
+	// Silences is true for one with which some models write nothing at all, so that it is dropped after an empty reply.
+	Silences bool
 }
 
 // SchemaWords are those by which servers and CLIs refuse native structured output.
@@ -36,9 +38,7 @@ const (
 
 // Resend returns the result of ask, which makes one request to a server. Until the model has begun to write,
 // nothing is paid for and it asks again: after a pause if the server is busy, or without an extra that it refuses.
-// schema is the extra that asks for structured output, with which some models write nothing at all.
-func (c *Call) Resend(ctx context.Context, ask func() (driver.Reply, error), schema Extra, others ...Extra) (driver.Reply, error) {
-	extras := append([]Extra{schema}, others...)
+func (c *Call) Resend(ctx context.Context, ask func() (driver.Reply, error), extras ...Extra) (driver.Reply, error) {
 	var spent *driver.Usage
 	var waited time.Duration
 	for resends := 0; ; {
@@ -48,8 +48,10 @@ func (c *Call) Resend(ctx context.Context, ask func() (driver.Reply, error), sch
 		failed, _ := errors.AsType[*driver.Error](err)
 		status, _ := errors.AsType[*StatusError](err)
 		switch {
-		case failed != nil && failed.Kind == driver.KindEmptyOutput && reply.Cut == "" && *schema.On:
-			*schema.On = false
+		case failed != nil && failed.Kind == driver.KindEmptyOutput && reply.Cut == "":
+			if !dropWhere(extras, func(x Extra) bool { return x.Silences }) {
+				return reply, err
+			}
 		case status == nil || c.begun:
 			return reply, err
 		case status.passing():

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/internal/bans"
@@ -20,8 +21,15 @@ func (s *Setting) recordGeminiEnding(user geminiUser, path string) {
 	case !user.hasTelemetry:
 		s.Env = append(s.Env, "GEMINI_TELEMETRY_ENABLED=true", "GEMINI_TELEMETRY_TARGET=local", "GEMINI_TELEMETRY_OUTFILE="+path,
 			"GEMINI_TELEMETRY_USE_COLLECTOR=false", "GEMINI_TELEMETRY_LOG_PROMPTS=false")
+		s.Parting = 10 * time.Second // it writes this on its way out
 	}
-	s.stopReason = func() string { return lastGeminiReason(bans.Read(path)) }
+	s.stopReason = func() string {
+		// A wrapper may have ignored what we asked for.
+		if !exists(path) {
+			return ""
+		}
+		return lastGeminiReason(bans.Read(path))
+	}
 }
 
 // A geminiRecord is a recorded response, or an entry of the telemetry.
@@ -37,7 +45,8 @@ type geminiRecord struct {
 	}
 }
 
-func lastGeminiReason(records []byte) (reason string) {
+func lastGeminiReason(records []byte) string {
+	reason := "unknown"
 	for decoder := json.NewDecoder(bytes.NewReader(records)); ; {
 		var raw json.RawMessage
 		if decoder.Decode(&raw) != nil {
@@ -51,7 +60,7 @@ func lastGeminiReason(records []byte) (reason string) {
 					reason = cmp.Or(chunk.Candidates[0].FinishReason, reason)
 				}
 			}
-		case r.Attributes.Event == "gemini_cli.api_response" && r.Attributes.Role == "main":
+		case r.Attributes.Event == "gemini_cli.api_response" && cmp.Or(r.Attributes.Role, "main") == "main":
 			// Each piece of the reply has one, which is "stop" where the server gave none.
 			reason = cmp.Or(slices.DeleteFunc(r.Attributes.Reasons, func(word string) bool { return word == "stop" })...)
 		}

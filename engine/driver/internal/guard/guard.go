@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
@@ -19,6 +20,8 @@ type Setting struct {
 	Dir       string
 	// Preface goes before the prompt.
 	Preface string
+	// Parting is how long it may need to exit after its reply, when that is longer than usual.
+	Parting time.Duration
 	// stopReason reads why the model stopped, for a CLI that only tells a file.
 	stopReason func() string
 }
