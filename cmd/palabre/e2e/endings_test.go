@@ -30,7 +30,8 @@ func TestHalfAReplyIsNeverWhole(t *testing.T) {
 				} else if err != nil || reply.Cut == "" || !strings.HasPrefix(reply.Text, half) {
 					t.Errorf("got %.300s, %v", describe(reply), err)
 				}
-				if calls := len(tr.Model.Requests()); calls > 4 {
+				// Left alone, OpenCode makes a thousand. This server answers a few in the time that it takes to stop it.
+				if calls := len(tr.Model.Requests()); calls > 50 {
 					t.Errorf("it cost %d calls", calls)
 				}
 			})

@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/jsonc"
 
 	"palabre/engine/internal/proc"
+	"palabre/engine/text"
 )
 
 // Withheld is tools that an agent does not get, since File guards them in a way that cannot be carried over.
@@ -37,7 +38,8 @@ func Read(path string) []byte {
 
 // ReadJSON reads a file of JSON, which may have comments. What is missing or of another type stays empty.
 func ReadJSON[T any](path string) (settings T) {
-	_ = json.Unmarshal(jsonc.ToJSON(Read(path)), &settings)
+	content, _ := text.Decode(Read(path)) // what is not text holds no settings
+	_ = json.Unmarshal(jsonc.ToJSON([]byte(content)), &settings)
 	return settings
 }
 

@@ -50,7 +50,7 @@ func prose(s string, topLevel int) string {
 	// A parsed text takes many times its size in memory.
 	const longest = 1 << 20
 	for range mostPasses {
-		if !strings.ContainsAny(s, "<#") && !containsAny(s, "![", "```", "~~~", "\n-", "\n=", " --", " ==") {
+		if isPlain(s) {
 			return s
 		}
 		if len(s) > longest || text.TooIntricate(s) {
@@ -65,8 +65,14 @@ func prose(s string, topLevel int) string {
 	return fence(s)
 }
 
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+// isPlain spares the parser a text that can hold no tag, image, heading or fence.
+func isPlain(s string) bool {
+	for line := range strings.Lines(s) {
+		if rest := strings.Trim(line, " \t\n>"); rest != "" && strings.Trim(rest, "-=") == "" {
+			return false
+		}
+	}
+	return !slices.ContainsFunc([]string{"<", "#", "![", "```", "~~~"}, func(mark string) bool { return strings.Contains(s, mark) })
 }
 
 // An edit puts text in place of length bytes.
@@ -154,18 +160,32 @@ func lowerHeadings(s string, headings []*ast.Heading, topLevel int) (edits []edi
 		shift = max(shift, min(topLevel, deepest)-h.Level)
 	}
 	for _, h := range headings {
-		marks := h.Pos() + max(strings.IndexByte(s[h.Pos():], '#'), 0)
-		underlined := h.Lines().Len() > 0 && (s[marks] != '#' || h.Lines().At(0).Start <= marks)
-		switch {
+		switch at, underlined := markOf(s, h); {
 		case underlined:
-			last := h.Lines().At(h.Lines().Len() - 1)
-			below := last.Start + strings.IndexByte(s[last.Start:], '\n')
-			edits = append(edits, edit{below + strings.IndexAny(s[below:], "-="), 0, `\`})
+			edits = append(edits, edit{at, 0, `\`})
 		case topLevel <= 0:
-			edits = append(edits, edit{marks, 0, `\`})
+			edits = append(edits, edit{at, 0, `\`})
 		case shift > 0 && h.Level < deepest:
-			edits = append(edits, edit{marks, 0, strings.Repeat("#", min(shift, deepest-h.Level))})
+			edits = append(edits, edit{at, 0, strings.Repeat("#", min(shift, deepest-h.Level))})
 		}
 	}
 	return edits
+}
+
+// markOf returns where a heading's first # stands, or else its underline.
+func markOf(s string, h *ast.Heading) (at int, underlined bool) {
+	lines := h.Lines()
+	if lines.Len() == 0 {
+		// After a tab, the parser puts a heading a little too far on.
+		upToMarks := s[:strings.LastIndexByte(s[:min(h.Pos()+1, len(s))], '#')+1]
+		return len(strings.TrimRight(upToMarks, "#")), false
+	}
+	words := min(lines.At(0).Start, len(s))
+	start := lineStart(s, words)
+	if mark := strings.IndexByte(s[start:words], '#'); mark >= 0 {
+		return start + mark, false
+	}
+	below := min(lines.At(lines.Len()-1).Start, len(s))
+	below += max(strings.IndexByte(s[below:], '\n'), 0)
+	return below + max(strings.IndexAny(s[below:], "-="), 0), true
 }

@@ -21,6 +21,8 @@ var proseCases = map[string]string{
 	"# One\n\n## Two\n> ##### Five":          "#### One\n\n##### Two\n> ###### Five",
 	"##### Low enough":                       "##### Low enough",
 	"Disputed #1\n---\nNone.":                "Disputed #1\n\\---\nNone.",
+	"Short\n - ":                             "Short\n \\- ",
+	"*\n\t#":                                 "*\n\t####",
 	"Above\n\n---\n\nBelow":                  "Above\n\n---\n\nBelow",
 	"Cut:\n~~~~go\nfunc":                     "Cut:\n~~~~go\nfunc\n~~~~",
 	"a\x1b]0;x\a\rb":                         "a\nb",

@@ -152,7 +152,7 @@ func TestTrailerIsCutFromTheReplyAndFromTheStream(t *testing.T) {
 		for _, r := range c.reply {
 			streamed.WriteString(filter.Next(string(r)))
 		}
-		if !strings.HasPrefix(c.prose, streamed.String()) || c.trailer != nil && streamed.String() != strings.TrimSuffix(strings.TrimSuffix(c.prose, "\n```"), "**") {
+		if !strings.HasPrefix(c.prose, streamed.String()) || c.trailer != nil && streamed.String() != strings.TrimRight(c.prose, "\n`*") {
 			t.Errorf("%q: streamed %q", c.reply, streamed.String())
 		}
 	}

@@ -28,9 +28,9 @@ const (
 var (
 	lastOpening = lazy(`(?:` + openingMark + `)$`)
 	lastClosing = lazy(`(?:` + closingMark + `)$`)
-	// These two also match marks that have only begun to arrive.
-	onlyOpenings = lazy(`^(?:(?:` + openingMark + `)\s*){0,4}(?:<[\w-]{0,32}|(?i:j|js|jso))?$`)
-	onlyClosings = lazy(`^\s*(?:(?:` + closingMark + `)\s*){0,4}(?:</?[\w-]{0,32})?$`)
+	// These two are for marks that have only begun to arrive.
+	begunOpening = lazy(`(?:<[\w-]{0,32}|` + "`{3,8}" + `(?i:j|js|jso))$`)
+	begunClosing = lazy(`</?[\w-]{0,32}$`)
 )
 
 func lazy(pattern string) func() *regexp.Regexp {
@@ -141,36 +141,27 @@ type TrailerFilter struct{ held string }
 // Next returns the text that is now known to be prose.
 func (f *TrailerFilter) Next(piece string) string {
 	s := f.held + piece
-	cut := len(s)
+	prose := strings.TrimSuffix(s, lastMark(begunOpening(), s))
 	for i := max(0, len(s)-maxTrailerBytes); i < len(s); i++ {
-		if strings.IndexByte("{`*_<", s[i]) >= 0 && mayClose(s[i:]) {
-			cut = i
+		if s[i] == '{' && mayClose(s[i:]) {
+			prose = s[:i]
 			break
 		}
 	}
-	prose := trimEnd(s[:cut])
+	prose = trimEnd(prose)
+	for range maxWrappers {
+		prose = trimEnd(strings.TrimSuffix(prose, lastMark(lastOpening(), prose)))
+	}
 	f.held = s[len(prose):]
 	return prose
 }
 
-// mayClose reports whether s could grow into a trailer with nothing after it.
+// mayClose reports whether s, which starts with a brace, could grow into a trailer with nothing after it.
 func mayClose(s string) bool {
-	opening, _, hasObject := strings.Cut(s, "{")
-	if opens := onlyOpenings().MatchString(plainSpaces(opening)); !opens || !hasObject {
-		return opens
+	length, err := scan(s)
+	if err != nil {
+		return errors.Is(err, io.ErrUnexpectedEOF)
 	}
-	length, err := scan(s[len(opening):])
-	return errors.Is(err, io.ErrUnexpectedEOF) || err == nil && onlyClosings().MatchString(plainSpaces(s[len(opening)+length:]))
-}
-
-// plainSpaces shortens s to its first words, with a plain space between them: enough to tell whether it is only marks.
-func plainSpaces(s string) string {
-	var words []string
-	for word := range strings.FieldsSeq(s) {
-		words = append(words, word)
-		if len(words) > maxWrappers+1 {
-			break
-		}
-	}
-	return strings.Join(words, " ")
+	rest, _ := cutClosings(strings.TrimSuffix(s[length:], lastMark(begunClosing(), s[length:])))
+	return rest == ""
 }
