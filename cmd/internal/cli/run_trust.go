@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -63,7 +64,14 @@ func claims(plan *engine.Plan) []byte {
 	return all
 }
 
-// needsApproval reports whether a mode has side effects and is not, to the letter, one of this binary's.
+// releasedModes are the SHA-256 sums of earlier texts of the built-in modes with side effects, which stored runs hold.
+var releasedModes = []string{
+	"1e61e5cb98e93adbe2b00cffbc7a3e46d28be6a5b1134cf490dfef849fc9f5e1", // _prelude.yaml
+	"f7606e8a1d2a8b9a7ac719e62a9a27ffd3708749eeb571b5e5bdddf1c863ac29", // review.yaml
+	"5a57368dd3e0a20ad8a825ec57234b2fece5d4e47b7626884c6695a8c6be2b9e", // mission.yaml
+}
+
+// needsApproval reports whether a mode has side effects and is not, to the letter, one of this binary's or of an earlier release's.
 func needsApproval(mode *engine.Mode) bool {
 	if !mode.HasSideEffects() {
 		return false
@@ -72,7 +80,8 @@ func needsApproval(mode *engine.Mode) bool {
 		if !strings.HasPrefix(path, engine.BuiltinPrefix) {
 			return true
 		}
-		if current, err := engine.ReadSource(path); err != nil || current != stored {
+		current, err := engine.ReadSource(path)
+		if err != nil || current != stored && !slices.Contains(releasedModes, fmt.Sprintf("%x", sha256.Sum256([]byte(stored)))) {
 			return true
 		}
 	}

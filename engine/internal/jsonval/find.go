@@ -52,6 +52,8 @@ func (s search) find() (any, Problems) {
 		return nil, best.problems
 	case choice.conflict && !s.closes(best), s.wary && s.contested(choice):
 		return nil, Problems{{Message: "the reply holds several different JSON values, and it is not plain which is the answer"}}
+	case s.wary && s.inNotes(best):
+		return nil, Problems{{Message: "the reply has JSON only among its notes, and gives none as its answer"}}
 	case s.wary && s.quoted(best):
 		return nil, Problems{{Message: "the reply only mentions a JSON value inside a sentence, and does not give one as its answer"}}
 	}
@@ -114,6 +116,23 @@ func (s search) contested(c choice) bool {
 func (s search) quoted(c *candidate) bool {
 	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(s.text[c.end:], "`*_\"', ;"))
 	return s.followsWord(c) && unicode.IsLower(next)
+}
+
+// notesTag matches those under which models think aloud. Not all are taken out as reasoning, since a prompt may ask for them.
+var notesTag = lazy("(?i)(?:^|[^`])<(/?)\\w*(?:think|thought|reason|scratch|analy|reflect|draft|monolog|example)\\w*>")
+
+// inNotes reports whether a value stands under such a tag, as opposed to after a sentence that mentions one.
+func (s search) inNotes(c *candidate) bool {
+	if !strings.Contains(s.text[:c.start], "<") {
+		return false
+	}
+	tags := notesTag().FindAllStringSubmatchIndex(s.text[:c.start], -1)
+	if tags == nil {
+		return false
+	}
+	last := tags[len(tags)-1]
+	opens, mentioned := last[2] == last[3], s.text[last[1]] == ' ' && !strings.Contains(s.text[c.end:], "</")
+	return opens && !mentioned
 }
 
 func (s search) followsWord(c *candidate) bool {

@@ -32,6 +32,8 @@ func TestFindTakesJSONWhereverAModelPutsIt(t *testing.T) {
 		"The form is {\"ok\": false}, so:\n```json\n{\"ok\": true, \"n\": 2}\n```\nThat is all.",
 		`I first thought {"ok": false}, but finally: {"ok": true, "n": 2}`,
 		`[see {"ok": true, "n": 2}]`,
+		"<analysis>Fine.</analysis>\n<answer>{\"ok\": true, \"n\": 2}</answer>",
+		"It strips `<think>` and <thinking> tags.\n{\"ok\": true, \"n\": 2}",
 		`The answer is {"ok": true, "n": 2}.`,
 		`The form is {"ok": ...}. Mine: {"ok": true, "n": 2}`,
 		"{\"ok\": tru}\nSorry, again:\n{\"ok\": true, \"n\": 2}",
@@ -70,6 +72,8 @@ func TestFindSaysWhyNothingFits(t *testing.T) {
 		`Mine: {"ok": false} whereas a sound one gets {"ok": true}`:                "several different",
 		"A sound one gets `{\"ok\": true}`, but this one leaks.":                   "only mentions",
 		"{\"ok\": true}\nMy \"answer\": {\"ok\": false}":                           "line 2, column 14",
+		"<analysis>\n{\"ok\": true}\n</analysis>\nIt leaks.":                       "among its notes",
+		"<scratchpad>\n{\"ok\": true}":                                             "among its notes",
 		`{"ok": false, "ok": true}`:                                                `"ok" twice`,
 		`{"wrapped": {"ok": true}}`:                                                "missing properties",
 	} {

@@ -122,10 +122,11 @@ func fenceOf(line string) string {
 
 // opens tells a tag that starts reasoning from one that a sentence talks about.
 func (s *scanner) opens(before, after string) bool {
-	if isBlank(after) {
-		return isBlank(before) || endsStatement(before)
+	if !s.begun && isBlank(before) {
+		return true
 	}
-	return isBlank(before) && (!s.begun || !strings.HasPrefix(after, " "))
+	isSubject := strings.HasPrefix(after, " ") && !isBlank(after)
+	return !isSubject && (isBlank(before) || endsStatement(before))
 }
 
 // closes does the same for a closing tag that nothing has opened.

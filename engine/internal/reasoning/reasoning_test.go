@@ -17,6 +17,7 @@ var separated = map[string]string{
 	"<think>Hmm.</think>Strip `</think>` first.":                     "Strip `</think>` first.",
 	"Looking.\n<think>\nHmm.\n</think>\nYes.":                        "Looking.\n\nYes.",
 	"Sure. <think>\n{}\n</think>Yes.":                                "Sure. Yes.",
+	"Sure.<think>Hmm.</think> Yes.":                                  "Sure. Yes.",
 	"[THINK]Hmm.[/THINK]Yes.":                                        "Yes.",
 	"◁think▷Hmm.◁/think▷Yes.":                                        "Yes.",
 	"<|channel|>analysis<|message|>Hmm.<|channel|>final<|message|>Y": "Y",
