@@ -75,12 +75,14 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-func (s claudeSettings) guards(path string) []Withheld {
-	tools := Guarded(s.Hooks.PreToolUse, ClaudeTools)
-	if len(tools) == 0 && len(s.Hooks.UserPromptSubmit) == 0 {
-		return nil
+func (s claudeSettings) guards(path string) (all []Withheld) {
+	if tools := Guarded(s.Hooks.PreToolUse, ClaudeTools); len(tools) > 0 {
+		all = append(all, Withheld{path, tools})
 	}
-	return []Withheld{{path, tools}}
+	if len(s.Hooks.UserPromptSubmit) > 0 {
+		all = append(all, Withheld{File: path})
+	}
+	return all
 }
 
 func (s claudeSettings) pluginGuards(own string) (all []Withheld) {
