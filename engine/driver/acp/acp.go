@@ -13,6 +13,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/driver/internal/guard"
+	"palabre/engine/internal/lines"
 	"palabre/engine/internal/proc"
 )
 
@@ -119,7 +120,7 @@ func (a agent) command(c *call.Call) (cmd proc.Command, setting guard.Setting, e
 	switch guard.Known(a.cfg) {
 	case "opencode":
 		setting, err = guard.OpenCode(c)
-		cmd.Stderr = &call.Lines{Each: func(line []byte) error {
+		cmd.Stderr = &lines.Writer{Each: func(line []byte) error {
 			if cause, exhausted := guard.OpenCodeRetry(string(line)); exhausted {
 				return c.Explain(call.Refusal{Kind: driver.KindUsageLimit, Words: cause}, driver.Details{}, "")
 			}

@@ -15,11 +15,12 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/internal/fault"
+	"palabre/engine/internal/lines"
 )
 
 // A session is the client's side of one conversation. The agent's stdout is written to it.
 type session struct {
-	call.Lines
+	lines.Writer
 	call       *call.Call
 	connection *sdk.Connection
 	// incoming carries to the connection what is not an update.

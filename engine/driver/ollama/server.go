@@ -15,6 +15,7 @@ import (
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/internal/awake"
 	"palabre/engine/internal/fault"
+	"palabre/engine/internal/lines"
 )
 
 const (
@@ -49,7 +50,7 @@ func (s session) fetch(ctx context.Context, path string, body, answer any) error
 // stream makes a request whose answer is one JSON object a line, until each says that it is done.
 // A *call.StatusError is left for the caller to word.
 func stream[T any](ctx context.Context, s session, path string, body any, each func(T) (done bool)) error {
-	lines := call.Lines{Each: func(line []byte) error {
+	items := lines.Writer{Each: func(line []byte) error {
 		var item T
 		err := decode(line, &item)
 		if err == nil && each(item) {
@@ -57,10 +58,10 @@ func stream[T any](ctx context.Context, s session, path string, body any, each f
 		}
 		return err
 	}}
-	if err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + path, Body: body, Into: &lines}, unreachable); err != nil {
+	if err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + path, Body: body, Into: &items}, unreachable); err != nil {
 		return err
 	}
-	if err := lines.Flush(); !errors.Is(err, io.EOF) {
+	if err := items.Flush(); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil

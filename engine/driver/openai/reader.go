@@ -12,11 +12,12 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/internal/fault"
+	"palabre/engine/internal/lines"
 )
 
 // A reader takes the body of a completion: server-sent events, or one object from a server that does not stream.
 type reader struct {
-	call.Lines
+	lines.Writer
 	call *call.Call
 
 	reply driver.Reply

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"palabre/engine/internal/fault"
+	"palabre/engine/internal/lines"
 	"palabre/engine/internal/proc"
 )
 
@@ -54,7 +55,7 @@ func Call(ctx context.Context, server proc.Command, method string, params any) (
 	defer hangUp.Close()
 	var stderr strings.Builder
 	r := &reader{done: hangUp}
-	server.Stdin, server.Stdout, server.Stderr = io.MultiReader(&requests, rest), r, &stderr
+	server.Stdin, server.Stdout, server.Stderr = io.MultiReader(&requests, rest), &lines.Writer{Each: r.read}, &stderr
 	server.Timeout, server.MaxOutput = timeout, maxOutput
 	exit, err := proc.Run(ctx, server)
 	if err == nil && (exit.Code != 0 || r.answer.Result == nil) {
@@ -65,23 +66,12 @@ func Call(ctx context.Context, server proc.Command, method string, params any) (
 
 // A reader takes the server's output, and closes done once the request is answered.
 type reader struct {
-	done    io.Closer
-	pending []byte
-	answer  Answer
-	err     error
+	done   io.Closer
+	answer Answer
+	err    error
 }
 
-func (r *reader) Write(p []byte) (int, error) {
-	r.pending = append(r.pending, p...)
-	complete := bytes.LastIndexByte(r.pending, '\n') + 1
-	for line := range bytes.Lines(r.pending[:complete]) {
-		r.read(line)
-	}
-	r.pending = r.pending[complete:]
-	return len(p), nil
-}
-
-func (r *reader) read(line []byte) {
+func (r *reader) read(line []byte) error {
 	var m struct {
 		ID     int
 		Method string
@@ -103,4 +93,5 @@ func (r *reader) read(line []byte) {
 		r.answer.Result = m.Result
 		r.done.Close()
 	}
+	return nil
 }

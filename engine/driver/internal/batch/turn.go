@@ -11,6 +11,7 @@ import (
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/driver/internal/shape"
 	"palabre/engine/internal/fault"
+	"palabre/engine/internal/lines"
 	"palabre/engine/internal/proc"
 )
 
@@ -31,7 +32,7 @@ type Turn struct {
 
 	cli     CLI
 	dialect Dialect
-	events  call.Lines
+	events  lines.Writer
 	// onEvent is called after each event, when it is not nil.
 	onEvent  func()
 	streamed bool            // an event has come
@@ -74,7 +75,7 @@ func (t *Turn) event(line []byte) error {
 }
 
 // Stderr returns a writer for the CLI's stderr.
-func (t *Turn) Stderr() io.Writer { return io.MultiWriter(&t.stderr, &call.Lines{Each: t.log}) }
+func (t *Turn) Stderr() io.Writer { return io.MultiWriter(&t.stderr, &lines.Writer{Each: t.log}) }
 
 func (t *Turn) log(line []byte) error {
 	if logger, ok := t.dialect.(Logger); ok {

@@ -1,7 +1,6 @@
 package call
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -70,35 +69,6 @@ func (c *Call) Exited(details driver.Details, output string) *driver.Error {
 		return c.Fail(driver.KindNonZeroExit, details, "%s: %s", how, quoted)
 	}
 	return c.Fail(driver.KindNonZeroExit, details, "%s and said nothing; run %q by itself to see why", how, c.Config.Command)
-}
-
-// Lines is a writer that hands each line, without its end, to a function.
-type Lines struct {
-	Each    func(line []byte) error
-	pending []byte
-}
-
-func (l *Lines) Write(p []byte) (int, error) {
-	for rest := p; ; {
-		line, after, complete := bytes.Cut(rest, []byte("\n"))
-		l.pending, rest = append(l.pending, line...), after
-		if !complete {
-			return len(p), nil
-		}
-		if err := l.Flush(); err != nil {
-			return 0, err
-		}
-	}
-}
-
-// Flush hands over a last line that has no end. Blank lines are skipped.
-func (l *Lines) Flush() error {
-	line := bytes.TrimSpace(l.pending)
-	l.pending = l.pending[:0]
-	if len(line) == 0 {
-		return nil
-	}
-	return l.Each(line)
 }
 
 // Getenv returns a variable as the agent sees it.
