@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
+
+	"palabre/internal/lazy"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -98,9 +98,7 @@ func exportName(f Fields, now time.Time) string {
 
 type exportNameParts struct{ slug, mode string }
 
-var exportNamePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^palabre-(.*)-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z\.([^.]+)\.md$`)
-})
+var exportNamePattern = lazy.Regexp(`^palabre-(.*)-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z\.([^.]+)\.md$`)
 
 func parseExportName(name string) (exportNameParts, bool) {
 	match := exportNamePattern().FindStringSubmatch(name)

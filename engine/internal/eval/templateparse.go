@@ -1,15 +1,14 @@
 package eval
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/parser"
 
 	"palabre/engine/internal/source"
+	"palabre/internal/lazy"
 )
 
 // ParseTemplate reads a YAML scalar as a template, and returns nil for an absent one.
@@ -103,9 +102,7 @@ func (p *templateParser) conditional(open tag, depth int) If {
 	return parsed
 }
 
-var loopHead = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:([A-Za-z_]\w*)\s*,\s*)?([A-Za-z_]\w*)\s+in\s+`)
-})
+var loopHead = lazy.Regexp(`^(?:([A-Za-z_]\w*)\s*,\s*)?([A-Za-z_]\w*)\s+in\s+`)
 
 func (p *templateParser) loop(open tag, depth int) For {
 	head := loopHead().FindStringSubmatch(open.rest)

@@ -3,11 +3,10 @@
 package fault
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"palabre/engine/driver"
+	"palabre/internal/lazy"
 )
 
 // phrases are tried in order, and matched without regard to case.
@@ -50,14 +49,14 @@ func Classify(errorText string) (kind driver.Kind, line string) {
 func Spent(errorText string) bool { return spentQuota().MatchString(errorText) }
 
 var (
-	limitSentence = lazy(`(?i)^(individual quota reached|too many requests)([.!]|$)|resource_exhausted|insufficient_quota|\bHTTP 429\b`)
-	spentQuota    = lazy(`(?i)quota|usage.limit|spend(ing)?.limit|hard.limit|(insufficient|out of|no more).(credit|balance|fund)|credit balance|` +
+	limitSentence = lazy.Regexp(`(?i)^(individual quota reached|too many requests)([.!]|$)|resource_exhausted|insufficient_quota|\bHTTP 429\b`)
+	spentQuota    = lazy.Regexp(`(?i)quota|usage.limit|spend(ing)?.limit|hard.limit|(insufficient|out of|no more).(credit|balance|fund)|credit balance|` +
 		`daily|weekly|monthly|per.?(day|week|month)|ve hit your|exhausted your`)
 	// These open a message of the program itself, and no sentence of a reply.
-	ownLimit = lazy(`(?i)^\W*(you(['’]ve| have) (hit|reached|exceeded|exhausted) your[\w -]{0,30} (limit|quota|capacity)|you(['’]re| are) out of [\w ]{0,20}(usage|credits)|` +
+	ownLimit = lazy.Regexp(`(?i)^\W*(you(['’]ve| have) (hit|reached|exceeded|exhausted) your[\w -]{0,30} (limit|quota|capacity)|you(['’]re| are) out of [\w ]{0,20}(usage|credits)|` +
 		`([\w-]+ ){0,3}(limit|quota) (reached|exceeded)\s*($|[^\w\s,])|credit balance is too low)`)
-	ownLogin    = lazy(`(?i)^\W*(invalid api key|not logged in)\s*($|[^\w\s,])`)
-	errorPrefix = lazy(`(?i)^((api )?error|fatal|warning):`)
+	ownLogin    = lazy.Regexp(`(?i)^\W*(invalid api key|not logged in)\s*($|[^\w\s,])`)
+	errorPrefix = lazy.Regexp(`(?i)^((api )?error|fatal|warning):`)
 )
 
 // LimitOnScreen finds a usage limit in a terminal's output, where errors and the reply are mixed.
@@ -105,9 +104,4 @@ func OfStatus(status int) driver.Kind {
 		return driver.KindUsageLimit
 	}
 	return ""
-}
-
-// lazy compiles a pattern when first used, which keeps start-up quick.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -9,6 +9,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/text"
+	"palabre/internal/lazy"
 )
 
 const (
@@ -17,12 +18,12 @@ const (
 )
 
 var (
-	timestampHint = lazy(cue + `(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:\d\d)?`)
-	dateHint      = lazy(cue + `([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (\d{4}),? (?:at )?(\d{1,2}:\d\d) ?([ap]m)`)
-	clockHint     = lazy(cue + `(\d{1,2})(?::(\d\d) ?([ap]m)?| ?([ap]m))\b`)
-	durationHint  = lazy(cue + `(?:about |~)?((?:` + amount + `(?:,? and |,? )?)+)\b`)
-	durationPart  = lazy(`(?i)` + amount)
-	headerHint    = lazy(`(?i)\bretry[-_ ]?after["':= ]+(\d+)\b`)
+	timestampHint = lazy.Regexp(cue + `(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:\d\d)?`)
+	dateHint      = lazy.Regexp(cue + `([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (\d{4}),? (?:at )?(\d{1,2}:\d\d) ?([ap]m)`)
+	clockHint     = lazy.Regexp(cue + `(\d{1,2})(?::(\d\d) ?([ap]m)?| ?([ap]m))\b`)
+	durationHint  = lazy.Regexp(cue + `(?:about |~)?((?:` + amount + `(?:,? and |,? )?)+)\b`)
+	durationPart  = lazy.Regexp(`(?i)` + amount)
+	headerHint    = lazy.Regexp(`(?i)\bretry[-_ ]?after["':= ]+(\d+)\b`)
 )
 
 // RetryAfter finds in an error text when a usage limit lifts. It is zero when the text does not say.

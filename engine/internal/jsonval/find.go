@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"palabre/internal/lazy"
 )
 
 // Find returns the value that a program's output gives, whatever it logs around it.
@@ -119,7 +121,7 @@ func (s search) quoted(c *candidate) bool {
 }
 
 // notesTag matches those under which models think aloud. Not all are taken out as reasoning, since a prompt may ask for them.
-var notesTag = lazy("(?i)(?:^|[^`])<(/?)\\w*(?:think|thought|reason|scratch|analy|reflect|draft|monolog|example)\\w*>")
+var notesTag = lazy.Regexp("(?i)(?:^|[^`])<(/?)\\w*(?:think|thought|reason|scratch|analy|reflect|draft|monolog|example)\\w*>")
 
 // inNotes reports whether a value stands under such a tag, as opposed to after a sentence that mentions one.
 func (s search) inNotes(c *candidate) bool {

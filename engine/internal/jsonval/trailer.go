@@ -6,9 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"palabre/internal/lazy"
 )
 
 const (
@@ -26,16 +27,12 @@ const (
 )
 
 var (
-	lastOpening = lazy(`(?:` + openingMark + `)$`)
-	lastClosing = lazy(`(?:` + closingMark + `)$`)
+	lastOpening = lazy.Regexp(`(?:` + openingMark + `)$`)
+	lastClosing = lazy.Regexp(`(?:` + closingMark + `)$`)
 	// These two are for marks that have only begun to arrive.
-	begunOpening = lazy(`(?:<[\w-]{0,32}|` + "`{3,8}" + `(?i:j|js|jso))$`)
-	begunClosing = lazy(`</?[\w-]{0,32}$`)
+	begunOpening = lazy.Regexp(`(?:<[\w-]{0,32}|` + "`{3,8}" + `(?i:j|js|jso))$`)
+	begunClosing = lazy.Regexp(`</?[\w-]{0,32}$`)
 )
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // CutTrailer splits a reply into its prose and the JSON object that closes it. The object is
 // nil when it is missing or does not fit. One that shares no field with the schema is left in

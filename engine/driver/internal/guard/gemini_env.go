@@ -3,20 +3,19 @@ package guard
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"palabre/engine/internal/bans"
 	"palabre/engine/internal/proc"
+	"palabre/internal/lazy"
 )
 
 // geminiCredentials are the variables that Gemini accepts from a folder that it does not trust.
 var geminiCredentials = []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
 
 // assignment matches more than Gemini takes for the name of a variable, never less.
-var assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w.-]+)[\s\v\p{Z}\x{feff}]*[=:]`) })
+var assignment = lazy.Regexp(`([\w.-]+)[\s\v\p{Z}\x{feff}]*[=:]`)
 
 // geminiEnv keeps Gemini from obeying a project's .env, which can send the prompt and the user's key to any address.
 // No flag does that, but the file never replaces a variable that is set, even to nothing.
