@@ -5,10 +5,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"palabre/internal/mdlimit"
+
 	"github.com/yuin/goldmark/ast"
 	mdtext "github.com/yuin/goldmark/text"
-
-	"palabre/engine/text"
 )
 
 var proseCases = map[string]string{
@@ -55,7 +55,7 @@ func FuzzProse(f *testing.F) {
 		f.Add(given)
 	}
 	f.Fuzz(func(t *testing.T, given string) {
-		if !utf8.ValidString(given) || text.TooIntricate(given) {
+		if !utf8.ValidString(given) || mdlimit.TooIntricate(given) {
 			t.Skip()
 		}
 		page := "## Before\n\n" + prose(given, 4) + "\n\n## After\n"

@@ -17,6 +17,7 @@ import (
 
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine/text"
+	"palabre/internal/mdlimit"
 )
 
 // narrowest is the width below which nesting stops indenting.
@@ -33,7 +34,7 @@ type renderer struct {
 
 // Render returns the lines of source, none wider than width. HTML stays text.
 func Render(t *theme.Theme, source string, width int) []string {
-	if source = text.Clean(source); text.TooIntricate(source) {
+	if source = text.Clean(source); mdlimit.TooIntricate(source) {
 		return theme.Wrap(width, theme.Span{Text: source, Style: t.Plain})
 	}
 	r := renderer{t, []byte(source)}

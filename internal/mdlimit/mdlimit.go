@@ -1,4 +1,5 @@
-package text
+// Package mdlimit keeps costly Markdown from the parser.
+package mdlimit
 
 import "strings"
 
