@@ -59,7 +59,6 @@ func (a *asking) judge(ctx context.Context, n news) *Effect {
 	}
 	effect.Text, effect.Cut = answerIn(n.reply)
 	noAnswer := effect.Text == "" && (n.reply.Text != "" || effect.Cut != "")
-	repairable := a.last.Output != nil && (effect.Cut != "" || a.last.Output.Compiled.Check("") != nil)
 	switch {
 	case n.err != nil && ctx.Err() != nil:
 		effect.Failure = failf(driver.KindCancelled, "%s was cancelled", s.agent.Name)
@@ -68,7 +67,7 @@ func (a *asking) judge(ctx context.Context, n news) *Effect {
 		own := *failureOf(n.err)
 		own.Text = excerpt(effect.Text)
 		effect.Failure = &own
-	case noAnswer && !repairable:
+	case noAnswer && !a.repairsEmpty(effect):
 		effect.Failure = failf(driver.KindEmptyOutput, "%s gave no answer (%s); try again, or allow its model a longer reply",
 			s.agent.Name, cmp.Or(effect.Cut, "it wrote only its reasoning"))
 	default:
@@ -83,7 +82,12 @@ func (a *asking) judge(ctx context.Context, n news) *Effect {
 	return effect
 }
 
-// answerIn is the one place where a reply loses its reasoning. cut says why the answer is not whole, or is empty.
+// repairsEmpty reports whether a reply with no answer breaks the phase's output, and so is asked for again.
+func (a *asking) repairsEmpty(effect *Effect) bool {
+	return a.last.Output != nil && (effect.Cut != "" || a.last.Output.Compiled.Check("") != nil)
+}
+
+// answerIn returns a reply without its reasoning. cut says why the answer is not whole, or is empty.
 func answerIn(reply driver.Reply) (answer, cut string) {
 	answer, unfinished := reasoning.Strip(strings.ToValidUTF8(reply.Text, "\uFFFD"))
 	if cut = fault.Quote(reply.Cut); cut == "" && unfinished {

@@ -48,12 +48,12 @@ func (x *exchange) resume(ctx context.Context, envelope string) *Error {
 // judge returns nil, and keeps the reply, when the target itself gave a valid one.
 func (x *exchange) judge(out output, r report) *Error {
 	name := x.provider.name()
-	switch {
+	switch answer := answerIn(r.reply); {
 	case out.err != nil:
 		return x.stopped(out.err)
 	case r.refusal != nil:
 		return r.refusal
-	case out.code == 0 && answerIn(r.reply) != "":
+	case out.code == 0 && answer != "":
 		if len(r.ids) == 0 {
 			return fail(IdentityMismatch, "%s did not say which conversation answered, so the reply is withheld", name)
 		}
@@ -61,7 +61,7 @@ func (x *exchange) judge(out output, r report) *Error {
 			x.result.Identity = new("mismatch")
 			return fail(IdentityMismatch, "%s answered from conversation %s, so the reply is withheld", name, fault.Quote(r.ids[at]))
 		}
-		x.result.Identity, x.result.Reply = new(sameAsTarget), answerIn(r.reply)
+		x.result.Identity, x.result.Reply = new(sameAsTarget), answer
 		return nil
 	}
 	reported := strings.Join(r.errors, "\n")

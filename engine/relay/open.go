@@ -45,11 +45,11 @@ func (x *exchange) enqueue(ctx context.Context) *Error {
 	}
 	x.note(finding)
 	said := fault.Quote(cmp.Or(finding.Text, finding.Reason))
-	switch {
-	case finding.Status == history.Replied && answerIn(finding.Text) == "":
+	switch answer := answerIn(finding.Text); {
+	case finding.Status == history.Replied && answer == "":
 		return fail(NoValidReply, "the turn that took the message ended inside its reasoning; read it in the conversation")
 	case finding.Status == history.Replied:
-		x.result.Reply, x.result.Identity, x.result.Delivery.Status = answerIn(finding.Text), new(sameAsTarget), DeliveryReplied
+		x.result.Reply, x.result.Identity, x.result.Delivery.Status = answer, new(sameAsTarget), DeliveryReplied
 		return nil
 	case queueErr != nil:
 		return queueErr

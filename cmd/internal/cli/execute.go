@@ -101,7 +101,7 @@ func (a *app) host(j *job, console render.Console, cancel context.CancelFunc) en
 			due := []engine.Event{event}
 			if event.Type == "start" {
 				var opening []engine.Event
-				for _, warning := range warnings {
+				for _, warning := range slices.Concat(warnings, j.agentWarnings) {
 					opening = append(opening, engine.Warning(warning))
 				}
 				// Clients of a conversation expect start first; the others, the warnings.

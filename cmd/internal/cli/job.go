@@ -39,8 +39,9 @@ type job struct {
 	drivers engine.Drivers
 	live    liveFlags
 	context workspace.Context
-	// preamble holds the notices and warnings that open the stream, after those of the context.
-	preamble []engine.Event
+	// agentWarnings open the stream, after those of the context. The preamble's notices and warnings follow.
+	agentWarnings []string
+	preamble      []engine.Event
 	// journal is nil until a new run starts; store says whether it will get one.
 	journal *journal.Journal
 	store   bool
@@ -106,23 +107,21 @@ func (a *app) plan(ctx context.Context, cfg *config.Config, req request) (*job, 
 	if err != nil {
 		return nil, err
 	}
-	j.preamble = a.agentWarnings(j)
+	j.agentWarnings = a.agentWarnings(j)
 	return j, j.writePreamble(req)
 }
 
 // agentWarnings are those of the seated agents' drivers.
-func (a *app) agentWarnings(j *job) (events []engine.Event) {
+func (a *app) agentWarnings(j *job) (warnings []string) {
 	seen := map[string]bool{}
 	for _, agent := range j.plan.Setup().Agents {
 		if seen[agent.Name] {
 			continue
 		}
 		seen[agent.Name] = true
-		for _, warning := range j.cfg.Warnings(agent.Name, a.dir) {
-			events = append(events, engine.Warning(warning))
-		}
+		warnings = append(warnings, j.cfg.Warnings(agent.Name, a.dir)...)
 	}
-	return events
+	return warnings
 }
 
 func (a *app) newJob(ctx context.Context, cfg *config.Config, live liveFlags) *job {

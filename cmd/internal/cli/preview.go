@@ -108,7 +108,7 @@ type dryRun struct {
 func (dryRun) SchemaName() string { return "dry-run" }
 
 func (a *app) dryRunOf(j *job, start engine.Event) dryRun {
-	doc := dryRun{V: 1, Type: "dry-run", Mode: start.Mode, Agents: start.Agents, OutputDir: j.exportDir}
+	doc := dryRun{V: 1, Type: "dry-run", Mode: start.Mode, Agents: start.Agents, OutputDir: j.exportDir, Warnings: j.agentWarnings}
 	if !j.cfg.Detected() {
 		doc.ConfigPath, doc.ConfigTrusted = &j.cfg.Path, a.trustStore().Trusted(j.cfg.Path, j.cfg.Data)
 	}
@@ -120,9 +120,6 @@ func (a *app) dryRunOf(j *job, start engine.Event) dryRun {
 	doc.Context.Files, doc.Context.Warnings = []string{}, append([]string{}, j.context.Warnings()...)
 	for _, file := range setup.Files {
 		doc.Context.Files = append(doc.Context.Files, file.Path)
-	}
-	for _, warning := range a.agentWarnings(j) {
-		doc.Warnings = append(doc.Warnings, warning.Message)
 	}
 	known := func(n int) *int {
 		if n < 0 {

@@ -105,7 +105,7 @@ func (a *app) reopen(ctx context.Context, id string, wanted changes) (j *job, er
 	j.atGate = stored.Gate != nil
 	j.plan, err = stored.Plan.With(engine.Changes{Seats: seats, Agents: agentsOf(cfg.Agents), Budget: wanted.budget, Dir: a.dir})
 	if err == nil {
-		j.preamble = slices.Concat(a.agentWarnings(j), j.preamble)
+		j.agentWarnings = a.agentWarnings(j)
 		err = a.preflight(ctx, j)
 	}
 	if failure, ok := errors.AsType[*engine.Failure](err); ok && failure.Agent != "" {

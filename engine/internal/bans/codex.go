@@ -33,8 +33,8 @@ type Codex struct {
 // oldestWithProfiles is the oldest release, 0.140, that was seen to sandbox an allowed command under a profile that denies a path.
 const oldestWithProfiles = 140
 
-// CodexFolders are those in which Codex looks for its config and its rules, the user's own first.
-func CodexFolders(cmd proc.Command) []string {
+// codexFolders are those in which Codex looks for its config and its rules, the user's own first.
+func codexFolders(cmd proc.Command) []string {
 	home, _ := os.UserHomeDir() // without one, Codex has no config there either
 	dirs := []string{
 		cmp.Or(cmd.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")),
@@ -48,16 +48,11 @@ func CodexFolders(cmd proc.Command) []string {
 
 // CodexMentions tells whether a config of Codex may hold one of the words. TOML can spell a key with escapes.
 func CodexMentions(cmd proc.Command, words ...string) bool {
-	return slices.ContainsFunc(CodexFolders(cmd), func(dir string) bool {
-		return slices.ContainsFunc([]string{"config.toml", "managed_config.toml"}, func(name string) bool {
-			return Mentions(filepath.Join(dir, name), words...) || hasEscapedKey(filepath.Join(dir, name))
-		})
+	// Only the escapes of ASCII letters, so that a path such as C:\Users does not count.
+	words = slices.Concat(words, []string{`\u0`, `\U0`, `\x4`, `\x5`, `\x6`, `\x7`})
+	return slices.ContainsFunc(codexFolders(cmd), func(dir string) bool {
+		return Mentions(filepath.Join(dir, "config.toml"), words...) || Mentions(filepath.Join(dir, "managed_config.toml"), words...)
 	})
-}
-
-// hasEscapedKey looks for the escapes of ASCII letters, so that a path such as C:\Users does not count.
-func hasEscapedKey(path string) bool {
-	return Mentions(path, `\u0`, `\U0`, `\x4`, `\x5`, `\x6`, `\x7`)
 }
 
 // OfCodex reads the settings that apply to the program. ownArgs are those that the user adds, and profile
@@ -65,7 +60,7 @@ func hasEscapedKey(path string) bool {
 func OfCodex(ctx context.Context, cmd proc.Command, ownArgs []string, profile string) (c Codex, err error) {
 	var forbidding string
 	refusingHooks := []string{"PreToolUse", "UserPromptSubmit"}
-	for _, dir := range CodexFolders(cmd) {
+	for _, dir := range codexFolders(cmd) {
 		for _, path := range Files(dir, "rules/*") {
 			c.HasRules = true
 			if Mentions(path, `"forbidden"`, `'forbidden'`, `"prompt"`, `'prompt'`) {
@@ -77,7 +72,7 @@ func OfCodex(ctx context.Context, cmd proc.Command, ownArgs []string, profile st
 	c.KeepHooks, c.KeepRules = c.KeepHooks || CodexMentions(cmd, refusingHooks...), forbidding != ""
 
 	for _, name := range FlagValues(ownArgs, "-p", "--profile") {
-		if path := filepath.Join(CodexFolders(cmd)[0], name+".config.toml"); Mentions(path, "default_permissions", "[permissions") {
+		if path := filepath.Join(codexFolders(cmd)[0], name+".config.toml"); Mentions(path, "default_permissions", "[permissions") {
 			return c, fmt.Errorf("the permissions in %s would be lost; move them to config.toml", path)
 		}
 	}

@@ -147,7 +147,11 @@ func (f *TrailerFilter) Next(piece string) string {
 	}
 	prose = trimEnd(prose)
 	for range maxWrappers {
-		prose = trimEnd(strings.TrimSuffix(prose, lastMark(lastOpening(), prose)))
+		mark := lastMark(lastOpening(), prose)
+		if mark == "" {
+			break
+		}
+		prose = trimEnd(strings.TrimSuffix(prose, mark))
 	}
 	f.held = s[len(prose):]
 	return prose
