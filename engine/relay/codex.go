@@ -47,11 +47,11 @@ func (c *codex) resumeArgs(ctx context.Context, x *exchange) ([]string, *Error) 
 	if err != nil {
 		return nil, x.orStopped(ctx, fail(NeutralizationFailed, "Codex cannot be kept read-only: %v", err))
 	}
-	args := slices.Concat([]string{"exec", "resume", "--json", "--skip-git-repo-check"}, c.offFlags)
-	if banned.KeepHooks {
-		at := slices.Index(args, "hooks")
-		args = slices.Delete(args, at-1, at+1)
+	args := []string{"exec", "resume", "--json", "--skip-git-repo-check"}
+	if !banned.KeepHooks {
+		args = append(args, "--disable", "hooks")
 	}
+	args = append(args, c.offFlags...)
 	// A command that one of the user's rules allows would run outside the sandbox.
 	if !banned.KeepRules {
 		args = append(args, "--ignore-rules")
@@ -67,7 +67,7 @@ func (c *codex) resumeArgs(ctx context.Context, x *exchange) ([]string, *Error) 
 	return append(args, x.conversation.ID, "-"), nil
 }
 
-// extensionsOff returns the flags that switch off all that runs outside the sandbox.
+// extensionsOff returns the flags that switch off all that runs outside the sandbox, apart from hooks.
 // No flag covers every MCP server, so each is named.
 func extensionsOff(ctx context.Context, x *exchange) ([]string, error) {
 	flags := []string{"--disable", "plugins", "--disable", "apps"}
@@ -81,7 +81,7 @@ func extensionsOff(ctx context.Context, x *exchange) ([]string, error) {
 	if json.Unmarshal([]byte(out.stdout), &servers) != nil || servers == nil {
 		return nil, errors.New("`codex mcp list --json` did not print a list")
 	}
-	flags = append(flags, "--disable", "memories", "--disable", "hooks", "-c", "notify=[]")
+	flags = append(flags, "--disable", "memories", "-c", "notify=[]")
 	for _, server := range servers {
 		if !isBareKey(server.Name) {
 			return nil, fmt.Errorf("rename the server %q with only letters, digits, - and _", server.Name)

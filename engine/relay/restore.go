@@ -54,6 +54,6 @@ func (c *codex) resumeIdle(ctx context.Context, x *exchange) error {
 		}
 		params.Config["sandbox_workspace_write"] = sandbox
 	}
-	_, err := codexrpc.Call(ctx, x.command(append([]string{"app-server"}, c.offFlags...)...), "thread/resume", params)
+	_, err := codexrpc.Call(ctx, x.command(append([]string{"app-server", "--disable", "hooks"}, c.offFlags...)...), "thread/resume", params)
 	return err
 }

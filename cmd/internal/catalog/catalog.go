@@ -83,14 +83,11 @@ func (c Catalog) ScopeOf(path string) Scope {
 		return Builtin
 	case c.Home != "" && c.liesIn(path, filepath.Join(c.Home, ".palabre")):
 		return User
-	case c.liesIn(path, c.Dir):
+	case c.liesIn(path, c.root(c.Dir)):
 		return Project
 	}
 	// A link, or a folder reached through one, can spell a project's file as if it lay elsewhere.
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(c.Dir, path)
-	}
-	if c.liesIn(path, c.root(c.Dir)) || c.liesIn(config.RealPath(path), c.root(config.RealPath(c.Dir))) {
+	if c.liesIn(config.RealPath(c.absolute(path)), c.root(config.RealPath(c.Dir))) {
 		return Project
 	}
 	return ""
@@ -109,11 +106,15 @@ func (c Catalog) root(dir string) string {
 	return root
 }
 
-func (c Catalog) liesIn(path, folder string) bool {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(c.Dir, path)
+func (c Catalog) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
-	inside, err := filepath.Rel(folder, path)
+	return filepath.Join(c.Dir, path)
+}
+
+func (c Catalog) liesIn(path, folder string) bool {
+	inside, err := filepath.Rel(folder, c.absolute(path))
 	return err == nil && filepath.IsLocal(inside)
 }
 

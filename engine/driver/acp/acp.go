@@ -56,10 +56,10 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	}
 
 	stdin, toAgent := io.Pipe()
-	s := newSession(c, toAgent)
+	s, cli := newSession(c, toAgent), guard.Known(a.cfg)
 	// The agents that we guard read without asking, unless a rule of the user's tells them to.
-	s.permissions.refuseAll = setting.Env != nil
-	if guard.Known(a.cfg) == "opencode" {
+	s.permissions.refuseAll = cli == "opencode" || cli == "gemini"
+	if cli == "opencode" {
 		s.repeats = new(repeatWatch)
 	}
 	var stderr strings.Builder
@@ -91,7 +91,7 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 		return driver.Reply{}, c.Interrupted(ctx)
 	case errors.Is(err, errRepeats):
 		return s.reply(ending{model: end.model}, "", said)
-	case end.answered && s.repeats != nil:
+	case end.answered && cli == "opencode":
 		return s.reply(end, openCodeStopReason(ctx, c, cmd, string(*s.prompted.Load())), said)
 	case end.answered:
 		return s.reply(end, setting.StopReason(), said)

@@ -3,7 +3,6 @@ package acp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func (s *session) signedIn(ctx context.Context, offered []authMethod, request fu
 }
 
 func (s *session) signIn(end ending) string {
-	wayOut := fmt.Sprintf("run %q by itself to sign in", s.call.Config.Command)
+	wayOut := s.call.SignInByItself()
 	if len(end.authMethods) < 2 {
 		return wayOut
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -18,7 +17,7 @@ func fromPipes(c *call.Call, exit proc.Exit, stdout, stderr string) (driver.Repl
 	failed := exit.Code != 0 || reported != ""
 	// A reply may discuss rate limits, and a program that succeeds may log one that it got past.
 	if failed || call.Tidy(reply.Text) == "" {
-		if err := c.Explain(call.Refusal{Words: complaints}, details, signIn(c)); err != nil {
+		if err := c.Explain(call.Refusal{Words: complaints}, details, c.SignInByItself()); err != nil {
 			return driver.Reply{}, err
 		}
 	}
@@ -64,7 +63,7 @@ func complaintInPlaceOfReply(c *call.Call, output string, failed bool, details d
 	if kind == "" {
 		return nil
 	}
-	return c.Explain(call.Refusal{Kind: kind, Words: line, RetryAfter: fault.RetryAfter(fault.LastLines(output))}, details, signIn(c))
+	return c.Explain(call.Refusal{Kind: kind, Words: line, RetryAfter: fault.RetryAfter(fault.LastLines(output))}, details, c.SignInByItself())
 }
 
 const longestComplaint = 300
@@ -73,5 +72,3 @@ const longestComplaint = 300
 func mentionsReset(line string) bool {
 	return strings.Contains(strings.ToLower(line), "limit") && fault.RetryAfter(line) != driver.RetryAfter{}
 }
-
-func signIn(c *call.Call) string { return fmt.Sprintf("run %q by itself to sign in", c.Config.Command) }

@@ -35,7 +35,7 @@ func (s session) briefly(ctx context.Context, limit time.Duration) (context.Cont
 
 // fetch makes a request whose answer is one JSON object.
 func (s session) fetch(ctx context.Context, path string, body, answer any) error {
-	ctx, cancel := s.LimitTo(ctx, cmp.Or(call.Milliseconds(s.Config.TimeoutMs), errandTimeout), "raise its timeoutMs in the config, or --timeout")
+	ctx, cancel := s.LimitTo(ctx, cmp.Or(call.Milliseconds(s.Config.TimeoutMs), errandTimeout), call.RaiseTimeout)
 	defer cancel()
 	var data bytes.Buffer
 	_, err := s.Resend(ctx, func() (driver.Reply, error) {

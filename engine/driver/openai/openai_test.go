@@ -91,9 +91,12 @@ func FuzzStream(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		var shown strings.Builder
 		c := call.New(driver.Config{APIKeyEnv: "THE_KEY", Env: []string{"THE_KEY=" + key}}, driver.Request{OnProgress: func(p driver.Progress) { shown.WriteString(p.Text) }})
+		if err := c.LoadKey(); err != nil {
+			t.Fatal(err)
+		}
 		r := newReader(c)
 		_, _ = io.WriteString(r, body)
-		reply, _ := r.finish(c.LoadKey())
+		reply, _ := r.finish(nil)
 		if s := shown.String(); s != text.Clean(s) || strings.Contains(reply.Text, key) {
 			t.Errorf("showed %q and replied %q", s, reply.Text)
 		}

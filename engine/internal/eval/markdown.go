@@ -162,9 +162,7 @@ func lowerHeadings(s string, headings []*ast.Heading, topLevel int) (edits []edi
 	}
 	for _, h := range headings {
 		switch at, underlined := markOf(s, h); {
-		case underlined:
-			edits = append(edits, edit{at, 0, `\`})
-		case topLevel <= 0:
+		case underlined, topLevel <= 0:
 			edits = append(edits, edit{at, 0, `\`})
 		case shift > 0 && h.Level < deepest:
 			edits = append(edits, edit{at, 0, strings.Repeat("#", min(shift, deepest-h.Level))})

@@ -20,6 +20,9 @@ const (
 // Patience is how long a passing rate limit or a busy server is waited for, in all.
 const Patience = 20 * time.Second
 
+// RaiseTimeout is the way out of a limit that timeoutMs sets.
+const RaiseTimeout = "raise its timeoutMs in the config, or --timeout"
+
 // Limit applies the agent's limits on time. A deadline of ctx replaces its timeout, and either replaces the defaults.
 func (c *Call) Limit(ctx context.Context) (context.Context, context.CancelFunc) {
 	total := Milliseconds(c.Config.TimeoutMs)
@@ -27,7 +30,7 @@ func (c *Call) Limit(ctx context.Context) (context.Context, context.CancelFunc) 
 	if _, has := ctx.Deadline(); !has && total == 0 {
 		total, c.silence = defaultTotal, cmp.Or(c.silence, defaultSilence)
 	}
-	return c.LimitTo(ctx, total, "raise its timeoutMs in the config, or --timeout")
+	return c.LimitTo(ctx, total, RaiseTimeout)
 }
 
 // LimitTo bounds a part of the call, unless ctx has a deadline of its own.

@@ -71,5 +71,10 @@ func (c *Call) Exited(details driver.Details, output string) *driver.Error {
 	return c.Fail(driver.KindNonZeroExit, details, "%s and said nothing; run %q by itself to see why", how, c.Config.Command)
 }
 
+// SignInByItself is the way out for a program whose own way of signing in is not known.
+func (c *Call) SignInByItself() string {
+	return fmt.Sprintf("run %q by itself to sign in", c.Config.Command)
+}
+
 // Getenv returns a variable as the agent sees it.
 func Getenv(cfg driver.Config, name string) string { return proc.Command{Env: cfg.Env}.Getenv(name) }
