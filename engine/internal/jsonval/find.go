@@ -98,12 +98,12 @@ func (c *choice) consider(next *candidate) {
 // corrects reports whether a value plainly replaces a broken one.
 func (s search) corrects(value, broken *candidate) bool {
 	return value != nil && value.rank != unrelated && value.start >= broken.end &&
-		(broken.sketch || value.rank == standsAlone && s.closes(value))
+		(broken.sketch || value.rank == standsAlone && s.closes(value) && !s.supposed(value))
 }
 
 // contested reports whether another value has a claim to be the answer.
 func (s search) contested(c choice) bool {
-	if c.conflict && s.followsWord(c.best) {
+	if c.conflict && (s.followsWord(c.best) || s.supposed(c.best)) {
 		return true
 	}
 	if later := c.after[inSentence]; later != nil && (!s.followsWord(later) || s.closes(later)) {
@@ -112,6 +112,15 @@ func (s search) contested(c choice) bool {
 	// This may be the real answer, in the wrong shape.
 	later := c.after[unrelated]
 	return later != nil && startsLine(s.text[:later.start]) && (s.closes(later) || c.best.rank == inSentence)
+}
+
+var supposing = lazy.Regexp(`(?i)\b(would|if|otherwise|example|e\.g|such as|for instance|template|si|sinon|serait|aurait|exemple)\b`)
+
+// supposed reports whether the line that leads up to a value offers it as an example, so that it replaces no earlier one.
+func (s search) supposed(c *candidate) bool {
+	before := trimEnd(strings.TrimRight(strings.TrimSuffix(trimEnd(s.text[:c.start]), fence+"json"), "`"))
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return s.wary && !strings.HasSuffix(line, "}") && !strings.HasSuffix(line, "]") && supposing().MatchString(line)
 }
 
 // quoted reports whether a sentence leads up to the value and goes on after it.
