@@ -96,7 +96,8 @@ func (a *asking) prepare() (err error) {
 		a.parallel = 1
 	}
 	// No answers must never read as agreement, although all([], ...) is true.
-	if a.quorum = max(a.quorum, 1); len(items) < a.quorum {
+	a.quorum = max(a.quorum, 1)
+	if len(items) < a.quorum {
 		failure := failf(KindNoQuorum, "phase %q needs %d answer(s) and has %d item(s) to ask about", a.key.Phase, a.quorum, len(items))
 		failure.Phase = a.key.Phase
 		return failure
@@ -163,7 +164,8 @@ func (s *slot) spend(effect *Effect, ask *spec.Ask) bool {
 func (a *asking) settle(s *slot, effect *Effect) {
 	if effect.Failure == nil {
 		s.reply = effect
-		if a.succeeded++; !a.spec.Unrecorded {
+		a.succeeded++
+		if !a.spec.Unrecorded {
 			a.answered++
 		}
 	} else {
@@ -182,7 +184,8 @@ func (a *asking) work(ctx context.Context) {
 	unsynced := false
 	for {
 		for a.halt == nil && len(a.waiting) > 0 && a.underWay < a.parallel {
-			if a.halt = a.launch(ctx, a.waiting[0]); a.halt == nil {
+			a.halt = a.launch(ctx, a.waiting[0])
+			if a.halt == nil {
 				a.waiting = a.waiting[1:]
 			}
 		}

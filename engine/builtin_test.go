@@ -40,7 +40,8 @@ func TestAnAgentsPromptIsAlmostAllAPrefixOfItsNext(t *testing.T) {
 		previous, compared := map[string]string{}, 0
 		played(t.Context(), t, plan, nil, engine.Host{Serial: true, Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
 			if earlier := previous[call.Agent.Name]; earlier != "" {
-				if compared++; !strings.HasPrefix(call.Request.Prompt, earlier[:len(earlier)*97/100]) {
+				compared++
+				if !strings.HasPrefix(call.Request.Prompt, earlier[:len(earlier)*97/100]) {
 					t.Errorf("%s: less than 97%% of %s's prompt starts its next one, at %+v", c.mode, call.Agent.Name, call.Key)
 				}
 			}

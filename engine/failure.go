@@ -96,8 +96,8 @@ func (f *Failure) neverStarted() bool {
 	return f != nil && (f.Kind == driver.KindCommandNotFound || f.Kind == driver.KindSpawnFailed)
 }
 
-// mendable reports whether a resume could get past the failure, or would only replay it.
-func (f *Failure) mendable() bool {
+// resumable reports whether a resume could get past the failure, or would only replay it.
+func (f *Failure) resumable() bool {
 	return f.Agent != "" || f.neverStarted() || f.Kind == driver.KindCancelled || f.Kind == KindBudgetExceeded || f.Kind == KindStorageError
 }
 

@@ -52,7 +52,8 @@ func parseTyped(typed string, t *types.Type) any {
 	if _, isList := value.([]any); t.Kind == types.List && !isList {
 		items := []any{}
 		for item := range strings.SplitSeq(typed, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				items = append(items, parseTyped(item, t.Elem))
 			}
 		}

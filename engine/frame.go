@@ -94,7 +94,8 @@ func shorten(topic string) string {
 	const longest = 500
 	count := 0
 	for i := range topic {
-		if count++; count > longest {
+		count++
+		if count > longest {
 			return topic[:i] + "..."
 		}
 	}
@@ -128,7 +129,8 @@ func (f *frame) enter(ph *spec.Phase) error {
 	f.last, f.key = ph, Key{Phase: name, Visit: f.visits[name]}
 	_, left := f.past.edges[f.key]
 	f.replaying = left || f.caller != nil && f.caller.replaying
-	if f.report.Path = append(f.report.Path, name); f.caller == nil {
+	f.report.Path = append(f.report.Path, name)
+	if f.caller == nil {
 		f.report.Outcome = name
 	}
 	visit := f.count[ph.Name].(int) + 1
@@ -144,7 +146,8 @@ func (f *frame) enter(ph *spec.Phase) error {
 }
 
 func (f *frame) traceLive(step Step) {
-	if step.Key = f.key; !f.replaying {
+	step.Key = f.key
+	if !f.replaying {
 		f.trace(step)
 	}
 }
@@ -157,7 +160,8 @@ func (f *frame) visit(ctx context.Context) (spec.Edge, error) {
 	if failure, failed := errors.AsType[*Failure](err); failed && failure.catchable() && ph.OnError.Name != "" {
 		// What an earlier visit gave must not pass for this one's.
 		f.phases[ph.Name] = nil
-		if f.setSession("error", failure.value()); !failure.shown && !f.replaying {
+		f.setSession("error", failure.value())
+		if !failure.shown && !f.replaying {
 			f.send(f.key, Warning(failure.Message))
 		}
 		return ph.ErrorEdge(), nil

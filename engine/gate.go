@@ -89,7 +89,8 @@ func (g *Gate) Parse(line string) (Command, error) {
 	word, slashed := strings.CutPrefix(word, "/")
 	var words []string
 	for _, choice := range g.Choices {
-		if words = append(words, choice.Slash...); slices.Contains(choice.Slash, word) && (slashed || prose < 0) {
+		words = append(words, choice.Slash...)
+		if slices.Contains(choice.Slash, word) && (slashed || prose < 0) {
 			if command, err := choice.with(argument); err == nil || prose < 0 {
 				return command, err
 			}

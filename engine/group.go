@@ -58,7 +58,8 @@ func (a *asking) progress(s *slot, p driver.Progress) {
 	if p.Text != "" {
 		step := s.step(CallText)
 		step.Text = p.Text
-		if a.trace(step); a.host.Stream {
+		a.trace(step)
+		if a.host.Stream {
 			s.group.text.WriteString(p.Text)
 		}
 	}

@@ -100,7 +100,8 @@ func (l Loader) checkServesAny(preset *spec.Preset, report *source.Report) {
 		if mode == nil || !slices.ContainsFunc(preset.Seats, func(seat spec.PresetSeat) bool { return mode.Seat(seat.Name) != nil }) {
 			continue
 		}
-		if check.Filling(mode, preset.Seats, preset.Inputs, source.RuleBadPreset, misfits); misfits.Errors() == 0 {
+		check.Filling(mode, preset.Seats, preset.Inputs, source.RuleBadPreset, misfits)
+		if misfits.Errors() == 0 {
 			return
 		}
 		if closest == nil || misfits.Errors() < len(closest) {

@@ -10,7 +10,8 @@ func (f *frame) once(ctx context.Context, prepare func() (func(*Effect), error))
 	for effect := f.past.results[key]; effect != nil; effect = f.past.results[key] {
 		f.note(effect)
 		// A program that could not start has not happened, so a run that it ended may try again.
-		if key.Attempt++; !effect.Failure.neverStarted() || f.replaying && !f.past.intents[key] {
+		key.Attempt++
+		if !effect.Failure.neverStarted() || f.replaying && !f.past.intents[key] {
 			return effect, nil
 		}
 	}

@@ -48,7 +48,8 @@ func checkAsk(at bound.Place) error {
 	}
 	items, listErr := at.Env.List(at.Ask.Each)
 	quorum, err := at.Env.Int(at.Ask.Quorum, 1, spec.MaxFanOut, 0)
-	if err = errors.Join(listErr, err); err == nil && quorum > len(items) {
+	err = errors.Join(listErr, err)
+	if err == nil && quorum > len(items) {
 		err = fmt.Errorf("phase %q needs a quorum of %d but asks only %d; lower the quorum or add agents", at.Path, quorum, len(items))
 	}
 	return err

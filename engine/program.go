@@ -46,7 +46,8 @@ func Exec(ctx context.Context, p Program) (ProgramResult, error) {
 func programFailure(name string, err error) *Failure {
 	failure := failureOf(err)
 	if start, ok := errors.AsType[*proc.StartError](err); ok {
-		if failure.Kind = driver.KindSpawnFailed; start.NotFound {
+		failure.Kind = driver.KindSpawnFailed
+		if start.NotFound {
 			failure.Kind = driver.KindCommandNotFound
 		}
 		failure.Details = driver.Details{Code: start.Code, Command: name}
@@ -98,7 +99,8 @@ func (f *frame) prepareProgram(ctx context.Context) (func(*Effect), error) {
 		ctx, cancel := withTimeout(ctx, timeout)
 		defer cancel()
 		result, err := f.host.Run(ctx, program)
-		if effect.Program = &result; err == nil && f.last.Output != nil {
+		effect.Program = &result
+		if err == nil && f.last.Output != nil {
 			if output, problems := jsonval.Find(result.Stdout, f.last.Output.Compiled); problems != nil {
 				err = failf(KindInvalidOutput, "%s exited with code %d, and its output does not fit: %v", program.Args[0], result.ExitCode, problems)
 			} else {

@@ -19,7 +19,7 @@ const (
 	outputRequest  = "\n\nReply with one JSON value and nothing else. It must fit this JSON Schema:\n%s\nDo not repeat the schema."
 	trailerRequest = "\n\nEnd your reply with one JSON object on a line of its own, fitting this JSON Schema:\n%s\n" +
 		"Write nothing after that object, and do not repeat the schema."
-	repairRequest = "\n\nYou have already replied:\n\n%s\n\nThat reply was refused: %s\nReply again, in full, with this mended."
+	repairRequest = "\n\nYou have already replied:\n\n%s\n\nThat reply was refused: %s\nReply again, in full, with this fixed."
 )
 
 func (a *asking) prompt(s *slot) (string, error) {
@@ -90,7 +90,8 @@ func (a *asking) repairsEmpty(effect *Effect) bool {
 // answerIn returns a reply without its reasoning. cut says why the answer is not whole, or is empty.
 func answerIn(reply driver.Reply) (answer, cut string) {
 	answer, unfinished := reasoning.Strip(strings.ToValidUTF8(reply.Text, "\uFFFD"))
-	if cut = fault.Quote(reply.Cut); cut == "" && unfinished {
+	cut = fault.Quote(reply.Cut)
+	if cut == "" && unfinished {
 		cut = "unfinished reasoning"
 	}
 	return answer, cut

@@ -30,7 +30,7 @@ func Restore(j *journal.Journal) (*Plan, error) {
 	return &Plan{mode: mode, header: *past.header}, nil
 }
 
-// Changes mend a stored run before it is resumed.
+// Changes fix a stored run before it is resumed.
 type Changes struct {
 	// Seats replaces agents. A seat that took its agent from another one follows that one.
 	Seats map[string][]Pick

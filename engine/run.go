@@ -179,7 +179,7 @@ func (r *run) close(top *frame) {
 	fields := map[string]any{
 		"outputPath": nil, "sessionId": nil, "status": report.Status, "outcome": report.Outcome,
 		"exitCode": report.ExitCode, "result": report.Result, "usage": report.Usage,
-		"resumable": r.log != nil && report.Status != journal.Completed && (report.Failure == nil || report.Failure.mendable()),
+		"resumable": r.log != nil && report.Status != journal.Completed && (report.Failure == nil || report.Failure.resumable()),
 	}
 	if report.ExportPath != "" {
 		fields["outputPath"] = report.ExportPath

@@ -141,7 +141,8 @@ func (u *usher) choose(seat *spec.Seat) ([]Agent, error) {
 // named returns the agents that the first layer to name any gives a seat, and that layer. The config comes last.
 func (u *usher) named(seat *spec.Seat) (picks []Pick, layer int) {
 	for layer, seats := range u.layers {
-		if picks = slices.DeleteFunc(slices.Clone(seats[seat.Name]), func(p Pick) bool { return p.Agent == "" }); len(picks) > 0 {
+		picks = slices.DeleteFunc(slices.Clone(seats[seat.Name]), func(p Pick) bool { return p.Agent == "" })
+		if len(picks) > 0 {
 			return picks, layer
 		}
 	}
@@ -170,7 +171,8 @@ func (u *usher) withMembers(seat *spec.Seat, list []Pick, listLayer int) []Pick 
 	replace := list == nil
 	for i, name := range seat.Members {
 		picks, layer := u.named(u.mode.Seat(name))
-		if replace = replace || layer < listLayer; layer == len(u.layers) && i < len(list) {
+		replace = replace || layer < listLayer
+		if layer == len(u.layers) && i < len(list) {
 			picks = list[i:]
 		}
 		if len(picks) > 0 {

@@ -18,7 +18,8 @@ func (r *run) append(recordType string, data any) error {
 	if r.inspecting {
 		return nil
 	}
-	if r.report.UpdatedAt = r.host.Now(); r.log == nil {
+	r.report.UpdatedAt = r.host.Now()
+	if r.log == nil {
 		return nil
 	}
 	return storageFailure(r.log.Append(recordType, r.report.UpdatedAt, data))
@@ -43,5 +44,5 @@ func storageFailure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return failf(KindStorageError, "the run cannot be stored: %v; free some space or mend the folder's permissions", err)
+	return failf(KindStorageError, "the run cannot be stored: %v; free some space or fix the folder's permissions", err)
 }

@@ -69,7 +69,8 @@ func seatValues(m *spec.Mode, s seating) map[string]any {
 		if slices.Contains(s.Idle, seat.Name) {
 			agents = nil
 		}
-		if seats[seat.Name] = nil; seat.List {
+		seats[seat.Name] = nil
+		if seat.List {
 			seats[seat.Name] = agentValues(agents)
 		} else if len(agents) > 0 {
 			seats[seat.Name] = agents[0].value()

@@ -78,7 +78,8 @@ func (f *frame) takeCommand(ctx context.Context) (*Effect, error) {
 			return nil, err
 		}
 		gate.Refused = refusal
-		if f.send(f.key, Notice(refusal.Message)); ended {
+		f.send(f.key, Notice(refusal.Message))
+		if ended {
 			return nil, ErrSuspend
 		}
 	}

@@ -48,7 +48,7 @@ phases:
       {{ fence(vars.rejection) }}
       {{ end }}
 
-      Read the files as they are now, find the cause and mend it. Never weaken a test to make it pass.
+      Read the files as they are now, find the cause and fix it. Never weaken a test to make it pass.
     output:
       type: object
       required: [cause, patch]

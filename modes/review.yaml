@@ -105,7 +105,7 @@ phases:
               file: {type: string, minLength: 1, description: "The path in the repository, without a/ or b/."}
               line: {type: integer, minimum: 1, description: "The line in the new file; for removed code, the nearest one."}
               title: {type: string, minLength: 1, description: "The defect, in one sentence."}
-              evidence: {type: string, description: "How it goes wrong, and how to mend it."}
+              evidence: {type: string, description: "How it goes wrong, and how to fix it."}
               severity:
                 enum: [low, medium, high, critical]
                 description: >-

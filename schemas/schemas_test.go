@@ -36,7 +36,8 @@ func TestEveryDocumentHasItsSchema(t *testing.T) {
 			t.Errorf("%s has a SchemaName that does not return a literal", path)
 		}
 		for _, match := range matches {
-			if found++; !slices.Contains(schemas.Names(), string(match[1])) {
+			found++
+			if !slices.Contains(schemas.Names(), string(match[1])) {
 				t.Errorf("%s names the schema %q, which is not bundled", path, match[1])
 			}
 		}

@@ -151,7 +151,8 @@ func (j *Journal) Append(recordType string, at time.Time, data any) error {
 	record := Record{V: Version, Type: recordType, At: at.UTC(), Data: encoded}
 	if j.file != nil {
 		// An encoder makes one write of the line with its end, and no copy of it.
-		if j.broken = json.NewEncoder(j.file).Encode(record); j.broken != nil {
+		j.broken = json.NewEncoder(j.file).Encode(record)
+		if j.broken != nil {
 			return j.broken
 		}
 	}
@@ -164,7 +165,8 @@ func (j *Journal) Sync() error {
 	if j.file == nil || j.broken != nil {
 		return j.broken
 	}
-	if j.broken = j.file.Sync(); j.broken == nil && j.created {
+	j.broken = j.file.Sync()
+	if j.broken == nil && j.created {
 		j.created = false
 		if folder, err := os.Open(filepath.Dir(j.path)); err == nil {
 			_ = folder.Sync() // some systems cannot sync a folder, and need not

@@ -26,7 +26,8 @@ func scripted(made *[]string) engine.Host {
 	return engine.Host{
 		Serial: true, Now: func() time.Time { return noon },
 		Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
-			if note(call.Key); call.Phase == "poll" && call.Visit == 1 && call.Attempt == 0 {
+			note(call.Key)
+			if call.Phase == "poll" && call.Visit == 1 && call.Attempt == 0 {
 				return driver.Reply{Text: "Scripted, with no number."}, nil
 			}
 			return driver.Reply{Text: fmt.Sprintf(`Scripted, déjà. {"n": %d}`, call.Visit+call.Index), Usage: &driver.Usage{InputTokens: 9, CostUSD: new(0.5)}}, nil
@@ -62,7 +63,8 @@ func tour(t testing.TB) (stored string, effects []string, report *engine.Report)
 	j, err := journal.Create(filepath.Join(t.TempDir(), "run.jsonl"))
 	check(t, planErr, err)
 	report, err = plan.Run(t.Context(), j, scripted(&effects))
-	if check(t, err, j.Close()); fmt.Sprint(report.Result) != "[56 Scripted. 1]" {
+	check(t, err, j.Close())
+	if fmt.Sprint(report.Result) != "[56 Scripted. 1]" {
 		t.Fatalf("the tour gave %v, %v", report.Result, report.Failure)
 	}
 	return contentOf(t, j.Path()), effects, report

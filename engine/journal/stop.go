@@ -38,7 +38,8 @@ func RequestStop(path, reason string, at time.Time) error {
 		return err
 	}
 	// A link appears whole or not at all, and replaces nothing. Not every file system has links.
-	if err = os.Link(draft.Name(), stopPath(path)); err == nil || errors.Is(err, fs.ErrExist) || Stopped(path) != nil {
+	err = os.Link(draft.Name(), stopPath(path))
+	if err == nil || errors.Is(err, fs.ErrExist) || Stopped(path) != nil {
 		return nil
 	}
 	return os.Rename(draft.Name(), stopPath(path))

@@ -77,7 +77,8 @@ func (p *parser) prompts(entry source.Pair) (checks []promptCheck) {
 			continue
 		}
 		check := promptCheck{textCheck: p.textCheck(n), pos: n.Pos, phase: entry.Key.Text, agent: n.Get("agent")}
-		if p.String(check.agent, "agent"); entry.Value.Kind == source.List {
+		p.String(check.agent, "agent")
+		if entry.Value.Kind == source.List {
 			check.call = i + 1
 		}
 		checks = append(checks, check)
@@ -88,7 +89,8 @@ func (p *parser) prompts(entry source.Pair) (checks []promptCheck) {
 func (p *parser) textCheck(n *source.Node) textCheck {
 	check := textCheck{contains: p.List(n.Get("contains")), notContains: p.List(n.Get("notContains"))}
 	for _, piece := range slices.Concat(check.contains, check.notContains) {
-		if p.String(piece, "the text to look for"); piece.Value == "" {
+		p.String(piece, "the text to look for")
+		if piece.Value == "" {
 			p.Errorf(piece.Pos, source.RuleBadValue, "every text contains the empty text; say what to look for")
 		}
 	}

@@ -101,7 +101,8 @@ func (tr *trial) checkValue(n *source.Node, what string, got any, partly bool) {
 		return
 	}
 	want := plain(n.JSON())
-	if got = plain(got); partly {
+	got = plain(got)
+	if partly {
 		got = project(got, want)
 	}
 	if reflect.DeepEqual(want, got) {
@@ -179,7 +180,8 @@ func (tr *trial) checkEvents() {
 		}
 		var left []string
 		for _, event := range rest {
-			if left = append(left, event.(map[string]any)["type"].(string)); left[len(left)-1] == name {
+			left = append(left, event.(map[string]any)["type"].(string))
+			if left[len(left)-1] == name {
 				tr.checkValue(n, "the next "+name+" event", event, true)
 				return
 			}

@@ -51,7 +51,8 @@ func TestAnyRunBecomesATest(t *testing.T) {
 			Serial: true, Pause: func(context.Context, time.Duration) {},
 			Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
 				next := script[calls%len(script)]
-				if calls++; next.kind != "" {
+				calls++
+				if next.kind != "" {
 					return driver.Reply{}, &driver.Error{Kind: next.kind, Message: "scripted"}
 				}
 				if call.Phase == "vote" {

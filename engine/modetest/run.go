@@ -158,7 +158,8 @@ func (tr *trial) wait(_ context.Context, gate *engine.Gate) (engine.Command, err
 	}
 	for tr.usedCommands < len(tr.commands) {
 		next := tr.commands[tr.usedCommands]
-		if tr.usedCommands++; next.pause == 0 {
+		tr.usedCommands++
+		if next.pause == 0 {
 			return gate.Parse(next.line)
 		}
 		tr.now = tr.now.Add(next.pause)

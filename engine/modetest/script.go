@@ -189,7 +189,8 @@ func (p *parser) command(n *source.Node, mayBeBad bool) command {
 	switch {
 	case isDirective(n):
 		p.Fields(n, "a pause", keyWait)
-		if c.pause, _ = time.ParseDuration(p.String(n.Get(keyWait), keyWait)); c.pause <= 0 {
+		c.pause, _ = time.ParseDuration(p.String(n.Get(keyWait), keyWait))
+		if c.pause <= 0 {
 			p.Errorf(n.Pos, source.RuleBadValue, "%s takes a time above 0, such as 90s or 2h", keyWait)
 		}
 		return c

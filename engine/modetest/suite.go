@@ -78,7 +78,8 @@ func load(loader engine.Loader, file *source.File) (*Suite, engine.Diagnostics) 
 		}
 		suite.tests = append(suite.tests, t)
 	}
-	if diagnostics = append(diagnostics, diagnosticsOf(p.Report)...); diagnostics.HasErrors() {
+	diagnostics = append(diagnostics, diagnosticsOf(p.Report)...)
+	if diagnostics.HasErrors() {
 		return nil, diagnostics
 	}
 	return suite, diagnostics
@@ -122,7 +123,8 @@ func (p *parser) loadMode(loader engine.Loader, n *source.Node) engine.Diagnosti
 		return nil
 	}
 	var diagnostics engine.Diagnostics
-	if p.mode, diagnostics = loader.Mode(path); p.mode != nil {
+	p.mode, diagnostics = loader.Mode(path)
+	if p.mode != nil {
 		// An engine.Mode keeps its tree to itself, so the text that has just passed is parsed again.
 		files.texts = p.mode.Sources()
 		p.spec, p.phases = (&spec.Loader{Files: files}).Mode(path, content), map[string]*spec.Phase{}
@@ -133,7 +135,8 @@ func (p *parser) loadMode(loader engine.Loader, n *source.Node) engine.Diagnosti
 
 func (p *parser) index(prefix string, m *spec.Mode) {
 	for _, ph := range m.Phases {
-		if p.phases[prefix+ph.Name] = ph; ph.Call != nil {
+		p.phases[prefix+ph.Name] = ph
+		if ph.Call != nil {
 			p.index(prefix+ph.Name+"/", ph.Call.Mode)
 		}
 	}

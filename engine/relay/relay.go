@@ -115,7 +115,8 @@ func (x *exchange) findProgram() *Error {
 		}
 		return Invalid("unknown-agent", "the config has no agent %q; %s", name, text.Hint(name, names))
 	}
-	if x.provider = providerOf(agents[at]); x.provider == nil {
+	x.provider = providerOf(agents[at])
+	if x.provider == nil {
 		return Invalid("unsupported-agent", "agent %q cannot be relayed to: only Claude Code and Codex keep conversations, and it runs neither", name)
 	}
 	x.result.To.Provider = new(x.provider.name())

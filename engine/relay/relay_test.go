@@ -50,7 +50,8 @@ func wantDoubt(t *testing.T, got Result, status Status) {
 	}
 	var stored Result
 	data, err := schemas.Marshal(got)
-	if err = errors.Join(err, json.Unmarshal(data, &stored)); err != nil || !cmp.Equal(got, stored) {
+	err = errors.Join(err, json.Unmarshal(data, &stored))
+	if err != nil || !cmp.Equal(got, stored) {
 		t.Error(err, cmp.Diff(got, stored))
 	}
 }

@@ -32,7 +32,8 @@ func (x *exchange) parseTask() *Error {
 	case x.req.Open:
 		return Invalid("invalid-pr", "a review needs a closed conversation, where it can be kept read-only; leave out --open")
 	}
-	if x.pull = parsePullRequest(x.req.PR); x.pull == nil {
+	x.pull = parsePullRequest(x.req.PR)
+	if x.pull == nil {
 		return Invalid("invalid-pr", "%q is not https://github.com/<owner>/<repo>/pull/<number>", x.req.PR)
 	}
 	return nil
@@ -73,7 +74,8 @@ func (x *exchange) review(ctx context.Context) *Error {
 		return refusal
 	}
 	task := x.result.Task
-	if task.Error, err = x.mayPublish(ctx); ctx.Err() != nil {
+	task.Error, err = x.mayPublish(ctx)
+	if ctx.Err() != nil {
 		task.Error = "review-cancelled"
 		return fail(Cancelled, "the review was cancelled before it was posted")
 	}
@@ -105,7 +107,8 @@ func (x *exchange) probeSafeMode(ctx context.Context) error {
 	if slices.Compare(version, []int{2, 1, 292}) < 0 {
 		return fmt.Errorf("this is %s", *x.result.CLI.Version)
 	}
-	if out = ask("--help"); out.failure() == nil && !strings.Contains(out.stdout, "--safe-mode") {
+	out = ask("--help")
+	if out.failure() == nil && !strings.Contains(out.stdout, "--safe-mode") {
 		return errors.New("its help does not list that flag")
 	}
 	return out.failure()

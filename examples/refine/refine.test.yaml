@@ -1,6 +1,6 @@
 mode: refine.yaml
 tests:
-  - name: shows the writer what to mend
+  - name: shows the writer what to fix
     inputs: {subject: a slogan}
     replies:
       draft: [first try, second try]

@@ -22,7 +22,7 @@ phases:
       {{ parts.transcript }}
       {{ parts.role }}
       {{ if visits.critique > 0 }}
-      Write your draft again in full, and mend what the critic's last reply asks for.
+      Write your draft again in full, and fix what the critic's last reply asks for.
       {{ else }}
       Write what the subject asks for, and nothing else.
       {{ end }}

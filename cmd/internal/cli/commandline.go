@@ -103,7 +103,8 @@ func (a *app) firstPositional(line commandLine, model *kong.Application) int {
 			takes = a.arityOfModeFlag(name, args[i+1:], line, model)
 		}
 		for takes != takesNone && i+1 < len(args) && !isFlag(args[i+1]) {
-			if i++; takes == takesOne {
+			i++
+			if takes == takesOne {
 				break
 			}
 		}

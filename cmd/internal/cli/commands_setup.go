@@ -9,7 +9,7 @@ type setupCommands struct {
 	Presets   presetsCmd   `cmd:"" aliases:"preset" help:"List the presets and whether each can run."`
 	History   historyCmd   `cmd:"" aliases:"historique" help:"List the latest exports."`
 	Context   contextCmd   `cmd:"" help:"Preview the files that --context would send."`
-	Doctor    doctorCmd    `cmd:"" help:"Check the config and the agents, and say how to mend what is wrong."`
+	Doctor    doctorCmd    `cmd:"" help:"Check the config and the agents, and say how to fix what is wrong."`
 	Skill     skillCmd     `cmd:"" help:"Teach Claude Code or Codex to call palabre."`
 	Update    updateCmd    `cmd:"" help:"Say how to upgrade."`
 }

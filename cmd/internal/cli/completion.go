@@ -98,10 +98,12 @@ type completer struct {
 func (a *app) newCompleter(ctx context.Context, line commandLine, model *kong.Application) *completer {
 	c := &completer{app: a, model: model, line: line, flags: slices.Clone(model.Flags)}
 	var rest commandLine
-	if c.word, rest = a.splitCommand(line, model); c.word == "help" {
+	c.word, rest = a.splitCommand(line, model)
+	if c.word == "help" {
 		c.word, rest = a.splitCommand(rest, model)
 	}
-	if c.command = findCommand(model, c.word); c.command == nil || c.command.Tag.Has(startsMode) {
+	c.command = findCommand(model, c.word)
+	if c.command == nil || c.command.Tag.Has(startsMode) {
 		c.command = findCommand(model, "run")
 		preset := rest.value("--preset")
 		if at := a.firstPositional(rest, model); preset == "" && at >= 0 && slices.Contains(catalog.Names(a.catalog().Presets()), rest[at]) {
@@ -132,7 +134,8 @@ func (c *completer) read(arg string) {
 	child := slices.IndexFunc(c.command.Children, func(child *kong.Node) bool { return child.Name == arg })
 	switch {
 	case isFlag(arg):
-		if c.open = c.flag(arg); c.open != nil && c.open.IsBool() {
+		c.open = c.flag(arg)
+		if c.open != nil && c.open.IsBool() {
 			c.open = nil
 		}
 	case c.open != nil:
@@ -183,7 +186,8 @@ func (c *completer) flagNames() (o offer) {
 		if flag.Hidden {
 			continue
 		}
-		if o.candidates = append(o.candidates, candidate{"--" + flag.Name, flag.Help}); flag.Tag.Negatable != "" {
+		o.candidates = append(o.candidates, candidate{"--" + flag.Name, flag.Help})
+		if flag.Tag.Negatable != "" {
 			o.candidates = append(o.candidates, candidate{"--no-" + flag.Name, "The opposite of --" + flag.Name + "."})
 		}
 	}

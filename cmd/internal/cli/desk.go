@@ -78,7 +78,8 @@ func (r request) clone() request {
 
 // foresee says how req would be filled in, whatever its subject.
 func (d *desk) foresee(req request) (engine.Setup, error) {
-	if req = req.clone(); hasSubject(req.mode) && req.inputs[engine.Subject] == nil {
+	req = req.clone()
+	if hasSubject(req.mode) && req.inputs[engine.Subject] == nil {
 		req.inputs[engine.Subject] = "a subject to come"
 	}
 	plan, err := req.mode.Plan(engine.Options{
@@ -97,7 +98,8 @@ func (d *desk) seated(req request, seat string) (names []string) {
 		names = append(names, agent.Name)
 	}
 	if err != nil {
-		if names = agentNames(req.seats[seat]); names == nil {
+		names = agentNames(req.seats[seat])
+		if names == nil {
 			names = agentNames(req.preset.Seats()[seat])
 		}
 	}

@@ -105,7 +105,8 @@ func (a *app) host(j *job, console render.Console, cancel context.CancelFunc) en
 					opening = append(opening, engine.Warning(warning))
 				}
 				// Clients of a conversation expect start first; the others, the warnings.
-				if opening = append(opening, j.preamble...); isConversation(j.plan.Mode()) {
+				opening = append(opening, j.preamble...)
+				if isConversation(j.plan.Mode()) {
 					due = append(due, opening...)
 				} else {
 					due = slices.Concat(opening, due)
@@ -116,7 +117,8 @@ func (a *app) host(j *job, console render.Console, cancel context.CancelFunc) en
 			}
 		},
 		Trace: func(step engine.Step) {
-			if console.Step(step); j.live.Trace && render.Trace(step) != "" {
+			console.Step(step)
+			if j.live.Trace && render.Trace(step) != "" {
 				fmt.Fprintln(a.stderr, render.Trace(step))
 			}
 		},

@@ -68,7 +68,8 @@ func (h *home) serve(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if draft = ""; line != "" {
+		draft = ""
+		if line != "" {
 			h.history = append(h.history, line)
 		}
 		err = h.obey(ctx, commands, line)
@@ -78,8 +79,9 @@ func (h *home) serve(ctx context.Context) error {
 			return nil
 		case err == nil, reported, errors.Is(err, tui.ErrBack), errors.Is(err, context.Canceled):
 		default:
-			// A subject that could not start stays in the composer, to be mended.
-			if h.Complain(err); !isSlashCommand(line) {
+			// A subject that could not start stays in the composer, to be fixed.
+			h.Complain(err)
+			if !isSlashCommand(line) {
 				draft = line
 			}
 		}
@@ -156,7 +158,8 @@ func (h *home) startFromForm(ctx context.Context, run attempt) error {
 }
 
 func (h *home) follow(ctx context.Context, j *job, opening string) (err error) {
-	if h.finished, err = h.play(ctx, j, opening); h.finished != nil && (isConversation(j.plan.Mode()) || len(h.finished.Transcript) == 0) {
+	h.finished, err = h.play(ctx, j, opening)
+	if h.finished != nil && (isConversation(j.plan.Mode()) || len(h.finished.Transcript) == 0) {
 		h.finished = nil
 	}
 	return err
@@ -169,7 +172,8 @@ func (h *home) setMode(ref string) error {
 		return err
 	}
 	next := newRequest(mode)
-	if next.preset = h.next.preset; next.preset != nil && !suits(next.preset, mode) {
+	next.preset = h.next.preset
+	if next.preset != nil && !suits(next.preset, mode) {
 		next.preset = nil
 	}
 	h.next = next

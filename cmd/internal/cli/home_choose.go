@@ -80,7 +80,8 @@ func (h *home) pickPreset(ctx context.Context) (string, error) {
 		for _, picks := range preset.Seats() {
 			missing = append(missing, slices.DeleteFunc(agentNames(picks), h.canRun)...)
 		}
-		if slices.Sort(missing); len(missing) == 0 {
+		slices.Sort(missing)
+		if len(missing) == 0 {
 			ready = append(ready, tui.Item{Label: entry.Name, Detail: cmp.Or(preset.Description(), h.Say("ready", "prêt"))})
 		} else {
 			others = append(others, tui.Item{Label: entry.Name, Detail: h.Say("needs ", "requiert ") + strings.Join(slices.Compact(missing), ", ")})
@@ -105,7 +106,8 @@ func (d *desk) askSeats(req request, seats []engine.Seat) (pages []*huh.Group, a
 		seated := agentNames(req.seats[seat.Name])
 		if seat.Required {
 			// Left alone, empty seats go to different agents.
-			if seated = d.seated(req, seat.Name); seated == nil && !seat.List && d.canRun(d.agents[i%len(d.agents)].Name) {
+			seated = d.seated(req, seat.Name)
+			if seated == nil && !seat.List && d.canRun(d.agents[i%len(d.agents)].Name) {
 				seated = []string{d.agents[i%len(d.agents)].Name}
 			}
 		}

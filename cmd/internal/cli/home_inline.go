@@ -46,7 +46,8 @@ func (d *desk) splitInline(line string) (subject string, files, folders []string
 				"To write about the flag itself, put it in `backticks`.", "Pour parler de l'option elle-même, mettez-la entre `accents graves`.")))
 		}
 	}
-	if subject = strings.TrimSpace(line[:at]); subject == "" {
+	subject = strings.TrimSpace(line[:at])
+	if subject == "" {
 		err = errors.New(d.Say("Write the subject first, then the files.", "Écrivez d'abord le sujet, puis les fichiers."))
 	}
 	return subject, files, folders, err

@@ -91,7 +91,8 @@ func (a *app) plan(ctx context.Context, cfg *config.Config, req request) (*job, 
 	}
 	session.PullModels = req.live.PullModels
 	j := a.newJob(ctx, cfg, req.live)
-	if j.store = req.mode.Checkpoint(); req.checkpoint != nil {
+	j.store = req.mode.Checkpoint()
+	if req.checkpoint != nil {
 		j.store = *req.checkpoint
 	}
 	if !j.store && req.mode.HasSideEffects() {

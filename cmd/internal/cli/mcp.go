@@ -70,7 +70,8 @@ func (a *app) tools(ctx context.Context) (tools []mcp.Tool) {
 	var presets []namedPreset
 	for _, entry := range a.catalog().Presets() {
 		preset, err := a.catalog().Preset(entry.Name)
-		if warn(err); err == nil {
+		warn(err)
+		if err == nil {
 			presets = append(presets, namedPreset{entry.Name, preset})
 		}
 	}
@@ -80,7 +81,8 @@ func (a *app) tools(ctx context.Context) (tools []mcp.Tool) {
 		if err == nil && !toolName.MatchString(entry.Name) {
 			err = fmt.Errorf("%s is not served, since a tool's name keeps to ASCII letters, digits, - and _; rename the file", entry.Path)
 		}
-		if warn(err); err != nil || mode.Waits() {
+		warn(err)
+		if err != nil || mode.Waits() {
 			continue
 		}
 		tool := mcp.Tool{Name: entry.Name, Mode: mode, Agents: agents}
@@ -121,7 +123,7 @@ func (p namedPreset) serves(mode *engine.Mode, agents []string) bool {
 	return suits(p.Preset, mode)
 }
 
-// runTool reads the mode and the config again, so that mending or trusting one needs no restart.
+// runTool reads the mode and the config again, so that fixing or trusting one needs no restart.
 func (a *app) runTool(ctx context.Context, call mcp.Call, console render.Console) (mcp.Run, error) {
 	req, err := a.chooseMode(call.Tool, call.Preset, nil)
 	if err != nil {
@@ -175,7 +177,8 @@ func (a *app) fillFromCall(ctx context.Context, req *request, call mcp.Call) err
 // inProject follows links. A model chooses these paths, and must not reach through palabre what its own client keeps from it.
 // Only the path that is returned has been judged: as it was given, link/.. could lead elsewhere.
 func (a *app) inProject(path string) (absolute string, ok bool) {
-	if absolute = filepath.Clean(path); !filepath.IsAbs(path) {
+	absolute = filepath.Clean(path)
+	if !filepath.IsAbs(path) {
 		absolute = filepath.Join(a.dir, path)
 	}
 	target, err := filepath.EvalSymlinks(absolute)

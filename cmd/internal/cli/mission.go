@@ -99,7 +99,8 @@ func parseMission(raw []string) (string, strictArgs, error) {
 		return "", args, fmt.Errorf("there is no action %q; %s", name, text.Hint(name, slices.Sorted(maps.Keys(actions))))
 	}
 	args, err := parseStrict(raw, action.options, action.switches)
-	if args.words = args.words[1:]; err == nil && len(args.words) != len(action.words) {
+	args.words = args.words[1:]
+	if err == nil && len(args.words) != len(action.words) {
 		err = fmt.Errorf("write `palabre mission %s %s`", name, strings.Join(action.words, " "))
 	}
 	return name, args, err
@@ -107,7 +108,8 @@ func parseMission(raw []string) (string, strictArgs, error) {
 
 func (c missionCmd) Run(ctx context.Context, a *app) error {
 	action, args, err := parseMission(c.Args)
-	if args.apply(a.flags); args.has("help") {
+	args.apply(a.flags)
+	if args.has("help") {
 		_, err := io.WriteString(a.stdout, missionHelp)
 		return err
 	}

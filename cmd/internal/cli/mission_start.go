@@ -90,7 +90,8 @@ func (a *app) missionOptions() (opts engine.Options, err error) {
 	var cfg *config.Config
 	if file, findErr := config.Find(a.flags.Config, a.dir, a.home); findErr == nil {
 		path = file.Path
-		if cfg, _ = file.Parse(); cfg != nil {
+		cfg, _ = file.Parse()
+		if cfg != nil {
 			opts.Agents, opts.Defaults = agentsOf(cfg.Agents), cfg.Default
 		}
 	} else if a.flags.Config != "" {

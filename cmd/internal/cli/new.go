@@ -119,7 +119,8 @@ func (d *desk) askInputs(req request, essential bool) (pages []*huh.Group, apply
 	var questions []tui.Question[any]
 	var controls []huh.Field
 	for i, in := range inputs {
-		if before[i] = setup.Inputs[in.Name]; err != nil || in.Name == engine.Subject {
+		before[i] = setup.Inputs[in.Name]
+		if err != nil || in.Name == engine.Subject {
 			before[i] = firstGiven(req.inputs[in.Name], req.preset.Inputs()[in.Name], in.Default)
 		}
 		questions = append(questions, d.Ask(in.Field, before[i]))

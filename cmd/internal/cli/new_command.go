@@ -56,7 +56,8 @@ func (a *app) argumentsOf(req request) []string {
 		var names, withModels []string
 		var model, role string
 		for _, pick := range req.seats[seat.Name] {
-			if role = cmp.Or(pick.Role, role); pick.Agent != "" {
+			role = cmp.Or(pick.Role, role)
+			if pick.Agent != "" {
 				names, model = append(names, pick.Agent), cmp.Or(pick.Model, model)
 				withModels = append(withModels, strings.TrimSuffix(pick.Agent+":"+pick.Model, ":"))
 			}

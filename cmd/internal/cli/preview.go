@@ -114,7 +114,8 @@ func (a *app) dryRunOf(j *job, start engine.Event) dryRun {
 	}
 	// Clients read the summary's agent even when it is switched off.
 	setup := j.plan.Setup()
-	if doc.Summary.Enabled = start.SummaryEnabled; len(setup.Seats["summary"]) > 0 {
+	doc.Summary.Enabled = start.SummaryEnabled
+	if len(setup.Seats["summary"]) > 0 {
 		doc.Summary.Agent = &setup.Seats["summary"][0].Name
 	}
 	doc.Context.Files, doc.Context.Warnings = []string{}, append([]string{}, j.context.Warnings()...)

@@ -24,7 +24,8 @@ func (a *app) listConversations(raw []string) error {
 	const defaultLimit, maxLimit = 20, 1000
 	args, err := parseStrict(raw, []string{"limit", "config"}, nil)
 	limit, limitErr := args.number("limit", 1, maxLimit)
-	if err = cmp.Or(err, limitErr); err == nil && len(args.words) > 1 {
+	err = cmp.Or(err, limitErr)
+	if err == nil && len(args.words) > 1 {
 		err = errors.New("`relay list` takes no argument")
 	}
 	if err != nil {

@@ -60,7 +60,8 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 		if !a.interactive() || a.flags.wantsNDJSON() {
 			return fmt.Errorf("resuming calls agents, and nobody can be asked here; confirm with: palabre resume %s --yes", c.ID)
 		}
-		if j.preamble = j.preamble[:len(j.preamble)-1]; !a.confirm(ctx, "Resume it?") {
+		j.preamble = j.preamble[:len(j.preamble)-1]
+		if !a.confirm(ctx, "Resume it?") {
 			return nil
 		}
 	}
@@ -130,7 +131,8 @@ type storedRun struct {
 }
 
 func (a *app) inspect(ctx context.Context, run sessions.Run) (stored storedRun, warnings []engine.Event, err error) {
-	if stored.journal = run.Journal; run.Checkpoint != nil {
+	stored.journal = run.Journal
+	if run.Checkpoint != nil {
 		if stored.journal, warnings, err = a.importCheckpoint(ctx, run.Checkpoint); err != nil {
 			return stored, nil, err
 		}

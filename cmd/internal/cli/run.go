@@ -116,7 +116,8 @@ func (a *app) chooseMode(word, presetRef string, line commandLine) (req request,
 		}
 	}
 	var warnings engine.Diagnostics
-	if req.mode, warnings, err = a.catalog().Mode(cmp.Or(ref, defaultMode)); warnings != nil {
+	req.mode, warnings, err = a.catalog().Mode(cmp.Or(ref, defaultMode))
+	if warnings != nil {
 		fmt.Fprintln(a.stderr, warnings)
 	}
 	return req, err

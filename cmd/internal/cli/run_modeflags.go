@@ -78,7 +78,8 @@ func (m *modeFlags) add(group string, names []string, placeholder, help string, 
 		},
 		Aliases: names[1:], PlaceHolder: placeholder, Group: &kong.Group{Key: group, Title: group},
 	}
-	if flag.Flag = flag; action.takes == takesAll {
+	flag.Flag = flag
+	if action.takes == takesAll {
 		flag.Target = reflect.New(reflect.TypeFor[words]()).Elem()
 	}
 	if at := slices.IndexFunc(names, func(name string) bool { return len(name) == 1 }); at >= 0 {

@@ -44,7 +44,8 @@ func (c testCmd) Run(ctx context.Context, a *app) error {
 	files := make([]testedFile, len(paths))
 	for i, path := range paths {
 		suite, diagnostics := modetest.Load(a.catalog().Loader(), path)
-		if files[i] = (testedFile{path: path, diagnostics: diagnostics}); suite != nil {
+		files[i] = (testedFile{path: path, diagnostics: diagnostics})
+		if suite != nil {
 			files[i].results = suite.Run(ctx)
 		}
 		if ctx.Err() != nil {

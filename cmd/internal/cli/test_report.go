@@ -88,7 +88,8 @@ func countFailed(results []modetest.Result) (failed int) {
 func coverageOf(results []modetest.Result) *coverageEntry {
 	coverage := &coverageEntry{NotTaken: []routeEntry{}}
 	for _, route := range modetest.Coverage(results) {
-		if coverage.Routes++; route.Taken {
+		coverage.Routes++
+		if route.Taken {
 			coverage.Taken++
 		} else {
 			coverage.NotTaken = append(coverage.NotTaken, routeEntry{route.File, route.Line, route.From, route.To, route.When})

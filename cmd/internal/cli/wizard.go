@@ -44,7 +44,8 @@ func (d *desk) wizard(ctx context.Context) (err error) {
 			items = append(items, tui.Item{Label: s.Help, Detail: s.current})
 		}
 		items = append(items, tui.Item{Label: d.Say("Leave", "Quitter")})
-		if at, err = d.Pick(ctx, d.Say("Settings", "Réglages"), items, at); err != nil || at == len(settings) {
+		at, err = d.Pick(ctx, d.Say("Settings", "Réglages"), items, at)
+		if err != nil || at == len(settings) {
 			return err
 		}
 		switch err := d.change(ctx, settings[at], ""); {
@@ -152,7 +153,8 @@ func (d *desk) oneOf(command tui.Command, current string, set func(context.Conte
 			control = d.Choose(command.Help, command.Words, &value)
 		}
 		err := d.Fill(ctx, huh.NewGroup(control))
-		if value = strings.TrimSpace(value); value == "" {
+		value = strings.TrimSpace(value)
+		if value == "" {
 			err = cmp.Or(err, tui.ErrBack)
 		}
 		return []string{value}, err

@@ -23,7 +23,8 @@ func restoreWhenLarge(usual int) {
 	// Nothing refers to this object, so its cleanup runs after the next collection.
 	runtime.AddCleanup(new(*int), func(usual int) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		if metrics.Read(live); live[0].Value.Uint64() > 4<<20 {
+		metrics.Read(live)
+		if live[0].Value.Uint64() > 4<<20 {
 			debug.SetGCPercent(usual)
 		} else {
 			restoreWhenLarge(usual)

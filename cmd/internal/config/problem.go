@@ -24,7 +24,7 @@ type Problem struct {
 	Severity     Severity
 	Rule         string
 	Message      string
-	// Fix says how to mend it.
+	// Fix says how to fix it.
 	Fix string
 
 	path []string

@@ -62,5 +62,5 @@ None remain between the agents, but nobody has traced the endpoint: one query fo
 
 ## Conclusion
 
-Not yet. Mend the query first, and keep a narrow cache in reserve.`
+Not yet. Fix the query first, and keep a narrow cache in reserve.`
 )

@@ -29,7 +29,7 @@ type Check struct {
 	Section string `json:"section"`
 	Level   Level  `json:"level"`
 	Message string `json:"message"`
-	// Fix says how to mend anything but OK.
+	// Fix says how to fix anything but OK.
 	Fix string `json:"fix,omitempty"`
 }
 
@@ -96,10 +96,12 @@ func (e *examination) configFile() (cfg *config.Config, trusted bool) {
 		return nil, false
 	}
 	err = e.CheckTrust(file.Path, file.Data)
-	if trusted = err == nil || !file.InProject; !trusted {
+	trusted = err == nil || !file.InProject
+	if !trusted {
 		e.addError(Warning, err)
 	}
-	if e.faults = file.Check(); len(e.faults) == 0 {
+	e.faults = file.Check()
+	if len(e.faults) == 0 {
 		e.add(OK, file.Path+" is valid", "")
 	}
 	for _, p := range e.faults {
@@ -136,7 +138,7 @@ func (e *examination) configuredAgents(ctx context.Context, cfg *config.Config, 
 	for _, agent := range cfg.Agents {
 		switch {
 		case slices.ContainsFunc(e.faults, func(p config.Problem) bool { return p.Breaks("agents", agent.Name) }):
-			e.add(Warning, agent.Name+" was not checked, since its settings are wrong", "mend the errors above")
+			e.add(Warning, agent.Name+" was not checked, since its settings are wrong", "fix the errors above")
 		case agent.Type == "ollama" && !trusted:
 			e.add(Warning, agent.Name+" was not contacted, since the config is not trusted", "read the config, then run `palabre doctor --trust-config`")
 		default:

@@ -89,7 +89,7 @@ func (r result) explain() string {
 		why = fmt.Sprintf("The run waits for a person at %q.", r.Outcome)
 	}
 	if r.Resume != "" {
-		why += "\nTo carry on without repeating a finished call, mend the cause and run in a shell: " + r.Resume
+		why += "\nTo carry on without repeating a finished call, fix the cause and run in a shell: " + r.Resume
 	}
 	return why
 }

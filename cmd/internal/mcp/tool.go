@@ -85,7 +85,8 @@ func (t Tool) schema() schema {
 		}),
 	})
 	for _, in := range t.Mode.Inputs() {
-		if arguments.Properties[argumentOf(in)] = in.Schema; in.FromFile {
+		arguments.Properties[argumentOf(in)] = in.Schema
+		if in.FromFile {
 			arguments.Properties[argumentOf(in)] = schema{Type: "string", Description: strings.TrimSpace(in.Description + " Give the path of a file in the project.")}
 		}
 		if in.Required {
@@ -140,7 +141,8 @@ func (t Tool) parse(raw json.RawMessage) (Call, error) {
 		switch given := arguments[name] != nil; {
 		case given && in.FromFile:
 			var path string
-			if read(name, "a path", &path); path != "" {
+			read(name, "a path", &path)
+			if path != "" {
 				call.InputFiles[in.Name] = path
 			}
 		case given:

@@ -56,7 +56,8 @@ func (m Mission) importStop(state State) error {
 		return nil
 	}
 	stop := struct{ Reason *string }{state.StopReason}
-	if json.Unmarshal(data, &stop); stop.Reason == nil { //nolint:errcheck // a request that cannot be read is still a request
+	json.Unmarshal(data, &stop)
+	if stop.Reason == nil { //nolint:errcheck // a request that cannot be read is still a request
 		stop.Reason = new(DefaultStopReason)
 	}
 	return journal.RequestStop(m.JournalPath(), *stop.Reason, time.UnixMilli(state.UpdatedAt))
@@ -96,7 +97,8 @@ func reenact(ctx context.Context, state State) (*journal.Journal, error) {
 			if refused != nil || len(left) == 0 {
 				return engine.Command{}, engine.ErrSuspend
 			}
-			if step, left = left[0], left[1:]; step.Result == nil {
+			step, left = left[0], left[1:]
+			if step.Result == nil {
 				interrupt()
 			}
 			now = time.UnixMilli(step.StartedAt)

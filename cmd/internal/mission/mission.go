@@ -99,7 +99,8 @@ func (m Mission) adopt(draft *journal.Journal) error {
 	if err := errors.Join(err, j.Sync(), j.Close()); err != nil {
 		return err
 	}
-	if err = os.Link(temporary, m.JournalPath()); err == nil || errors.Is(err, fs.ErrExist) {
+	err = os.Link(temporary, m.JournalPath())
+	if err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return os.Rename(temporary, m.JournalPath()) // not every file system has links

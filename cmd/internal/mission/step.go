@@ -52,7 +52,8 @@ func (m Mission) Step(ctx context.Context, fields map[string]any, hostFor func(*
 	given, send := false, host.Relay
 	host.Now = m.store.Now
 	host.Wait = func(_ context.Context, gate *engine.Gate) (engine.Command, error) {
-		if refusal = gate.Refused; given {
+		refusal = gate.Refused
+		if given {
 			return engine.Command{}, engine.ErrSuspend
 		}
 		given = true

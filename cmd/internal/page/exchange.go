@@ -59,7 +59,8 @@ func (b *builder) cardOf(e *engine.Effect, number int) *card {
 			c.Data = new(b.valueOf(e.Command.Fields))
 		}
 	case e.Action == "run":
-		if c.Who = b.text("program"); e.Program != nil {
+		c.Who = b.text("program")
+		if e.Program != nil {
 			c.Tags = []string{fmt.Sprintf("%s %d", b.text("exitCode"), e.Program.ExitCode)}
 			c.Listing = strings.Trim(strings.TrimRight(e.Program.Stdout, "\n")+"\n"+e.Program.Stderr, "\n")
 		}

@@ -86,7 +86,8 @@ func draw(graph *engine.Graph, w walk) (f figure) {
 	for _, phase := range graph.Phases {
 		n := nodeOf(phase, w)
 		f.Nodes, boxes[phase.Name] = append(f.Nodes, n), &box{width: float64(n.Width)}
-		if ordered = append(ordered, boxes[phase.Name]); phase.Name == graph.Start {
+		ordered = append(ordered, boxes[phase.Name])
+		if phase.Name == graph.Start {
 			ordered[0], ordered[len(ordered)-1] = ordered[len(ordered)-1], ordered[0]
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"palabre/engine/text"
-	"palabre/internal/mdlimit"
 )
 
 // newMarkdown returns a renderer for text that nobody vouches for.
@@ -49,7 +48,8 @@ func newMarkdown() func(source string) template.HTML {
 	)
 	return func(source string) template.HTML {
 		var out strings.Builder
-		if source = text.Clean(source); mdlimit.TooIntricate(source) || md.Convert([]byte(source), &out) != nil {
+		source = text.Clean(source)
+		if text.CostlyMarkdown(source) || md.Convert([]byte(source), &out) != nil {
 			return template.HTML(`<pre class="wrapped">` + template.HTMLEscapeString(source) + "</pre>")
 		}
 		return template.HTML(out.String())

@@ -100,7 +100,8 @@ func (b *builder) build() page {
 	}
 	topic := strings.TrimSpace(text.Clean(report.Topic))
 	firstLine, _, _ := strings.Cut(topic, "\n")
-	if p.Title = cmp.Or(shorten(firstLine, 160), p.Mode); p.Title != topic {
+	p.Title = cmp.Or(shorten(firstLine, 160), p.Mode)
+	if p.Title != topic {
 		p.Subject = topic
 	}
 	if report.Status == journal.Completed && !report.Success {

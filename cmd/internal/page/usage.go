@@ -37,7 +37,8 @@ func (l labels) tallyOf(calls []*engine.Effect) tally {
 	var cost float64
 	var spent time.Duration
 	for _, call := range calls {
-		if spent += took(call); call.Usage == nil {
+		spent += took(call)
+		if call.Usage == nil {
 			continue
 		}
 		counted, in, out = counted+1, in+max(call.Usage.InputTokens, 0), out+max(call.Usage.OutputTokens, 0)

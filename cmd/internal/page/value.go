@@ -80,11 +80,13 @@ func (l labels) convert(data any) (v value) {
 			v.Fields = append(v.Fields, field{spaced(name), l.convert(data[name])})
 		}
 	case string:
-		if v.Word = data; strings.Contains(data, "\n") || utf8.RuneCountInString(data) > longestWord {
+		v.Word = data
+		if strings.Contains(data, "\n") || utf8.RuneCountInString(data) > longestWord {
 			v.Word, v.Prose = "", data
 		}
 	case bool:
-		if v.Word = l.text("no"); data {
+		v.Word = l.text("no")
+		if data {
 			v.Word = l.text("yes")
 		}
 	case json.Number:

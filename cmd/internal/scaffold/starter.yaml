@@ -26,7 +26,7 @@ phases:
       Write what the subject asks for, and nothing else.
       {{ if visits.critique > 0 }}
 
-      Your last draft, then what the critic wants mended:
+      Your last draft, then what the critic wants fixed:
 
       {{ fence(last(transcript).text) }}
       {{ fence(phases.critique.output.fix) }}

@@ -10,12 +10,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
+	"sync"
 	"time"
 
 	"palabre/cmd/internal/workspace"
 	"palabre/engine/journal"
-	"palabre/internal/lazy"
 )
 
 const (
@@ -26,7 +27,9 @@ const (
 // A Store is the stored runs of the project in Dir.
 type Store struct{ Dir string }
 
-var idPattern = lazy.Regexp(`^[a-z0-9][a-z0-9-]{0,63}$`)
+var idPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
+})
 
 // NewID returns an id that sorts by time.
 func NewID(now time.Time) string {

@@ -86,7 +86,7 @@ func (c Copy) file() string { return filepath.Join(c.Folder, fileName) }
 func (c Copy) Write(home string, now time.Time) (backup string, err error) {
 	switch c.State {
 	case Unreadable:
-		return "", fmt.Errorf("%s cannot be read, so it cannot be saved; mend or remove it", c.file())
+		return "", fmt.Errorf("%s cannot be read, so it cannot be saved; fix or remove it", c.file())
 	case Different:
 		if backup, err = c.save(filepath.Join(home, ".palabre", "skill-backups"), now); err != nil {
 			return "", fmt.Errorf("cannot save the old skill: %w", err)

@@ -57,7 +57,8 @@ func (c *call) show(text string) {
 		cut := len(text) - mostStreamed/2
 		cut += strings.IndexByte(text[cut:cut+mostStreamed/8], '\n') + 1
 		inCode := strings.Count(text[:cut], fence)%2 == 1
-		if text = strings.ToValidUTF8(text[cut:], ""); inCode {
+		text = strings.ToValidUTF8(text[cut:], "")
+		if inCode {
 			text = fence + "\n" + text
 		}
 	}

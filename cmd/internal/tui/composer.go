@@ -151,7 +151,8 @@ func (c *composer) onLastRow() bool {
 func (c *composer) enter() {
 	if len(c.menu.entries) > 0 {
 		if entry := c.menu.selected(); entry.command || c.menu.moved {
-			if c.set(entry.text); entry.incomplete {
+			c.set(entry.text)
+			if entry.incomplete {
 				return
 			}
 		}
@@ -169,7 +170,8 @@ func (c *composer) recall(by int) {
 	if c.recalled == 0 {
 		c.Draft = c.value()
 	}
-	if c.recalled = to; to == 0 {
+	c.recalled = to
+	if to == 0 {
 		c.set(c.Draft)
 	} else {
 		c.set(c.History[len(c.History)-to])

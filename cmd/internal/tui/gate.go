@@ -122,7 +122,8 @@ func (s *stage) command(choice engine.Choice) Command {
 		return command
 	}
 	field := choice.Fields[0]
-	if command.Argument = "[" + field.Name + "]"; field.Required {
+	command.Argument = "[" + field.Name + "]"
+	if field.Required {
 		command.Argument = "<" + field.Name + ">"
 	}
 	for _, value := range field.Choices {
@@ -136,7 +137,7 @@ func (s *stage) command(choice engine.Choice) Command {
 
 // fill asks which command, then for the fields of that one.
 func (s *stage) fill(gate *engine.Gate) {
-	// After a refusal the form starts from what was given, so that it can be mended.
+	// After a refusal the form starts from what was given, so that it can be fixed.
 	chosen, given := gate.Choices[0].Name, engine.Command{}
 	if gate.Refused != nil {
 		chosen, given = s.answered.Name, s.answered
@@ -161,7 +162,8 @@ func (s *stage) fill(gate *engine.Gate) {
 	}
 	first := huh.NewSelect[string]().Title(s.Say("Your answer", "Votre réponse")).Options(choices...).Value(&chosen)
 	form := s.newForm(slices.Insert(pages, 0, huh.NewGroup(first))...)
-	if form.escape = ""; s.run.Stored {
+	form.escape = ""
+	if s.run.Stored {
 		form.escape = s.Say("esc decide later", "échap décider plus tard")
 	}
 	s.gate.dialog = form

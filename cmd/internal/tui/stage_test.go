@@ -87,7 +87,8 @@ func TestKeysTypedAheadNeverAnswerAnUnreadQuestion(t *testing.T) {
 		<-answers
 		s.update(gateClosedMsg{})
 		yes()
-		if s.update(gateMsg{next, answers}); len(answers) > 0 {
+		s.update(gateMsg{next, answers})
+		if len(answers) > 0 {
 			t.Errorf("the %s was answered with %v", name, <-answers)
 		}
 	}

@@ -213,7 +213,8 @@ func nearestPath(path string) string {
 	if parent == path {
 		return ""
 	}
-	if parent = nearestPath(parent); parent == "" {
+	parent = nearestPath(parent)
+	if parent == "" {
 		return ""
 	}
 	entries, _ := os.ReadDir(parent) // with no entries there is no suggestion

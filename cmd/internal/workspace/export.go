@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
-
-	"palabre/internal/lazy"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -85,7 +85,7 @@ func CheckOutputFolder(folder string) error {
 }
 
 func unwritable(err error) error {
-	return fmt.Errorf("cannot write exports: %w; mend that, or change outputDir in the config", err)
+	return fmt.Errorf("cannot write exports: %w; fix that, or change outputDir in the config", err)
 }
 
 func exportName(f Fields, now time.Time) string {
@@ -98,7 +98,9 @@ func exportName(f Fields, now time.Time) string {
 
 type exportNameParts struct{ slug, mode string }
 
-var exportNamePattern = lazy.Regexp(`^palabre-(.*)-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z\.([^.]+)\.md$`)
+var exportNamePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^palabre-(.*)-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z\.([^.]+)\.md$`)
+})
 
 func parseExportName(name string) (exportNameParts, bool) {
 	match := exportNamePattern().FindStringSubmatch(name)

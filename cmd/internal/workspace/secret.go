@@ -2,10 +2,10 @@ package workspace
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"palabre/internal/lazy"
+	"sync"
 )
 
 // secretName knows the usual names of files that hold credentials.
@@ -23,7 +23,9 @@ func secretName(name string) bool {
 }
 
 // The header must be followed by key material, so that code which merely names it is kept.
-var privateKey = lazy.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\[rn])*([A-Za-z0-9+/]{16}|[A-Za-z-]+: )`)
+var privateKey = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\[rn])*([A-Za-z0-9+/]{16}|[A-Za-z-]+: )`)
+})
 
 func holdsPrivateKey(content string) bool {
 	return strings.Contains(content, "PRIVATE KEY") && privateKey().MatchString(content)

@@ -70,7 +70,8 @@ func (c Context) TerminalWarnings() []string {
 	var firsts []Skip
 	counts := map[Reason]int{}
 	for _, skip := range c.Skipped {
-		if counts[skip.Reason]++; counts[skip.Reason] == 1 {
+		counts[skip.Reason]++
+		if counts[skip.Reason] == 1 {
 			firsts = append(firsts, skip)
 		}
 	}

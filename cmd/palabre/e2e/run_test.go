@@ -103,7 +103,8 @@ func TestAskSideBySide(t *testing.T) {
 			// No answer ends before the last question has come.
 			allAsked, asked := make(chan struct{}), 0
 			s := sandbox.New(t, func(r modelserver.Request) modelserver.Reply {
-				if asked++; asked == len(clis) {
+				asked++
+				if asked == len(clis) {
 					close(allAsked)
 				}
 				reply := signed(r)

@@ -34,7 +34,8 @@ func (k *killer) run(p project, c *process) (killed bool) {
 	if k.life > 0 {
 		defer time.AfterFunc(time.Duration(k.random.Float64()*float64(k.life)), func() { _ = c.Process.Kill() }).Stop()
 	}
-	if killed = !p.finish(c).ProcessState.Exited(); killed {
+	killed = !p.finish(c).ProcessState.Exited()
+	if killed {
 		k.kills++
 	}
 	p.expectNoSurvivor()
@@ -100,7 +101,8 @@ func (r storedRun) carryThrough(p project, k *killer) *process {
 			p.t.Fatalf("%d of %d replies were stored, and %d more calls were made", storedBefore, r.calls, calls)
 		}
 		id, records := p.stored()
-		switch known = stored; {
+		known = stored
+		switch {
 		case !killed:
 			return c
 		case id == "" && len(p.log("calls")) > 0:

@@ -20,7 +20,8 @@ func (p project) capped(line string) *process { return p.limited("-d 1048576", l
 func (p project) expectSmall(c *process) {
 	p.t.Helper()
 	peak := c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-	if p.t.Logf("%d MiB, %v of processor", peak, c.ProcessState.UserTime()+c.ProcessState.SystemTime()); peak >= 256 {
+	p.t.Logf("%d MiB, %v of processor", peak, c.ProcessState.UserTime()+c.ProcessState.SystemTime())
+	if peak >= 256 {
 		p.t.Error("it took 256 MiB or more")
 	}
 }
@@ -108,7 +109,8 @@ func TestLongReplyWorks(t *testing.T) {
 	p.ShellAgents(fmt.Sprint("cat >/dev/null; yes 'A scripted reply.' | head -c ", size), "one", "two")
 	c := p.capped(debateLine + " --turns 1 --no-summary")
 	c.Stdout = io.Discard
-	if p.expect(p.finish(c), 0); len(p.lastExport()) < size {
+	p.expect(p.finish(c), 0)
+	if len(p.lastExport()) < size {
 		t.Fatal("the export lacks part of the reply")
 	}
 	p.expectSmall(c)

@@ -39,7 +39,8 @@ func (p project) expectNothingLost(c *process, cause string, makeRoom func()) (f
 	if stored := p.storedReplies(); len(calls) > len(stored)+1 {
 		p.t.Fatalf("%d calls were made although only %d replies could be stored", len(calls), len(stored))
 	}
-	if makeRoom(); len(calls) > 0 {
+	makeRoom()
+	if len(calls) > 0 {
 		p.expectResumable()
 	}
 	return true
@@ -158,7 +159,8 @@ func TestFiftyRunsAtOnce(t *testing.T) {
 		for _, path := range p.Glob(pattern) {
 			kept = append(kept, strings.Join(repliesIn(p.Read(path)), " and "))
 		}
-		if slices.Sort(kept); len(kept) != len(runs) || !slices.Equal(kept, paid) {
+		slices.Sort(kept)
+		if len(kept) != len(runs) || !slices.Equal(kept, paid) {
 			t.Errorf("%s hold %q, want one each of %q", pattern, kept, paid)
 		}
 	}

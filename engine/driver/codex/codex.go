@@ -45,7 +45,8 @@ func (d *dialect) Plan(ctx context.Context) (batch.Plan, error) {
 		return batch.Plan{}, err
 	}
 	options = append(options, batch.Essential(overrides...))
-	if d.Shape = shape.Strict(d.Request.Schema); d.Shape.Schema != nil {
+	d.Shape = shape.Strict(d.Request.Schema)
+	if d.Shape.Schema != nil {
 		path, err := d.ScratchFile("output.json", d.Shape.Schema)
 		if err != nil {
 			return batch.Plan{}, err

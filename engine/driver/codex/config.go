@@ -32,7 +32,7 @@ func (d *dialect) withoutServers(ctx context.Context) ([]string, error) {
 	var servers []struct{ Name string }
 	if exit.Code != 0 || json.Unmarshal(stdout.Bytes(), &servers) != nil {
 		return nil, d.Fail(driver.KindSpawnFailed, call.ExitDetails(exit, stderr.String()),
-			"cannot be kept read-only, since `codex mcp list --json` failed (%s); mend its config.toml, or upgrade it",
+			"cannot be kept read-only, since `codex mcp list --json` failed (%s); fix its config.toml, or upgrade it",
 			fault.Quote(cmp.Or(stderr.String(), stdout.String())))
 	}
 	// One table, because a dotted path cannot hold every name.

@@ -53,7 +53,8 @@ func stream(t *trial) {
 	t.cfg.TimeoutMs = 30_000
 	script, streamed := Script{Pieces: []string{"first ", "second"}, Gate: t.gate()}, ""
 	t.wantReply(t.open(script), driver.Request{Prompt: "Hello?", OnProgress: func(p driver.Progress) {
-		if streamed += p.Text; streamed != "" {
+		streamed += p.Text
+		if streamed != "" {
 			os.Remove(script.Gate)
 		}
 	}}, "first second")
@@ -127,7 +128,8 @@ func deadline(t *trial) {
 	t.cfg.TimeoutMs = 1
 	ctx, stop := context.WithTimeout(t.Context(), 80*time.Millisecond)
 	defer stop()
-	if t.wantFailure(ctx, Script{Silent: true, Gate: t.gate()}, driver.KindTimeout); ctx.Err() == nil {
+	t.wantFailure(ctx, Script{Silent: true, Gate: t.gate()}, driver.KindTimeout)
+	if ctx.Err() == nil {
 		t.Error("the configured timeout applied")
 	}
 }

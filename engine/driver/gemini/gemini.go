@@ -105,7 +105,8 @@ func (d *dialect) Event(kind string, line []byte) error {
 func (d *dialect) Log(line string) error {
 	var attempt, status int
 	// A line may give no status.
-	if _, _ = fmt.Sscanf(line, "Attempt %d failed with status %d", &attempt, &status); attempt == 0 {
+	_, _ = fmt.Sscanf(line, "Attempt %d failed with status %d", &attempt, &status)
+	if attempt == 0 {
 		return nil
 	}
 	cause := call.Refusal{Kind: fault.OfStatus(status), Words: line}

@@ -53,7 +53,8 @@ func (s session) install(ctx context.Context) (*entry, error) {
 	if err := s.pull(ctx); err != nil {
 		return nil, err
 	}
-	if found, _, err = s.lookUp(ctx); err == nil && found == nil {
+	found, _, err = s.lookUp(ctx)
+	if err == nil && found == nil {
 		return nil, s.pullFailed(0, "it is still not listed")
 	}
 	return found, err

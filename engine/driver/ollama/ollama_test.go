@@ -207,7 +207,8 @@ func TestCheckAndModels(t *testing.T) {
 		!slices.Equal(failed.Details.AvailableModels, installed) || !strings.Contains(failed.Message, `did you mean "tiny:1b"`) {
 		t.Errorf("a missing model: got %#v", failed)
 	}
-	if cfg.AutoPullModel = true; check("tiny:2b") != nil {
+	cfg.AutoPullModel = true
+	if check("tiny:2b") != nil {
 		t.Error("a model that may be pulled was refused")
 	}
 	gone := httptest.NewServer(nil)
@@ -251,7 +252,8 @@ func TestLocalChatModels(t *testing.T) {
 		t.Errorf("got %v, %v", local, err)
 	}
 	for _, remote := range []string{"deepseek-v3.1:671b-cloud", "alias"} {
-		if standin.Ask(t, New, cfg, driver.Request{Model: remote}); len(s.sent("generate")) > 0 {
+		standin.Ask(t, New, cfg, driver.Request{Model: remote})
+		if len(s.sent("generate")) > 0 {
 			t.Errorf("a local model was unloaded for %s", remote)
 		}
 	}

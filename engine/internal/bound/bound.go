@@ -84,7 +84,8 @@ func (w *walk) link(ph *spec.Phase) {
 		return
 	}
 	targets := w.targets(ph)
-	if w.next[ph] = targets; ph.Wait != nil {
+	w.next[ph] = targets
+	if ph.Wait != nil {
 		w.next[ph] = nil
 	}
 	for _, target := range targets {

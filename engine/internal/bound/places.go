@@ -30,7 +30,8 @@ func reachable(m *spec.Mode, env *eval.Env, prefix string, seen map[callee]bool)
 		if _, reached := w.next[ph]; !reached {
 			continue
 		}
-		if places = append(places, Place{ph, prefix + ph.Name, m, env}); ph.Call == nil {
+		places = append(places, Place{ph, prefix + ph.Name, m, env})
+		if ph.Call == nil {
 			continue
 		}
 		if key, env := w.callee(ph.Call); !seen[key] {

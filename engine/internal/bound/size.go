@@ -100,7 +100,8 @@ func (s *sizer) number(node ast.Node) int {
 
 // length bounds the length of a list. Inside a closure, # is an item of the list `of`.
 func (s *sizer) length(node, of ast.Node) int {
-	if s.steps++; s.steps > maxSteps || slices.Contains(s.open, node) {
+	s.steps++
+	if s.steps > maxSteps || slices.Contains(s.open, node) {
 		return Unbounded
 	}
 	s.open = append(s.open, node)

@@ -137,7 +137,8 @@ func (c *checker) narrow(node ast.Node, s scope) (yes, no facts) {
 		if isAnd(n) || isOr(n) {
 			leftYes, leftNo := c.narrow(n.Left, s)
 			rightYes, rightNo := c.narrow(n.Right, s)
-			if c.spend(len(leftYes) + len(leftNo)); isAnd(n) {
+			c.spend(len(leftYes) + len(leftNo))
+			if isAnd(n) {
 				return leftYes.and(rightYes), leftNo.or(leftYes.and(rightNo))
 			}
 			return leftYes.or(leftNo.and(rightYes)), leftNo.and(rightNo)
@@ -248,7 +249,8 @@ func (c *checker) possible(s scope, claims ...claim) bool {
 	steps := 500
 	var try func(known facts, claims []claim) bool
 	try = func(known facts, claims []claim) bool {
-		if steps--; len(claims) == 0 || steps < 0 || !c.spend(1) {
+		steps--
+		if len(claims) == 0 || steps < 0 || !c.spend(1) {
 			return true
 		}
 		first := claims[0]

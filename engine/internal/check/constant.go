@@ -34,7 +34,8 @@ func constant(node ast.Node) (value any, ok bool) {
 		fields := map[string]any{}
 		for _, pair := range n.Pairs {
 			key, named := pair.(*ast.PairNode).Key.(*ast.StringNode)
-			if value, ok = constant(pair.(*ast.PairNode).Value); !ok || !named {
+			value, ok = constant(pair.(*ast.PairNode).Value)
+			if !ok || !named {
 				return nil, false
 			}
 			fields[key.Value] = value

@@ -235,7 +235,8 @@ func (fs facts) narrowed(t *types.Type, path string) *types.Type {
 	chosen := *t
 	chosen.Fields, chosen.Variants = maps.Clone(t.Fields), possible
 	for name, field := range types.OneOf(possible).Fields {
-		if chosen.Fields[name] = field; field.Enum != nil && t.Fields[name].Enum != nil {
+		chosen.Fields[name] = field
+		if field.Enum != nil && t.Fields[name].Enum != nil {
 			declared := *field
 			declared.Enum = t.Fields[name].Enum
 			chosen.Fields[name] = &declared

@@ -42,7 +42,8 @@ func (c *checker) flow() map[*spec.Phase]facts {
 				arriving = earlier.or(arriving)
 			}
 			if !reached || !maps.Equal(arriving, earlier) {
-				if known[e.target] = arriving; !slices.Contains(queue[1:], e.target) {
+				known[e.target] = arriving
+				if !slices.Contains(queue[1:], e.target) {
 					queue = append(queue, e.target)
 				}
 			}
@@ -105,7 +106,8 @@ func (c *checker) assign(s scope) scope {
 		default:
 			c.expression(assignment.Value, s)
 		}
-		if s.facts = s.facts.forget("vars." + assignment.Name); !got.Nullable && got.Kind != types.Nil {
+		s.facts = s.facts.forget("vars." + assignment.Name)
+		if !got.Nullable && got.Kind != types.Nil {
 			s = s.knowing(facts{"vars." + assignment.Name: notNil})
 		}
 	}

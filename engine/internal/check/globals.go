@@ -72,7 +72,8 @@ func (c *checker) globalTypes() types.Fields {
 	}
 	globals := FixedGlobals()
 	for name, fields := range map[string]types.Fields{"inputs": inputs, "seats": seats, "vars": vars, "phases": phases, "visits": visits} {
-		if globals[name] = types.ObjectOf(fields); slices.Contains(c.mode.Unread, name) {
+		globals[name] = types.ObjectOf(fields)
+		if slices.Contains(c.mode.Unread, name) {
 			globals[name] = types.Unknown
 		}
 	}

@@ -31,7 +31,8 @@ func (e *edge) claims() (all []claim) {
 		if e.Command != nil || e.OnError || route.When == nil || route.When.Tree == nil || i == mostCompared {
 			break
 		}
-		if all = append(all, claim{route.When.Tree, route.When == e.When}); route.When == e.When {
+		all = append(all, claim{route.When.Tree, route.When == e.When})
+		if route.When == e.When {
 			break
 		}
 	}
@@ -124,7 +125,8 @@ func (c *checker) checkGraph() {
 		return
 	}
 	reached := c.graph.after(c.graph.start)
-	if reached[c.graph.start] = true; c.graph.lost(reached) {
+	reached[c.graph.start] = true
+	if c.graph.lost(reached) {
 		return
 	}
 	finishing := phaseSet{}

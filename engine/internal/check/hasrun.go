@@ -36,7 +36,8 @@ func (c *checker) mustHaveRun(ph *spec.Phase, s scope) bool {
 		return len(constraints) == 0 || c.possible(scope{phase: e.from, facts: constraints}, e.claims()...)
 	}
 	fromStart, toHere := c.graph.onward(c.graph.start, open), c.graph.backward(s.phase, open)
-	if fromStart[c.graph.start] = true; !fromStart[s.phase] {
+	fromStart[c.graph.start] = true
+	if !fromStart[s.phase] {
 		return true
 	}
 	if caught := c.mode.Phase(ph.OnError.Name); caught != nil && (caught == s.phase || toHere[caught]) {
@@ -70,7 +71,8 @@ func (c *checker) whenNil(node ast.Node) facts {
 	}
 	t := c.phaseType(c.phaseOf(node))
 	for _, name := range slices.Backward(path) {
-		if t = t.Fields[name]; t == nil || t.Nullable || !t.Known() {
+		t = t.Fields[name]
+		if t == nil || t.Nullable || !t.Known() {
 			return nil
 		}
 	}
@@ -140,7 +142,7 @@ func (c *checker) reportNotRun(ph *spec.Phase, at source.Pos, s scope) {
 	case c.graph.after(ph)[s.phase]:
 		c.Errorf(at, source.RuleNotRun, "phase %q has always failed when phase %q reads it; read session.error instead", ph.Name, s.phase.Name)
 	default:
-		c.Errorf(at, source.RuleNotRun, "phase %q has never run when phase %q reads it; read an earlier phase, or mend the routes", ph.Name, s.phase.Name)
+		c.Errorf(at, source.RuleNotRun, "phase %q has never run when phase %q reads it; read an earlier phase, or fix the routes", ph.Name, s.phase.Name)
 	}
 }
 

@@ -24,9 +24,13 @@ func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) 
 	}
 	c.used[id], c.expanding = true, append(c.expanding, id)
 	defer func() { c.expanding = c.expanding[:len(c.expanding)-1] }()
-	if s.blame = nil; !c.fromPrelude(group, name) {
+	s.blame = nil
+	if !c.fromPrelude(group, name) {
 		c.ownExpansions++
-	} else if s.blame = usedAt; group != eval.Defs && c.Report != nil {
+	} else {
+		s.blame = usedAt
+	}
+	if s.blame != nil && group != eval.Defs && c.Report != nil {
 		// Text of the prelude that has passed once passes again with the same names, unless it uses the mode's own.
 		key, findings, own := fmt.Sprint(id, s.locals["self"] != nil, s.globals != nil), c.Count(), c.ownExpansions
 		if c.passed[key] {

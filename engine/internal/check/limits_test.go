@@ -84,7 +84,8 @@ func TestLargeFilesAreJudgedWithin256MiB(t *testing.T) {
 				t.Errorf("want the rule %q, got:\n%.1000s", tc.rule, findings[:min(len(findings), 3)])
 			}
 			var stats runtime.MemStats
-			if runtime.ReadMemStats(&stats); stats.Sys-stats.HeapReleased > 256*mib {
+			runtime.ReadMemStats(&stats)
+			if stats.Sys-stats.HeapReleased > 256*mib {
 				t.Fatalf("the process has grown to %d MiB", (stats.Sys-stats.HeapReleased)/mib)
 			}
 		})

@@ -32,7 +32,8 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	}
 	switch base.Kind {
 	case types.List:
-		if c.operand(n.Property, s, types.Int, "an index"); isConstant(n.Property) && c.mayBeEmpty(n.Node, s) {
+		c.operand(n.Property, s, types.Int, "an index")
+		if isConstant(n.Property) && c.mayBeEmpty(n.Node, s) {
 			c.Warnf(c.start(n, s), source.RuleMaybeNil, "`%.100s` may be empty, and an index then fails; test its len() first, or use get(), which gives nil", n.Node)
 		}
 		return base.Placed()
@@ -47,7 +48,8 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 		}
 		return chosen
 	}
-	if c.typeOf(n.Property, s); base.Known() {
+	c.typeOf(n.Property, s)
+	if base.Known() {
 		c.Errorf(c.at(n, s), source.RuleTypeMismatch, "`%.100s` is %s, which cannot be indexed", n.Node, base)
 	}
 	return types.Unknown

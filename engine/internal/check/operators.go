@@ -27,7 +27,8 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 	what := "each side of " + n.Operator
 	both := func(kinds types.Kind) (left, right *types.Type) {
 		before := c.Errors()
-		if left = c.operand(n.Left, s, kinds, what); c.Errors() > before {
+		left = c.operand(n.Left, s, kinds, what)
+		if c.Errors() > before {
 			return left, c.typeOf(n.Right, s)
 		}
 		return left, c.operand(n.Right, s, kinds, what)
@@ -78,7 +79,8 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 		left, right := both(types.Number)
 		return types.Join(left.Plain(), right.Plain())
 	default: // / ** ^
-		if both(types.Number); n.Operator == "/" {
+		both(types.Number)
+		if n.Operator == "/" {
 			c.checkDivisor(n, s)
 		}
 		return types.Real
@@ -97,7 +99,8 @@ func (c *checker) logical(n *ast.BinaryNode, s scope, what string) {
 		parts, n = append(parts, left.Right), left
 	}
 	for i, part := range slices.Backward(append(parts, n.Left)) {
-		if c.operand(part, s, types.Bool, what); i == 0 {
+		c.operand(part, s, types.Bool, what)
+		if i == 0 {
 			return
 		}
 		goesOn, stops := c.narrow(part, s)

@@ -25,7 +25,8 @@ func (c *checker) checkRoutes(s scope) {
 	}
 	for _, route := range ph.Next {
 		before := c.Count()
-		if _, s = c.guard(route.When, s); ph.Damaged || c.Count() > before || route.When != nil && route.When.Tree == nil {
+		_, s = c.guard(route.When, s)
+		if ph.Damaged || c.Count() > before || route.When != nil && route.When.Tree == nil {
 			continue
 		}
 		if c.checkTaken(route, above, scope{phase: ph}) {
@@ -52,7 +53,7 @@ func (c *checker) checkTaken(route spec.Route, above []spec.Route, s scope) bool
 		at, own.node = route.When.Pos(), route.When.Tree
 	}
 	if !c.possible(s, own) {
-		c.Warnf(at, source.RuleShadowedRoute, "this route is never taken, since its guard can never hold; mend the guard or remove the route")
+		c.Warnf(at, source.RuleShadowedRoute, "this route is never taken, since its guard can never hold; fix the guard or remove the route")
 		return false
 	}
 	claims := []claim{own}

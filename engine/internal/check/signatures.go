@@ -141,7 +141,8 @@ func flatten(args []*types.Type) *types.Type {
 func merge(args []*types.Type) *types.Type {
 	merged := types.ObjectOf(types.Fields{})
 	for _, arg := range args {
-		if maps.Copy(merged.Fields, arg.Fields); arg.Elem != nil || !arg.Known() {
+		maps.Copy(merged.Fields, arg.Fields)
+		if arg.Elem != nil || !arg.Known() {
 			merged.Elem = types.Unknown
 		}
 	}

@@ -81,7 +81,8 @@ func (env *Env) Bind(name string, value any) (unbind func()) {
 }
 
 func (env *Env) enter() (leave func()) {
-	if env.depth++; env.depth == 1 {
+	env.depth++
+	if env.depth == 1 {
 		env.steps, env.collected = 0, 0
 	}
 	return func() { env.depth-- }
@@ -201,7 +202,8 @@ func (env *Env) step(value any) error {
 	if s, ok := value.(string); ok && len(s) > maxTextBytes {
 		return fmt.Errorf("the text passes %d MiB", maxTextBytes>>20)
 	}
-	if env.count(value); env.steps > maxSteps {
+	env.count(value)
+	if env.steps > maxSteps {
 		return fmt.Errorf("the expression takes more than %d steps", maxSteps)
 	}
 	return nil
@@ -210,7 +212,8 @@ func (env *Env) step(value any) error {
 // count takes a step for each part of a value, since a list that holds another
 // many times over is cheap to build and costly to compare or to flatten.
 func (env *Env) count(value any) {
-	if env.steps++; env.steps > maxSteps {
+	env.steps++
+	if env.steps > maxSteps {
 		return
 	}
 	switch v := value.(type) {
@@ -230,7 +233,8 @@ func (env *Env) count(value any) {
 // collect meters one turn of a closure, whose results a list may keep.
 func (env *Env) collect(value any) error {
 	s, _ := value.(string)
-	if env.collected += len(s); env.collected > maxTextBytes {
+	env.collected += len(s)
+	if env.collected > maxTextBytes {
 		return fmt.Errorf("the texts together pass %d MiB", maxTextBytes>>20)
 	}
 	return env.step(value)

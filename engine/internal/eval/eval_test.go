@@ -93,7 +93,8 @@ func TestCostlyExpressionsAreStoppedWithin256MiB(t *testing.T) {
 			t.Errorf("%s: got %v, want an error about %q", tc[0], err, tc[1])
 		}
 		var stats runtime.MemStats
-		if runtime.ReadMemStats(&stats); stats.Sys-stats.HeapReleased > 256*mib {
+		runtime.ReadMemStats(&stats)
+		if stats.Sys-stats.HeapReleased > 256*mib {
 			t.Fatalf("%s: the process has grown to %d MiB", tc[0], (stats.Sys-stats.HeapReleased)/mib)
 		}
 	}

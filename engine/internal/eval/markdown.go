@@ -13,7 +13,6 @@ import (
 	mdtext "github.com/yuin/goldmark/text"
 
 	"palabre/engine/text"
-	"palabre/internal/mdlimit"
 )
 
 // fence wraps text in a Markdown code fence that nothing in the text can close.
@@ -34,7 +33,7 @@ func fence(s string) string {
 func cell(s string) string {
 	s = text.Clean(s)
 	// A code span may keep its < only where nothing changes how the line is read.
-	if strings.ContainsAny(s, "\n|") || !strings.Contains(s, "`") || mdlimit.TooIntricate(s) {
+	if strings.ContainsAny(s, "\n|") || !strings.Contains(s, "`") || text.CostlyMarkdown(s) {
 		s = apply(s, inertMarkup(s, nil))
 	} else {
 		s = strings.TrimPrefix(prose("x "+s, 0), "x ")
@@ -54,7 +53,7 @@ func prose(s string, topLevel int) string {
 		if isPlain(s) {
 			return s
 		}
-		if len(s) > longest || mdlimit.TooIntricate(s) {
+		if len(s) > longest || text.CostlyMarkdown(s) {
 			break
 		}
 		edits := contain(s, topLevel)

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"palabre/internal/mdlimit"
+	"palabre/engine/text"
 
 	"github.com/yuin/goldmark/ast"
 	mdtext "github.com/yuin/goldmark/text"
@@ -55,7 +55,7 @@ func FuzzProse(f *testing.F) {
 		f.Add(given)
 	}
 	f.Fuzz(func(t *testing.T, given string) {
-		if !utf8.ValidString(given) || mdlimit.TooIntricate(given) {
+		if !utf8.ValidString(given) || text.CostlyMarkdown(given) {
 			t.Skip()
 		}
 		page := "## Before\n\n" + prose(given, 4) + "\n\n## After\n"

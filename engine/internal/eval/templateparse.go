@@ -7,8 +7,8 @@ import (
 
 	"github.com/expr-lang/expr/parser"
 
+	"palabre/engine/internal/lazy"
 	"palabre/engine/internal/source"
-	"palabre/internal/lazy"
 )
 
 // ParseTemplate reads a YAML scalar as a template, and returns nil for an absent one.
@@ -94,7 +94,8 @@ func (p *templateParser) block(depth int) (body []Tag, closer tag) {
 func (p *templateParser) conditional(open tag, depth int) If {
 	parsed := If{Cond: p.expr(open.rest, open.restOffset)}
 	var closer tag
-	if parsed.Then, closer = p.block(depth); closer.keyword == "else if" {
+	parsed.Then, closer = p.block(depth)
+	if closer.keyword == "else if" {
 		parsed.Else = []Tag{p.conditional(closer, depth+1)}
 	} else {
 		parsed.Else = p.finish(open, closer, depth)

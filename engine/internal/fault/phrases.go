@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"palabre/engine/driver"
-	"palabre/internal/lazy"
+	"palabre/engine/internal/lazy"
 )
 
 // phrases are tried in order, and matched without regard to case.

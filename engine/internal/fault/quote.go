@@ -28,7 +28,8 @@ func Quote(s string) string {
 func LastLines(output string) string {
 	var kept []string
 	for _, line := range slices.Backward(strings.Split(*Excerpt(output), "\n")) {
-		if line = strings.TrimSpace(line); line != "" && len(kept) < linesQuoted && !slices.Contains(kept, line) {
+		line = strings.TrimSpace(line)
+		if line != "" && len(kept) < linesQuoted && !slices.Contains(kept, line) {
 			kept = append(kept, line)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/lazy"
 	"palabre/engine/text"
-	"palabre/internal/lazy"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"palabre/internal/lazy"
+	"palabre/engine/internal/lazy"
 )
 
 // Find returns the value that a program's output gives, whatever it logs around it.

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"palabre/internal/lazy"
+	"palabre/engine/internal/lazy"
 )
 
 const (
@@ -120,7 +120,8 @@ func closingObject(s string) int {
 		return -1
 	}
 	for start := len(s); start > max(0, len(s)-maxTrailerBytes); {
-		if start = strings.LastIndexByte(s[:start], '{'); start < 0 {
+		start = strings.LastIndexByte(s[:start], '{')
+		if start < 0 {
 			break
 		}
 		if length, err := scan(s[start:]); err == nil && start+length == len(s) {

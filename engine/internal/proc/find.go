@@ -78,7 +78,8 @@ func shimTarget(script string) (target string, ok bool) {
 	launch := regexp.MustCompile(`^(?:endLocal & goto #_undefined_# 2>NUL \|\| title %COMSPEC% & ` +
 		`(?:set PATHEXT=\S+ & )?"%_prog%" +"%dp0%\\([^"%]+)"|"%dp0%\\([^"%]+\.exe)") +%\*$`)
 	for line := range strings.Lines(script) {
-		switch line = strings.TrimSpace(line); line {
+		line = strings.TrimSpace(line)
+		switch line {
 		case "", "@ECHO off", "GOTO start", ":find_dp0", "SET dp0=%~dp0", "EXIT /b", ":start", "SETLOCAL",
 			"CALL :find_dp0", `IF EXIST "%dp0%\node.exe" (`, `SET "_prog=%dp0%\node.exe"`, ") ELSE (",
 			`SET "_prog=node"`, "SET PATHEXT=%PATHEXT:;.JS;=;%", ")":

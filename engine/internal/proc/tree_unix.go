@@ -56,7 +56,8 @@ func (t *tree) end() {
 	t.signal(members, syscall.SIGTERM)
 	for start := time.Now(); len(members) > 0 && time.Since(start) < 2*grace; {
 		time.Sleep(10 * time.Millisecond)
-		if members = t.members(members); time.Since(start) > grace {
+		members = t.members(members)
+		if time.Since(start) > grace {
 			t.signal(members, syscall.SIGKILL)
 		}
 	}

@@ -89,7 +89,8 @@ func (d *draft) load(count *tally) *engine.Mode {
 		d.Fatal(err)
 	}
 	mode, findings := engine.Loader{}.Mode(d.path)
-	if count.tried++; len(findings) > 0 {
+	count.tried++
+	if len(findings) > 0 {
 		return nil
 	}
 	count.valid++
@@ -158,7 +159,8 @@ func (d *draft) ask(self string) object {
 		}
 		return ph
 	}
-	if d.offer(text, "%s.text", self); field != "" {
+	d.offer(text, "%s.text", self)
+	if field != "" {
 		for _, r := range []read{{"score", integer}, {"agree", boolean}, {"remark", text}, {"picks", list}} {
 			d.offer(r.kind, "%s%s.%s", self, verdict, r.path)
 		}

@@ -52,11 +52,13 @@ func TestGeneratedModes(t *testing.T) {
 			w := world{seed: rapid.Uint64().Draw(t, "replies"), luck: pick(t, 20, 8, 4)}
 			whole := w.play(t, plan, new(journal.Journal))
 			if most := plan.Limits().Calls; most >= 0 {
-				if bounded++; len(whole.calls) > most {
+				bounded++
+				if len(whole.calls) > most {
 					t.Fatalf("the run made %d calls, and its plan promised at most %d", len(whole.calls), most)
 				}
 			}
-			if runs++; whole.Status == journal.Completed {
+			runs++
+			if whole.Status == journal.Completed {
 				completed++
 			}
 			if i < 3 {

@@ -68,7 +68,8 @@ func (p Pos) rest() string {
 		line, toSkip = line[marks[mark]:], toSkip-mark*markEvery
 	}
 	for offset := range line {
-		if toSkip--; toSkip < 0 {
+		toSkip--
+		if toSkip < 0 {
 			return line[offset:]
 		}
 	}

@@ -74,7 +74,8 @@ func (b *builder) build(y *yaml.Node, depth int) *Node {
 
 func (b *builder) scalar(n *Node, y *yaml.Node) {
 	n.Text, n.Value = y.Value, y.Value
-	if n.Broken = b.skipped[n.Pos]; n.Broken {
+	n.Broken = b.skipped[n.Pos]
+	if n.Broken {
 		return
 	}
 	if written := n.Pos.rest(); strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") {
@@ -114,9 +115,13 @@ func (b *builder) pairs(n *Node, y *yaml.Node, depth int) {
 			b.report.Errorf(key.Pos, RuleYAMLTrap, "%s", missingSpace(key.Text))
 		case y.Style&yaml.FlowStyle != 0 && len(n.Pairs) > 0 && isLoneWord(key, value):
 			cut := n.Pairs[len(n.Pairs)-1]
-			if cut.Value.Kind != Scalar || cut.Value.Quoted() {
+			unquoted := cut.Value.Kind == Scalar && !cut.Value.Quoted()
+			if unquoted {
+				cut.Value.Broken = true
+			} else {
 				n.Pairs = append(n.Pairs, Pair{key, value})
-			} else if cut.Value.Broken = true; !cutByComma {
+			}
+			if unquoted && !cutByComma {
 				b.report.Errorf(cut.Value.Pos, RuleYAMLTrap,
 					"inside { } a comma ends the value, so %s is only `%s`; put the value in quotes, or each key on its own line",
 					cut.Key.Text, cut.Value.Text)

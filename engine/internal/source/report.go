@@ -58,7 +58,7 @@ func (r *Report) add(f Finding) {
 		return
 	}
 	if len(r.findings) == maxFindings {
-		f = Finding{Pos: f.Pos, Rule: RuleTooLarge, Message: fmt.Sprintf("there are more than %d findings; mend these, then check again", maxFindings)}
+		f = Finding{Pos: f.Pos, Rule: RuleTooLarge, Message: fmt.Sprintf("there are more than %d findings; fix these, then check again", maxFindings)}
 		r.errors++
 	}
 	if r.seen == nil {

@@ -54,7 +54,8 @@ func (n *Node) At(offset int) Pos {
 func (n *Node) locate() (places []place) {
 	src, count := n.firstCharacter(), 0
 	for _, r := range n.Text {
-		if count++; unicode.IsSpace(r) {
+		count++
+		if unicode.IsSpace(r) {
 			continue
 		}
 		at := src.pos

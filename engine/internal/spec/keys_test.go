@@ -89,7 +89,8 @@ func TestEditorSchemasJudgeFilesAsTheParserDoes(t *testing.T) {
 		{"preset", "../check/testdata/mistakes/presets/shape.yaml", false},
 	} {
 		paths, _ := filepath.Glob(tc.pattern)
-		if paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".test.yaml") }); len(paths) == 0 {
+		paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".test.yaml") })
+		if len(paths) == 0 {
 			t.Errorf("no file matches %s", tc.pattern)
 		}
 		for _, path := range paths {

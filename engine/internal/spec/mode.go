@@ -195,12 +195,14 @@ func (p *parser) budget(n *source.Node) (b Budget) {
 	b.Calls = p.Int(n.Get("calls"), "calls", 1, math.MaxInt32, 0)
 	b.Tokens = p.Int(n.Get("tokens"), "tokens", 1, math.MaxInt32, 0)
 	if d := n.Get("duration"); d != nil {
-		if b.Duration, _ = literalDuration(d); b.Duration <= 0 {
+		b.Duration, _ = literalDuration(d)
+		if b.Duration <= 0 {
 			p.Errorf(d.Pos, source.RuleBadValue, "duration must be a number of seconds or a time such as 90s or 10m")
 		}
 	}
 	if cost := n.Get("cost"); cost != nil {
-		if b.Cost, _ = types.AsNumber(cost.Value); b.Cost <= 0 {
+		b.Cost, _ = types.AsNumber(cost.Value)
+		if b.Cost <= 0 {
 			p.Errorf(cost.Pos, source.RuleBadValue, "cost must be a number of US dollars above 0, such as 0.5")
 		}
 	}

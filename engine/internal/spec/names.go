@@ -94,7 +94,8 @@ func kebab(name string) string {
 		if unicode.IsUpper(r) && (unicode.IsLower(previous) || unicode.IsDigit(previous)) {
 			out.WriteByte('-')
 		}
-		if previous = r; r == '_' {
+		previous = r
+		if r == '_' {
 			r = '-'
 		}
 		out.WriteRune(unicode.ToLower(r))

@@ -12,7 +12,8 @@ func CheckName(name string) error {
 		return errors.New("the name is empty")
 	}
 	p := &parser{Report: &source.Report{}}
-	if p.runnableName(source.Verbatim(source.NewFile("", name))); p.Errors() > 0 {
+	p.runnableName(source.Verbatim(source.NewFile("", name)))
+	if p.Errors() > 0 {
 		return errors.New(p.Findings()[0].Message)
 	}
 	return nil

@@ -113,7 +113,8 @@ func (p *parser) phase(entry source.Pair) *Phase {
 	}
 	if timeout := n.Get("timeout"); timeout != nil {
 		var literal bool
-		if ph.Timeout, literal = literalDuration(timeout); !literal && !isTimeInWords(timeout.Text) {
+		ph.Timeout, literal = literalDuration(timeout)
+		if !literal && !isTimeInWords(timeout.Text) {
 			ph.TimeoutSeconds = p.expr(timeout)
 		} else if ph.Timeout <= 0 {
 			p.Errorf(timeout.Pos, source.RuleBadValue, "timeout must be a number of seconds above 0, or a time such as 90s, 10m or 2h")
@@ -198,7 +199,8 @@ func (p *parser) record(ph *Phase, n *source.Node) {
 		for _, key := range recordKeys {
 			p.Required(n, "record", key)
 		}
-		if ph.Record = p.assignments(n, "record"); ph.Ask != nil {
+		ph.Record = p.assignments(n, "record")
+		if ph.Ask != nil {
 			ph.Ask.Unrecorded = true
 		}
 	}

@@ -139,7 +139,8 @@ func (in *inliner) inline(n *source.Node, extraKeys []string) *source.Node {
 	}
 	// The count is the loader's, since many schemas can refer to one large file.
 	const maxSchemaParts = 20_000
-	if in.loader.schemaParts++; in.loader.schemaParts > maxSchemaParts || len(in.following) > source.MaxDepth {
+	in.loader.schemaParts++
+	if in.loader.schemaParts > maxSchemaParts || len(in.following) > source.MaxDepth {
 		in.Errorf(in.file.Start(), source.RuleTooLarge, "with their references written out the schemas have more than %d parts, or are nested more than %d deep",
 			maxSchemaParts, source.MaxDepth)
 		return n
@@ -207,7 +208,8 @@ func (in *inliner) follow(ref *source.Node) *source.Node {
 		if file == nil {
 			return ref
 		}
-		if root = source.Parse(file, in.Report); root == nil {
+		root = source.Parse(file, in.Report)
+		if root == nil {
 			return ref
 		}
 		in.roots[file] = root

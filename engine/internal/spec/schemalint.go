@@ -75,7 +75,7 @@ func (in *inliner) lintKeywords(n *source.Node, declared []string) {
 	if enum := n.Get("enum"); enum != nil {
 		for _, value := range enum.Items {
 			if own := typeOfValue(value); own != "" && !slices.Contains(declared, own) {
-				in.Errorf(value.Pos, source.RuleBadSchema, "YAML reads this value as a %s, which the type %s rules out; mend its quotes or the type", own, declared[0])
+				in.Errorf(value.Pos, source.RuleBadSchema, "YAML reads this value as a %s, which the type %s rules out; fix its quotes or the type", own, declared[0])
 				return
 			}
 		}

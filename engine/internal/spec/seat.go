@@ -58,7 +58,8 @@ func (p *parser) seat(entry source.Pair, m *Mode, flags flagOwners) *Seat {
 	s.Optional = p.Bool(n.Get("optional"), "optional", false)
 	s.When, s.Default = p.expr(n.Get("when")), p.expr(n.Get("default"))
 	s.Config = p.Strings(n.Get("config"), "config")
-	if s.List = n.Get("min") != nil || n.Get("max") != nil; s.List {
+	s.List = n.Get("min") != nil || n.Get("max") != nil
+	if s.List {
 		s.Min = p.Int(n.Get("min"), "min", 0, MaxFanOut, 1)
 		s.Max = p.Int(n.Get("max"), "max", max(s.Min, 1), MaxFanOut, MaxFanOut)
 		s.Unique = p.Bool(n.Get("unique"), "unique", false)

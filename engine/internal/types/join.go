@@ -90,7 +90,8 @@ func OneOf(all []*Type) *Type {
 	joined := Nothing
 	var variants []*Type
 	for _, t := range all {
-		if joined = Join(joined, t); t.Kind == Object {
+		joined = Join(joined, t)
+		if t.Kind == Object {
 			variants = append(variants, t)
 		}
 	}

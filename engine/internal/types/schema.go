@@ -134,7 +134,8 @@ func ofObject(keywords map[string]any) *Type {
 	properties, _ := keywords["properties"].(map[string]any)
 	required, _ := keywords["required"].([]any)
 	for name, property := range properties {
-		if t.Fields[name] = FromSchema(property); !slices.Contains(required, any(name)) {
+		t.Fields[name] = FromSchema(property)
+		if !slices.Contains(required, any(name)) {
 			t.Fields[name] = t.Fields[name].OrNil()
 		}
 	}

@@ -30,7 +30,8 @@ func (r renderer) inlines(parent ast.Node, style lipgloss.Style) (spans []theme.
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Text:
-			if add(r.literal(node), style); node.SoftLineBreak() && r.wrappedAt(node.Segment.Stop) {
+			add(r.literal(node), style)
+			if node.SoftLineBreak() && r.wrappedAt(node.Segment.Stop) {
 				add(" ", style)
 			} else if node.SoftLineBreak() || node.HardLineBreak() {
 				add("\n", style)

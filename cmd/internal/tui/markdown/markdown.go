@@ -17,7 +17,6 @@ import (
 
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine/text"
-	"palabre/internal/mdlimit"
 )
 
 // narrowest is the width below which nesting stops indenting.
@@ -34,7 +33,8 @@ type renderer struct {
 
 // Render returns the lines of source, none wider than width. HTML stays text.
 func Render(t *theme.Theme, source string, width int) []string {
-	if source = text.Clean(source); mdlimit.TooIntricate(source) {
+	source = text.Clean(source)
+	if text.CostlyMarkdown(source) {
 		return theme.Wrap(width, theme.Span{Text: source, Style: t.Plain})
 	}
 	r := renderer{t, []byte(source)}

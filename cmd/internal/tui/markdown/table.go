@@ -33,7 +33,8 @@ func (r renderer) table(table *extast.Table, width int) []string {
 	}
 	for ; excess > 0; excess-- {
 		widest := slices.Index(widths, slices.Max(widths))
-		if widths[widest]--; widths[widest] < narrowest {
+		widths[widest]--
+		if widths[widest] < narrowest {
 			return r.records(rows, width)
 		}
 	}

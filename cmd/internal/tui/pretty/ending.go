@@ -15,7 +15,8 @@ func (t *Transcript) done(e engine.Event, width int) []string {
 	style, mark, verdict := t.Bad, t.Failed, t.Say("Failed", "Échec")
 	switch e.Status {
 	case journal.Completed:
-		if verdict = t.Sayf("Finished: %s", "Terminé : %s", t.Gloss(Words(e.Outcome))); e.ExitCode == 0 {
+		verdict = t.Sayf("Finished: %s", "Terminé : %s", t.Gloss(Words(e.Outcome)))
+		if e.ExitCode == 0 {
 			style, mark = t.Good, t.Done
 		}
 	case journal.Cancelled:

@@ -32,7 +32,8 @@ func (t *Transcript) Spent(u engine.Usage) string {
 func (t *Transcript) receipt(effect *engine.Effect) string {
 	facts := []string{Elapsed(effect.EndedAt.Sub(effect.StartedAt)), effect.Model}
 	if u := effect.Usage; u != nil {
-		if facts = append(facts, tokens(u.InputTokens+u.OutputTokens, false)); u.CostUSD != nil {
+		facts = append(facts, tokens(u.InputTokens+u.OutputTokens, false))
+		if u.CostUSD != nil {
 			facts = append(facts, cost(*u.CostUSD, false))
 		}
 	}

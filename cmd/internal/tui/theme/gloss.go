@@ -3,7 +3,8 @@ package theme
 // Gloss makes safe a description or a name from a mode file, which is written in one language,
 // and gives it in French when it is one of the bundled modes'.
 func (t *Theme) Gloss(english string) string {
-	if english = Inline(english); t.French {
+	english = Inline(english)
+	if t.French {
 		for _, pair := range glossary {
 			if pair[0] == english {
 				return pair[1]

@@ -18,7 +18,8 @@ func Inline(s string) string { return strings.Join(strings.Fields(text.Clean(s))
 func (t *Theme) Facts(facts ...string) string {
 	var kept []string
 	for _, fact := range facts {
-		if fact = Inline(fact); fact != "" {
+		fact = Inline(fact)
+		if fact != "" {
 			kept = append(kept, fact)
 		}
 	}
@@ -104,7 +105,8 @@ func Wrap(width int, spans ...Span) []string {
 	for i, span := range spans {
 		for rest, state := strings.ReplaceAll(text.Clean(span.Text), "\t", "    "), -1; rest != ""; {
 			c := cell{span: i}
-			if c.text, rest, c.width, state = uniseg.FirstGraphemeClusterInString(rest, state); c.text == "\n" {
+			c.text, rest, c.width, state = uniseg.FirstGraphemeClusterInString(rest, state)
+			if c.text == "\n" {
 				flush(len(line))
 				continue
 			}
@@ -116,7 +118,8 @@ func Wrap(width int, spans ...Span) []string {
 				flush(breakAt)
 			}
 			indent := c.text == " " && breakAt == 0 && (len(line) == 0 || line[len(line)-1].text == " ")
-			if line, used = append(line, c), used+c.width; c.text == " " && !indent || c.width > 1 {
+			line, used = append(line, c), used+c.width
+			if c.text == " " && !indent || c.width > 1 {
 				breakAt = len(line)
 			}
 		}
@@ -133,7 +136,8 @@ func paint(cells []cell, spans []Span) string {
 	}
 	var line, run strings.Builder
 	for i, c := range cells {
-		if run.WriteString(c.text); i == len(cells)-1 || cells[i+1].span != c.span {
+		run.WriteString(c.text)
+		if i == len(cells)-1 || cells[i+1].span != c.span {
 			line.WriteString(spans[c.span].Style.Render(run.String()))
 			run.Reset()
 		}

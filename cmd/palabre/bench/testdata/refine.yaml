@@ -17,7 +17,7 @@ phases:
     limit: inputs.rounds
     prompt: |
       {{ inputs.subject }}
-      {{ if visits.critique > 0 }}Mend this: {{ phases.critique.output.fix }}{{ end }}
+      {{ if visits.critique > 0 }}Fix this: {{ phases.critique.output.fix }}{{ end }}
     next: critique
 
   critique:

@@ -138,7 +138,8 @@ func TestCodexKeepsItsPermissions(t *testing.T) {
 			s.converse(flags...)
 			thinksHard := func() bool { return bytes.Contains(s.lastRequest().Body, []byte(`"effort":"high"`)) }
 			before := thinksHard()
-			if wantRestored(t, s); thinksHard() != before {
+			wantRestored(t, s)
+			if thinksHard() != before {
 				t.Error("the reasoning effort changed")
 			}
 		})

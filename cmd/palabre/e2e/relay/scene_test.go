@@ -78,7 +78,8 @@ func (s *scene) converse(flags ...string) {
 func (s *scene) listed() (newest relay.Conversation) {
 	s.t.Helper()
 	var list struct{ Conversations []relay.Conversation }
-	if s.palabre(&list, "relay", "list"); len(list.Conversations) > 0 {
+	s.palabre(&list, "relay", "list")
+	if len(list.Conversations) > 0 {
 		newest = list.Conversations[0]
 	}
 	return newest

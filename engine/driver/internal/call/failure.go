@@ -32,7 +32,7 @@ type Refusal struct {
 }
 
 // Explain words a usage limit, a refused key, model or output. It returns nil for
-// any other refusal. signIn tells the user how to mend this agent's credentials.
+// any other refusal. signIn tells the user how to fix this agent's credentials.
 func (c *Call) Explain(r Refusal, details driver.Details, signIn string) *driver.Error {
 	kind, line := fault.Classify(r.Words)
 	if r.Kind != "" && r.Kind != kind {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"palabre/engine/internal/bans"
+	"palabre/engine/internal/lazy"
 	"palabre/engine/internal/proc"
-	"palabre/internal/lazy"
 )
 
 // geminiCredentials are the variables that Gemini accepts from a folder that it does not trust.

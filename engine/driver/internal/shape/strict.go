@@ -26,7 +26,8 @@ const mostParts = 1000
 
 func (s *strictener) adapt(data json.RawMessage) (object, *node, bool) {
 	schema, ok := parseObject(data)
-	if s.visited++; !ok || s.visited > mostParts ||
+	s.visited++
+	if !ok || s.visited > mostParts ||
 		schema.hasAny("allOf", "if", "patternProperties", "prefixItems", "dependentSchemas") {
 		return nil, nil, false
 	}

@@ -31,7 +31,8 @@ func forward(path string, reach int64, visit func(line []byte) bool) error {
 	var line []byte
 	for start, read := int64(0), int64(0); start < reach; {
 		piece, err := reader.ReadSlice('\n')
-		if read += int64(len(piece)); read-start <= maxLine {
+		read += int64(len(piece))
+		if read-start <= maxLine {
 			line = append(line, piece...)
 		}
 		switch {

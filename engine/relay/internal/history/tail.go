@@ -110,7 +110,8 @@ func (t *Tail) add(line []byte) (problem string) {
 	}
 	// A kind of record that is not read here may give a field another type, so only Type is required.
 	record := new(codexRecord)
-	if _ = json.Unmarshal(line, record); record.Type == "" {
+	_ = json.Unmarshal(line, record)
+	if record.Type == "" {
 		return "invalid-record"
 	}
 	if record.Type == "session_meta" && record.Payload.ID != t.conversation.ID {

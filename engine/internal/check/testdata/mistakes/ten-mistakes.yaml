@@ -14,7 +14,7 @@ phases:
     limit: inputs.subject
     promt: |
       {{ inputs.subject }}
-      {{ if visits.critique > 0 }}Mend this: {{ phases.critique.output.fixes }}{{ end }}
+      {{ if visits.critique > 0 }}Fix this: {{ phases.critique.output.fixes }}{{ end }}
     next: critique
   critique:
     ask: seats.critic
