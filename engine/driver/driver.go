@@ -15,7 +15,7 @@ type Driver interface {
 	// or it is refused, which is an error of KindRefused. An ending that the driver does not know is a cut.
 	//
 	// A failure should be an *Error; any other error is reported as KindUnknown.
-	// The Reply beside it may hold what the agent had written and used by then.
+	// The Reply returned with it may hold what the agent had written and used by then.
 	Ask(ctx context.Context, req Request) (Reply, error)
 }
 
@@ -55,9 +55,9 @@ func (r Request) Report(p Progress) {
 	}
 }
 
-// Progress is news from a call under way. One field is set.
+// Progress is an update from a running call. One field is set.
 type Progress struct {
-	// Text is the next piece of what the agent writes. It is a preview: Reply.Text decides.
+	// Text is the next piece of what the agent writes. It is only a preview: Reply.Text is the final text.
 	Text string
 	// Activity says in a few words what the agent is doing, such as "Read main.go".
 	Activity string

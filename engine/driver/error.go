@@ -27,7 +27,7 @@ const (
 // An Error is a failed call.
 type Error struct {
 	Kind Kind `json:"kind"`
-	// Message names the agent, the cause and the way out.
+	// Message names the agent, the cause and how to fix it.
 	Message string  `json:"message"`
 	Details Details `json:"details,omitzero"`
 }

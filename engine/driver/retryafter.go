@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// RetryAfter is a vendor's word on when to try again: a delay or a time.
+// RetryAfter is when a vendor says to retry: a delay or a time.
 // In JSON it is a number for a delay and a string for a time.
 type RetryAfter struct {
 	Seconds float64

@@ -1,4 +1,4 @@
-// Package acp drives any agent that speaks the Agent Client Protocol on stdio, and refuses it all but reading.
+// Package acp drives any agent that speaks the Agent Client Protocol on stdio, and allows it only to read.
 package acp
 
 import (
@@ -17,8 +17,8 @@ import (
 	"palabre/engine/internal/proc"
 )
 
-// parting is how long an agent may take to exit after its input is closed, or to cancel its turn.
-const parting = time.Second
+// exitGrace is how long an agent may take to exit after its input is closed, or to cancel its turn.
+const exitGrace = time.Second
 
 // New makes the driver of type "acp".
 func New(cfg driver.Config) (driver.Driver, error) {
@@ -60,37 +60,37 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	// The agents that we guard read without asking, unless a rule of the user's tells them to.
 	s.permissions.refuseAll = cli == "opencode" || cli == "gemini"
 	if cli == "opencode" {
-		s.repeats = new(repeatWatch)
+		s.repeats = new(repeatDetector)
 	}
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, s, io.MultiWriter(&stderr, cmd.Stderr)
 
-	// The agent outlives ctx by a moment, in which it is told to cancel its turn.
+	// The agent runs a little longer than ctx, so that it can be told to cancel its turn.
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer context.AfterFunc(ctx, func() {
-		time.AfterFunc(parting, stop)
+		time.AfterFunc(exitGrace, stop)
 		if !s.cancel() {
 			stop()
 		}
 	})()
-	ended := make(chan ending, 1)
+	ended := make(chan turnResult, 1)
 	go func() {
-		ended <- s.converse(cmd.Dir, setting.Preface+guard.AsText(req.Prompt))
+		ended <- s.runTurn(cmd.Dir, setting.Preface+guard.AsText(req.Prompt))
 		toAgent.Close()
-		time.AfterFunc(max(parting, setting.Parting), stop)
+		time.AfterFunc(max(exitGrace, setting.Parting), stop)
 	}()
 	exit, err := c.Run(running, cmd)
 	stdin.Close()
-	s.hangUp()
+	s.closeIncoming()
 
 	end, details := <-ended, call.ExitDetails(exit, stderr.String())
-	// The agent's word stands, however it was made to exit afterwards.
+	// An answer from the agent counts, even if the agent was killed afterwards.
 	switch said := call.ExitDetails(proc.Exit{}, stderr.String()); {
 	case ctx.Err() != nil && (!end.answered || end.cancelled):
 		return driver.Reply{}, c.Interrupted(ctx)
 	case errors.Is(err, errRepeats):
-		return s.reply(ending{model: end.model}, "", said)
+		return s.reply(turnResult{model: end.model}, "", said)
 	case end.answered && cli == "opencode":
 		return s.reply(end, openCodeStopReason(ctx, c, cmd, string(*s.prompted.Load())), said)
 	case end.answered:
@@ -103,13 +103,13 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 		return driver.Reply{}, c.Fail(driver.KindEmptyOutput, details,
 			"ended without a reply; check that its command and args start it in ACP mode")
 	}
-	if known := c.Explain(call.Refusal{Words: stderr.String()}, details, s.signIn(end)); known != nil {
+	if known := c.Explain(call.Refusal{Words: stderr.String()}, details, s.signInHint(end)); known != nil {
 		return driver.Reply{}, known
 	}
 	return driver.Reply{}, c.Exited(details, stderr.String())
 }
 
-// command adds what keeps a known agent from writing: refusing permission is no use when it does not ask.
+// command adds the settings that keep a known agent from writing. Refusing permission is not enough, since it may not ask.
 func (a agent) command(c *call.Call) (cmd proc.Command, setting guard.Setting, err error) {
 	cmd = c.Command(slices.Clone(a.cfg.Args)...)
 	cmd.Stderr = io.Discard
@@ -130,6 +130,8 @@ func (a agent) command(c *call.Call) (cmd proc.Command, setting guard.Setting, e
 		setting, err = guard.Gemini(c)
 		setting.Args = append(setting.Args, "--skip-trust")
 	}
-	cmd.Args, cmd.Env, cmd.Dir = append(cmd.Args, setting.Args...), slices.Concat(cmd.Env, setting.Env), setting.Dir
+	cmd.Args = append(cmd.Args, setting.Args...)
+	cmd.Env = slices.Concat(cmd.Env, setting.Env)
+	cmd.Dir = setting.Dir
 	return cmd, setting, err
 }

@@ -216,6 +216,6 @@ func FuzzStream(f *testing.F) {
 			}
 		}}), io.Discard)
 		_, _ = io.WriteString(s, stream)
-		s.hangUp()
+		s.closeIncoming()
 	})
 }

@@ -27,8 +27,8 @@ func chooseMethod(configured string, offered []authMethod) string {
 	return configured
 }
 
-// signedIn makes a request. If the agent wants a login first, it asks for that and makes the request again.
-func (s *session) signedIn(ctx context.Context, offered []authMethod, request func() error) error {
+// withSignIn makes a request. If the agent wants a login first, it asks for that and makes the request again.
+func (s *session) withSignIn(ctx context.Context, offered []authMethod, request func() error) error {
 	err := request()
 	failed, method := s.failed.Load(), chooseMethod(s.call.Config.AuthMethod, offered)
 	if err == nil || failed == nil || failed.Code != authRequired || method == "" || s.worked.Load() {
@@ -41,14 +41,14 @@ func (s *session) signedIn(ctx context.Context, offered []authMethod, request fu
 	return request()
 }
 
-func (s *session) signIn(end ending) string {
-	wayOut := s.call.SignInByItself()
+func (s *session) signInHint(end turnResult) string {
+	hint := s.call.SignInByItself()
 	if len(end.authMethods) < 2 {
-		return wayOut
+		return hint
 	}
 	var ids []string
 	for _, method := range end.authMethods {
 		ids = append(ids, method.ID)
 	}
-	return wayOut + ", or set the agent's authMethod to one of " + fault.Quote(strings.Join(ids, ", "))
+	return hint + ", or set the agent's authMethod to one of " + fault.Quote(strings.Join(ids, ", "))
 }

@@ -11,43 +11,44 @@ import (
 	"palabre/engine/internal/proc"
 )
 
-// Over this protocol, OpenCode ends a reply that reached the length limit as it does a whole one.
-// And when its model stops for a reason that it does not know, it asks again without end.
+// Over this protocol, OpenCode ends a reply that hit the length limit in the same way as a complete one.
+// And when its model stops for a reason that OpenCode does not know, it retries forever.
 
 var errRepeats = errors.New("the agent asks its model again and again")
 
-// A repeatWatch counts the messages in a row that no tool call explains.
-type repeatWatch struct {
+// A repeatDetector counts consecutive messages with no tool call between them.
+type repeatDetector struct {
 	messageID string
 	count     int
 }
 
-func (w *repeatWatch) see(u update) error {
-	// Compacting a conversation takes one of its own.
-	const most = 2
+func (d *repeatDetector) observe(u update) error {
+	// Compacting a conversation adds one message.
+	const maxMessages = 2
 	switch {
 	case u.SessionUpdate == "tool_call":
-		w.count = 0
-	case u.MessageID != "" && u.MessageID != w.messageID:
-		w.messageID = u.MessageID
-		w.count++
+		d.count = 0
+	case u.MessageID != "" && u.MessageID != d.messageID:
+		d.messageID = u.MessageID
+		d.count++
 	}
-	if w.count > most {
+	if d.count > maxMessages {
 		return errRepeats
 	}
 	return nil
 }
 
-// openCodeStopReason asks OpenCode for the stored session. It is "" when that cannot be had.
+// openCodeStopReason reads the stop reason from OpenCode's stored session. It returns "" when that fails.
 func openCodeStopReason(ctx context.Context, c *call.Call, cmd proc.Command, id string) string {
 	at := slices.Index(cmd.Args, "acp")
 	if at < 0 {
 		return ""
 	}
 	var stdout bytes.Buffer
-	cmd.Args, cmd.Stdin, cmd.Stdout, cmd.Stderr = slices.Concat(cmd.Args[:at], []string{"export", id}), nil, &stdout, nil
+	cmd.Args = slices.Concat(cmd.Args[:at], []string{"export", id})
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = nil, &stdout, nil
 	cmd.Timeout = time.Minute
-	// The reply is paid for, so a cancellation does not keep it from being judged.
+	// The reply is already paid for, so check it even after a cancellation.
 	_, _ = c.Run(context.WithoutCancel(ctx), cmd)
 	messages := call.Decode[struct {
 		Messages []struct{ Info struct{ Finish string } }

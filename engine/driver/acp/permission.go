@@ -20,12 +20,12 @@ type permissions struct {
 
 type toolCall struct {
 	ToolCallID string
-	// Kind is no sdk.ToolKind, which would read an empty one as "other".
+	// Kind is not an sdk.ToolKind, which would decode an empty kind as "other".
 	Kind string
 }
 
-// note returns the kind of a tool call, as far as it has been told.
-func (p *permissions) note(tool toolCall) sdk.ToolKind {
+// recordKind stores the kind of a tool call if it has one, and returns the last known kind.
+func (p *permissions) recordKind(tool toolCall) sdk.ToolKind {
 	if tool.Kind != "" {
 		p.kinds.Store(tool.ToolCallID, sdk.ToolKind(tool.Kind))
 	}
@@ -47,7 +47,7 @@ func (p *permissions) answer(_ context.Context, method string, params json.RawMe
 		return nil, sdk.NewInvalidParams(err.Error())
 	}
 	wanted := sdk.PermissionOptionKindRejectOnce
-	if reading := []sdk.ToolKind{sdk.ToolKindRead, sdk.ToolKindSearch, sdk.ToolKindThink}; slices.Contains(reading, p.note(request.ToolCall)) && !p.refuseAll {
+	if reading := []sdk.ToolKind{sdk.ToolKindRead, sdk.ToolKindSearch, sdk.ToolKindThink}; slices.Contains(reading, p.recordKind(request.ToolCall)) && !p.refuseAll {
 		wanted = sdk.PermissionOptionKindAllowOnce
 	}
 	// An "always" option is never chosen: the agent would remember it beyond this call.

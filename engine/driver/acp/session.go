@@ -23,13 +23,13 @@ type session struct {
 	lines.Writer
 	call       *call.Call
 	connection *sdk.Connection
-	// incoming carries to the connection what is not an update.
+	// incoming passes every message other than an update to the connection.
 	incoming *io.PipeWriter
 
 	text strings.Builder
 	cost *float64
-	// repeats is nil for an agent that needs no such watch.
-	repeats *repeatWatch
+	// repeats is nil for an agent that does not need this check.
+	repeats *repeatDetector
 	// failed is the error of the agent's latest answer. It is read from
 	// the stream, where it cannot be mistaken for one of the connection's own.
 	failed atomic.Pointer[sdk.RequestError]
@@ -52,12 +52,12 @@ func newSession(c *call.Call, toAgent io.Writer) *session {
 	return s
 }
 
-func (s *session) hangUp() {
+func (s *session) closeIncoming() {
 	_ = s.Flush() // the agent has gone, so there is nothing left to stop
 	s.incoming.Close()
 }
 
-// line handles updates here and now: the connection would queue them, and give up when a fast agent fills its queue.
+// line handles updates directly: the connection would queue them, and fail when a fast agent fills its queue.
 func (s *session) line(line []byte) error {
 	var message struct {
 		Method string
@@ -68,7 +68,7 @@ func (s *session) line(line []byte) error {
 	_ = json.Unmarshal(line, &message) // fields differ by message; those that fit are filled
 	if message.Method == sdk.ClientMethodSessionUpdate {
 		if s.repeats != nil {
-			if err := s.repeats.see(message.Params.Update); err != nil {
+			if err := s.repeats.observe(message.Params.Update); err != nil {
 				return err
 			}
 		}
@@ -99,10 +99,10 @@ func (s *session) update(u update) {
 		s.text.WriteString(u.Content.Text)
 		s.call.Text(u.Content.Text)
 	case "tool_call_update":
-		s.permissions.note(u.toolCall)
+		s.permissions.recordKind(u.toolCall)
 	case "tool_call":
 		s.worked.Store(true)
-		s.permissions.note(u.toolCall)
+		s.permissions.recordKind(u.toolCall)
 		if !strings.HasSuffix(s.text.String(), "\n\n") {
 			s.text.WriteString("\n\n")
 		}
@@ -115,8 +115,8 @@ func (s *session) update(u update) {
 	}
 }
 
-// An ending is how a conversation ended.
-type ending struct {
+// A turnResult is how a conversation ended.
+type turnResult struct {
 	// answered is true when the agent answered the prompt, and cancelled when it had been told to cancel by then.
 	answered, cancelled bool
 	// choosingModel is true when it ended while the model was being set.
@@ -126,14 +126,14 @@ type ending struct {
 	response      promptResponse
 }
 
-// A promptResponse takes a reason that the protocol has yet to get.
+// A promptResponse also accepts a stop reason that the protocol does not define yet.
 type promptResponse struct {
 	StopReason sdk.StopReason
 	Usage      *sdk.Usage
 }
 
-// converse needs no context: it ends with the connection, which ends with the agent's process.
-func (s *session) converse(dir, prompt string) (end ending) {
+// runTurn needs no context: it ends with the connection, which ends with the agent's process.
+func (s *session) runTurn(dir, prompt string) (end turnResult) {
 	ctx := context.Background()
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -145,7 +145,7 @@ func (s *session) converse(dir, prompt string) (end ending) {
 	}
 	end.authMethods = call.Decode[struct{ AuthMethods []authMethod }](offer).AuthMethods
 	var opened sdk.NewSessionResponse
-	err = s.signedIn(ctx, end.authMethods, func() (err error) {
+	err = s.withSignIn(ctx, end.authMethods, func() (err error) {
 		opened, err = sdk.SendRequest[sdk.NewSessionResponse](s.connection, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: []sdk.McpServer{}})
 		return err
 	})
@@ -153,10 +153,10 @@ func (s *session) converse(dir, prompt string) (end ending) {
 		return end
 	}
 	if end.model, err = s.chooseModel(ctx, opened); err != nil {
-		return ending{choosingModel: true}
+		return turnResult{choosingModel: true}
 	}
 	s.prompted.Store(&opened.SessionId)
-	err = s.signedIn(ctx, end.authMethods, func() (err error) {
+	err = s.withSignIn(ctx, end.authMethods, func() (err error) {
 		if s.permissions.cancelled.Load() {
 			return context.Canceled
 		}
@@ -164,7 +164,7 @@ func (s *session) converse(dir, prompt string) (end ending) {
 			sdk.PromptRequest{SessionId: opened.SessionId, Prompt: []sdk.ContentBlock{sdk.TextBlock(prompt)}})
 		return err
 	})
-	// Some agents end a turn that they cancel as they do any other, so no answer after that counts.
+	// Some agents end a cancelled turn like a normal one, so an answer that comes after the cancellation does not count.
 	end.answered, end.cancelled = err == nil, s.permissions.cancelled.Load()
 	return end
 }
@@ -200,8 +200,8 @@ func (s *session) chooseModel(ctx context.Context, opened sdk.NewSessionResponse
 	return model, s.connection.SendRequestNoResult(ctx, "session/set_model", map[string]string{"sessionId": string(opened.SessionId), "modelId": model})
 }
 
-// refusal words the error that the agent answered with.
-func (s *session) refusal(end ending, details driver.Details) error {
+// refusal turns the agent's error response into a driver error.
+func (s *session) refusal(end turnResult, details driver.Details) error {
 	failed := s.failed.Load()
 	words := cmp.Or(call.ErrorIn([]byte(failed.Message)), strings.TrimPrefix(failed.Message, "Internal error: "))
 	var data struct{ Details string }
@@ -215,14 +215,14 @@ func (s *session) refusal(end ending, details driver.Details) error {
 	case end.choosingModel:
 		cause.Kind = driver.KindUnsupportedModel
 	}
-	if known := s.call.Explain(cause, details, s.signIn(end)); known != nil {
+	if known := s.call.Explain(cause, details, s.signInHint(end)); known != nil {
 		return known
 	}
 	return s.call.Exited(details, words)
 }
 
-// reply also takes the reason for the model's stop that the agent recorded elsewhere, if any.
-func (s *session) reply(end ending, recorded string, details driver.Details) (driver.Reply, error) {
+// reply builds the result of the turn. recorded is the stop reason that the agent stored elsewhere, if any.
+func (s *session) reply(end turnResult, recorded string, details driver.Details) (driver.Reply, error) {
 	reason := cmp.Or(string(end.response.StopReason), "unknown")
 	switch end.response.StopReason {
 	case sdk.StopReasonEndTurn:

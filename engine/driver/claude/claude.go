@@ -28,7 +28,7 @@ var product = batch.CLI{
 
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	options := []batch.Option{
-		// Only --tools holds against a user's settings that allow writing. It takes a list, hence the "=".
+		// Only --tools overrides a user's settings that allow writing. It takes a list, hence the "=".
 		batch.Essential("-p", "--output-format", "stream-json", "--verbose", "--tools=Read,Glob,Grep", "--strict-mcp-config"),
 		// A project's settings can name commands to run, such as apiKeyHelper.
 		batch.Essential("--setting-sources=user"),
@@ -69,7 +69,7 @@ func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 func bansOf(c *call.Call) bans.Claude {
 	banned := bans.OfClaude(c.Command())
 	if len(c.Config.Args) == 0 {
-		// Rules for the tools that it does not have could only be refused by a shell wrapper.
+		// Drop the rules for tools that it does not have: they have no effect, and a shell wrapper could refuse them.
 		banned.Rules = slices.DeleteFunc(banned.Rules, func(rule string) bool {
 			tool, _, _ := strings.Cut(rule, "(")
 			return !slices.Contains(bans.ClaudeTools, tool) && !strings.Contains(tool, "*")
@@ -82,16 +82,16 @@ func bansOf(c *call.Call) bans.Claude {
 }
 
 func warnings(c *call.Call) []string {
-	const wayOut = `if you trust the project, add "--setting-sources=user,project,local" to the args of an agent of type claude`
+	const hint = `if you trust the project, add "--setting-sources=user,project,local" to the args of an agent of type claude`
 	banned := bansOf(c)
-	all := slices.Concat(guard.RiskyArgs(c, "claude"), guard.WithheldTools(c, banned.ProjectHooks, wayOut))
+	all := slices.Concat(guard.RiskyArgs(c, "claude"), guard.WithheldTools(c, banned.ProjectHooks, hint))
 	for _, hook := range banned.ProjectHooks {
 		if len(hook.Tools) == 0 {
-			all = append(all, c.Sentence("sends its prompt without running the hook for prompts in %s; %s", hook.File, wayOut))
+			all = append(all, c.Sentence("sends its prompt without running the hook for prompts in %s; %s", hook.File, hint))
 		}
 	}
 	for _, path := range banned.Gateways {
-		all = append(all, guard.NotUsed(c, path, wayOut))
+		all = append(all, guard.NotUsed(c, path, hint))
 	}
 	return all
 }

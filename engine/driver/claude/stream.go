@@ -15,22 +15,22 @@ import (
 
 type dialect struct {
 	*batch.Turn
-	// partial is true once text has come in pieces, which whole messages then repeat.
+	// partial is true once text has been streamed in pieces. Whole messages then repeat that text.
 	partial bool
-	// cause and resets are told by events that come before the result.
+	// cause and resets come from events before the result.
 	cause  string
 	resets driver.RetryAfter
 
 	// message is the text of the model's latest message, and stopped is why it ended.
 	message, stopped string
-	// earlier holds the messages that ran out of room. Claude Code has the
-	// model go on by itself, and then gives only the last one as its result.
+	// earlier holds the messages that hit the length limit. Claude Code asks the
+	// model to continue, and then gives only the last message as its result.
 	earlier    string
 	continuing bool
-	// censored is the model of a message that a filter stopped.
-	censored string
-	// output is the last input of the tool for structured output, and objection what Claude Code said of it.
-	output, objection string
+	// filteredModel is the model of a message that a filter stopped.
+	filteredModel string
+	// output is the last input of the structured output tool, and toolError is Claude Code's error about it.
+	output, toolError string
 }
 
 type partialEvent struct {
@@ -138,7 +138,7 @@ func (d *dialect) onPartial(e partialEvent) {
 func (d *dialect) nextMessage() {
 	switch cut, refused := fault.Ending(d.stopped); {
 	case refused:
-		d.censored = d.Reply.Model
+		d.filteredModel = d.Reply.Model
 	case cut == fault.LengthLimit:
 		d.earlier += d.message
 		d.continuing = true
@@ -163,7 +163,8 @@ func (d *dialect) onAssistant(e assistantEvent) {
 	if d.stopped != "" && !d.partial {
 		d.nextMessage()
 	}
-	d.Reply.Model, d.stopped = e.Message.Model, cmp.Or(e.Message.StopReason, d.stopped)
+	d.Reply.Model = e.Message.Model
+	d.stopped = cmp.Or(e.Message.StopReason, d.stopped)
 	for _, block := range e.Message.Content {
 		switch {
 		case block.Type == "text":
@@ -180,14 +181,14 @@ func (d *dialect) onAssistant(e assistantEvent) {
 	}
 }
 
-// onUser reads what Claude Code tells the model. Without partial messages, nothing else shows that one ran out of room.
+// onUser reads what Claude Code tells the model. Without partial messages, this is the only sign that a message hit the length limit.
 func (d *dialect) onUser(e userEvent) {
 	for _, block := range e.Message.Content {
 		if strings.HasPrefix(block.Text, fault.ClaudeGoesOn) {
 			d.stopped = "max_tokens"
 		}
 		if block.IsError {
-			d.objection = block.Content
+			d.toolError = block.Content
 		}
 	}
 	if d.stopped != "" {
@@ -214,17 +215,17 @@ func (d *dialect) onResult(e resultEvent) {
 		}
 	}
 	d.Over = true
-	// A hook that blocks the prompt gives a success, in which no model had a part.
-	unasked := e.Turns != nil && *e.Turns == 0
+	// When a hook blocks the prompt, the result is a success with no model turn.
+	noTurns := e.Turns != nil && *e.Turns == 0
 	words := cmp.Or(e.Result, strings.Join(e.Errors, "\n"), e.Subtype)
 	switch {
 	case e.Subtype == "error_max_structured_output_retries":
-		d.Refusal = &call.Refusal{Kind: driver.KindInvalidOutput, Words: cmp.Or(d.objection, words), Rejected: d.Shape.Restore(d.output)}
+		d.Refusal = &call.Refusal{Kind: driver.KindInvalidOutput, Words: cmp.Or(d.toolError, words), Rejected: d.Shape.Restore(d.output)}
 	case e.IsError && d.cause == "max_output_tokens":
 		d.Reply.Text, d.StopReason = d.earlier+d.message, "max_tokens"
 	case e.IsError && e.StopReason == "refusal":
 		d.Reply.Text, d.StopReason = d.earlier+d.message, e.StopReason
-	case e.IsError, e.Subtype != "" && e.Subtype != "success", unasked:
+	case e.IsError, e.Subtype != "" && e.Subtype != "success", noTurns:
 		d.Refusal = &call.Refusal{Kind: kindOf(d.cause, e.Status), Words: words, RetryAfter: d.resets}
 	case len(e.Structured) > 0 && string(e.Structured) != "null":
 		d.Reply.Text = string(e.Structured)
@@ -241,7 +242,7 @@ func (d *dialect) onProse(e resultEvent) {
 	}
 	if cut, _ := fault.Ending(e.StopReason); cut == "" {
 		d.StopReason = e.TerminalReason
-		if d.censored != "" && d.censored == d.Reply.Model {
+		if d.filteredModel != "" && d.filteredModel == d.Reply.Model {
 			d.StopReason = "a filter withheld part of it"
 		}
 	}

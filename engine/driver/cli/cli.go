@@ -74,7 +74,7 @@ func (p program) command(c *call.Call) proc.Command {
 	if c.Model != "" {
 		at := len(args)
 		// A last "-" stays last, and so does a flag whose value is the prompt.
-		if at > 0 && (args[at-1] == "-" || promptIsArgument && awaitsValue(args[at-1])) {
+		if at > 0 && (args[at-1] == "-" || promptIsArgument && expectsValue(args[at-1])) {
 			at--
 		}
 		args = slices.Insert(args, at, cmp.Or(p.cfg.ModelArg, "--model"), c.Model)
@@ -91,12 +91,13 @@ func (p program) command(c *call.Call) proc.Command {
 		cmd.Stdin = strings.NewReader(prompt)
 	}
 	if p.terminal != nil {
-		cmd.Terminal, cmd.Env = p.terminal, append([]string{"TERM=xterm-256color"}, cmd.Env...)
+		cmd.Terminal = p.terminal
+		cmd.Env = append([]string{"TERM=xterm-256color"}, cmd.Env...)
 	}
 	return cmd
 }
 
-func awaitsValue(arg string) bool { return strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") }
+func expectsValue(arg string) bool { return strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") }
 
 // A preview reports what is written to it as the agent's text.
 type preview struct{ *call.Call }

@@ -13,19 +13,20 @@ import (
 
 func fromPipes(c *call.Call, exit proc.Exit, stdout, stderr string) (driver.Reply, error) {
 	reply, reported := unwrap(c, stdout)
-	details, complaints := call.ExitDetails(exit, stderr), call.Tidy(stderr+"\n"+reported)
+	details, errorText := call.ExitDetails(exit, stderr), call.Tidy(stderr+"\n"+reported)
 	failed := exit.Code != 0 || reported != ""
-	// A reply may discuss rate limits, and a program that succeeds may log one that it got past.
+	// Look for a known error only after a failure or an empty reply: a reply may discuss
+	// rate limits, and a program that succeeds may log one that it recovered from.
 	if failed || call.Tidy(reply.Text) == "" {
-		if err := c.Explain(call.Refusal{Words: complaints}, details, c.SignInByItself()); err != nil {
+		if err := c.Explain(call.Refusal{Words: errorText}, details, c.SignInByItself()); err != nil {
 			return driver.Reply{}, err
 		}
 	}
-	if err := complaintInPlaceOfReply(c, reply.Text, failed, details); err != nil {
+	if err := errorInOutput(c, reply.Text, failed, details); err != nil {
 		return driver.Reply{}, err
 	}
 	if failed {
-		return driver.Reply{}, c.Exited(details, cmp.Or(complaints, stdout))
+		return driver.Reply{}, c.Exited(details, cmp.Or(errorText, stdout))
 	}
 	return c.Finish(reply, "", details)
 }
@@ -40,7 +41,7 @@ func fromScreen(c *call.Call, exit proc.Exit, screen string) (driver.Reply, erro
 		return driver.Reply{}, c.Explain(limit, details, "")
 	}
 	failed := exit.Code != 0 || reported != ""
-	if err := complaintInPlaceOfReply(c, reply.Text, failed, details); err != nil {
+	if err := errorInOutput(c, reply.Text, failed, details); err != nil {
 		return driver.Reply{}, err
 	}
 	if failed {
@@ -51,11 +52,11 @@ func fromScreen(c *call.Call, exit proc.Exit, screen string) (driver.Reply, erro
 	return c.Finish(reply, "", details)
 }
 
-// complaintInPlaceOfReply returns the failure that a program printed where its reply would be, or nil.
-// A reply may discuss limits, so after a success it must be one line that tells when to come back.
-func complaintInPlaceOfReply(c *call.Call, output string, failed bool, details driver.Details) *driver.Error {
+// errorInOutput returns the error that a program printed instead of a reply, or nil.
+// A reply may discuss limits, so after a success the error must be one line that says when to retry.
+func errorInOutput(c *call.Call, output string, failed bool, details driver.Details) *driver.Error {
 	output = call.Tidy(output)
-	oneLine := len(output) <= longestComplaint && !strings.Contains(output, "\n")
+	oneLine := len(output) <= maxErrorLine && !strings.Contains(output, "\n")
 	if !failed && (!oneLine || !mentionsReset(output)) {
 		return nil
 	}
@@ -66,9 +67,9 @@ func complaintInPlaceOfReply(c *call.Call, output string, failed bool, details d
 	return c.Explain(call.Refusal{Kind: kind, Words: line, RetryAfter: fault.RetryAfter(fault.LastLines(output))}, details, c.SignInByItself())
 }
 
-const longestComplaint = 300
+const maxErrorLine = 300
 
-// mentionsReset looks for the word first, which spares every short reply the compiling of the patterns.
+// mentionsReset looks for the word "limit" first, so that most short replies do not compile the patterns.
 func mentionsReset(line string) bool {
 	return strings.Contains(strings.ToLower(line), "limit") && fault.RetryAfter(line) != driver.RetryAfter{}
 }

@@ -17,12 +17,12 @@ import (
 // withoutServers returns the arguments that switch off each MCP server. Servers
 // run outside the sandbox, and Codex has no switch for all of them.
 func (d *dialect) withoutServers(ctx context.Context) ([]string, error) {
-	// This spares most users the start of a second process for each call.
+	// For most users, this avoids starting a second process for each call.
 	if !bans.CodexMentions(d.Command(), "mcp_servers") {
 		return nil, nil
 	}
 	var stdout, stderr bytes.Buffer
-	// A plugin's servers go with the plugin, and naming one of them would be an error.
+	// A plugin's servers are disabled with the plugin, and naming one of them would be an error.
 	list := d.Command("mcp", "list", "--json", "-c", "features.plugins=false", "-c", "features.apps=false")
 	list.Stdout, list.Stderr = &stdout, &stderr
 	exit, err := d.Run(ctx, list)

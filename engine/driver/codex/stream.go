@@ -34,7 +34,7 @@ func (d *dialect) Event(kind string, line []byte) error {
 			d.Reply.Text = e.Item.Text
 		}
 	case (kind == "error" || kind == "turn.failed") && incompleteReason(e.Message+e.Error.Message) != "":
-		// Codex would ask again, and pay for the same ending each time.
+		// Codex would retry, and each paid retry would end the same way.
 		d.Over, d.Refusal, d.StopReason = true, nil, incompleteReason(e.Message+e.Error.Message)
 		return batch.ErrOver
 	case kind == "error" && strings.HasPrefix(e.Message, "Reconnecting"):

@@ -15,7 +15,7 @@ import (
 type testCase struct {
 	name     string
 	revision int
-	run      func(*trial)
+	run      func(*caseRun)
 }
 
 func cases() []testCase {
@@ -29,8 +29,8 @@ func cases() []testCase {
 	}
 }
 
-// reply also shows that OnProgress may be nil, and that talk of limits in a reply is no failure.
-func reply(t *trial) {
+// reply also shows that OnProgress may be nil, and that a reply that mentions limits is not a failure.
+func reply(t *caseRun) {
 	const want = "Add a rate limit.\n\n    Déjà vu: \"usage limit\" <b> 🙂"
 	d := t.open(Script{Pieces: strings.SplitAfter(want, "rate ")})
 	if checker, ok := d.(driver.Checker); ok {
@@ -43,13 +43,13 @@ func reply(t *trial) {
 	}
 }
 
-func clean(t *trial) {
+func clean(t *caseRun) {
 	d := t.open(Script{Pieces: []string{"\n \x1b[3", "1mred\x1b[0m\a\r", "\nnext\x1b]0;title\a \n"}})
 	t.wantReply(d, driver.Request{Prompt: "Hello?"}, "red\nnext")
 }
 
 // stream cannot end unless the first piece is passed on before the agent finishes.
-func stream(t *trial) {
+func stream(t *caseRun) {
 	t.cfg.TimeoutMs = 30_000
 	script, streamed := Script{Pieces: []string{"first ", "second"}, Gate: t.gate()}, ""
 	t.wantReply(t.open(script), driver.Request{Prompt: "Hello?", OnProgress: func(p driver.Progress) {
@@ -63,13 +63,13 @@ func stream(t *trial) {
 	}
 }
 
-func schema(t *trial) {
+func schema(t *caseRun) {
 	const want = `{"verdict":"accept"}`
 	schema := json.RawMessage(`{"type":"object","required":["verdict"],"properties":{"verdict":{"enum":["accept","revise"]}}}`)
 	t.wantReply(t.open(Script{Pieces: []string{want}}), driver.Request{Prompt: "Hello?", Schema: schema}, want)
 }
 
-func prompt(t *trial) {
+func prompt(t *caseRun) {
 	d := t.open(Script{Echo: true})
 	req := driver.Request{Prompt: strings.Repeat("Ça va? \"$(true)\" `x` %PATH% \\n 🙂\n", 300) + "end"}
 	t.wantReply(d, req, receipt(ownModel, req.Prompt))
@@ -77,7 +77,7 @@ func prompt(t *trial) {
 	t.wantReply(d, req, receipt(req.Model, req.Prompt))
 }
 
-func concurrent(t *trial) {
+func concurrent(t *caseRun) {
 	d := t.open(Script{Echo: true})
 	var calls sync.WaitGroup
 	for i := range 4 {
@@ -87,14 +87,14 @@ func concurrent(t *trial) {
 	calls.Wait()
 }
 
-func empty(t *trial) {
+func empty(t *caseRun) {
 	blank := Script{Pieces: []string{" \x1b[0m\n"}}
 	t.wantFailure(t.Context(), blank, driver.KindEmptyOutput)
 	t.cfg.AllowEmptyOutput = true
 	t.wantReply(t.open(blank), driver.Request{Prompt: "Hello?"}, "")
 }
 
-func tooLarge(t *trial) {
+func tooLarge(t *caseRun) {
 	t.cfg.MaxOutputBytes = 10_000
 	flood := Script{Pieces: []string{strings.Repeat("flood ", 10_000)}}
 	if details := t.wantFailure(t.Context(), flood, driver.KindOutputTooLarge); details.MaxOutputBytes != 10_000 {
@@ -103,20 +103,20 @@ func tooLarge(t *trial) {
 }
 
 // crash shows that half a reply is never taken for a whole one.
-func crash(t *trial) {
+func crash(t *caseRun) {
 	t.wantFailure(t.Context(), Script{Pieces: []string{"I agree, except"}, Fail: driver.KindUnknown},
 		driver.KindNonZeroExit, driver.KindHTTPError, driver.KindUnknown)
 }
 
-func usageLimit(t *trial) {
+func usageLimit(t *caseRun) {
 	t.wantFailure(t.Context(), Script{Fail: driver.KindUsageLimit}, driver.KindUsageLimit)
 }
 
-func badKey(t *trial) {
+func badKey(t *caseRun) {
 	t.wantFailure(t.Context(), Script{Fail: driver.KindAuthFailed}, driver.KindAuthFailed)
 }
 
-func timeout(t *trial) {
+func timeout(t *caseRun) {
 	t.cfg.TimeoutMs = 80
 	if details := t.wantFailure(t.Context(), Script{Silent: true, Gate: t.gate()}, driver.KindTimeout); details.TimeoutMs != 80 {
 		t.Errorf("details: %+v", details)
@@ -124,7 +124,7 @@ func timeout(t *trial) {
 }
 
 // deadline shows that a context's deadline replaces the configured timeout, also when it is later.
-func deadline(t *trial) {
+func deadline(t *caseRun) {
 	t.cfg.TimeoutMs = 1
 	ctx, stop := context.WithTimeout(t.Context(), 80*time.Millisecond)
 	defer stop()
@@ -134,7 +134,7 @@ func deadline(t *trial) {
 	}
 }
 
-func cancel(t *trial) {
+func cancel(t *caseRun) {
 	ctx, stop := context.WithCancel(t.Context())
 	time.AfterFunc(80*time.Millisecond, stop)
 	t.wantFailure(ctx, Script{Silent: true, Gate: t.gate()}, driver.KindCancelled)

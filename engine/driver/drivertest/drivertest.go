@@ -26,7 +26,7 @@ import (
 
 // A Subject is a driver under test.
 type Subject struct {
-	// Open makes the driver from cfg, to which it adds the way to a stand-in that follows script.
+	// Open makes the driver from cfg, after pointing cfg at a stand-in that follows script.
 	Open func(t *testing.T, cfg driver.Config, script Script) (driver.Driver, error)
 	// Skip gives the reason for each case, by name, that cannot apply to this kind of agent.
 	Skip map[string]string
@@ -50,7 +50,7 @@ func Run(t *testing.T, subject Subject) {
 			if c.revision > max(subject.Revision, 1) {
 				t.Skipf("this case needs a Revision of %d", c.revision)
 			}
-			c.run(&trial{T: t, subject: subject, cfg: driver.Config{Name: agentName, Model: ownModel}})
+			c.run(&caseRun{T: t, subject: subject, cfg: driver.Config{Name: agentName, Model: ownModel}})
 		})
 	}
 }
@@ -60,14 +60,14 @@ const (
 	ownModel  = "own-model"
 )
 
-// A trial is one case under way.
-type trial struct {
+// A caseRun is one running test case.
+type caseRun struct {
 	*testing.T
 	subject Subject
 	cfg     driver.Config
 }
 
-func (t *trial) open(script Script) driver.Driver {
+func (t *caseRun) open(script Script) driver.Driver {
 	t.Helper()
 	d, err := t.subject.Open(t.T, t.cfg, script)
 	if err != nil {
@@ -76,8 +76,8 @@ func (t *trial) open(script Script) driver.Driver {
 	return d
 }
 
-// gate makes a Script.Gate, which goes when the test ends at the latest.
-func (t *trial) gate() string {
+// gate makes a Script.Gate, which is removed when the test ends, if not before.
+func (t *caseRun) gate() string {
 	path := filepath.Join(t.TempDir(), "gate")
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		t.Fatal(err)
@@ -87,7 +87,7 @@ func (t *trial) gate() string {
 }
 
 // ask makes a call, and checks the promises about progress that hold for every call.
-func (t *trial) ask(ctx context.Context, d driver.Driver, req driver.Request) (driver.Reply, error) {
+func (t *caseRun) ask(ctx context.Context, d driver.Driver, req driver.Request) (driver.Reply, error) {
 	var reporting sync.Mutex
 	var returned atomic.Bool
 	defer returned.Store(true)
@@ -109,7 +109,7 @@ func (t *trial) ask(ctx context.Context, d driver.Driver, req driver.Request) (d
 	return d.Ask(ctx, req)
 }
 
-func (t *trial) wantReply(d driver.Driver, req driver.Request, want string) {
+func (t *caseRun) wantReply(d driver.Driver, req driver.Request, want string) {
 	t.Helper()
 	if reply, err := t.ask(t.Context(), d, req); err != nil || reply.Text != want || reply.Cut != "" {
 		t.Errorf("got %+v, %v; want the finished reply %q", reply, err, want)
@@ -117,7 +117,7 @@ func (t *trial) wantReply(d driver.Driver, req driver.Request, want string) {
 }
 
 // wantFailure checks that a call fails with one of the kinds, and returns the details.
-func (t *trial) wantFailure(ctx context.Context, script Script, kinds ...driver.Kind) driver.Details {
+func (t *caseRun) wantFailure(ctx context.Context, script Script, kinds ...driver.Kind) driver.Details {
 	t.Helper()
 	reply, err := t.ask(ctx, t.open(script), driver.Request{Prompt: "Hello?"})
 	failed, ok := errors.AsType[*driver.Error](err)

@@ -10,7 +10,7 @@ import (
 )
 
 // A Script is what the agent behind a driver does in one case. A stand-in for the agent calls Play,
-// and then reports Fail in the agent's own way. A Script survives JSON, so it can go to another process.
+// and then reports Fail in the agent's own way. A Script can be passed to another process as JSON.
 type Script struct {
 	// Pieces are the reply, to be sent one by one.
 	Pieces []string
@@ -43,7 +43,7 @@ const (
 	StopUnknown Stop = "a_new_reason"
 )
 
-// Linger returns when the agent may leave.
+// Linger blocks until the agent may exit.
 func (s Script) Linger() {
 	if s.Lingers {
 		s.wait()

@@ -34,7 +34,8 @@ type dialect struct {
 
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	setting, err := guard.Gemini(d.Call)
-	d.setting, d.Parting = setting, max(d.Parting, setting.Parting)
+	d.setting = setting
+	d.Parting = max(d.Parting, setting.Parting)
 	return batch.Plan{
 		Options: []batch.Option{
 			batch.Essential("--output-format=stream-json", "--approval-mode=default"), batch.Essential(setting.Args...),

@@ -13,7 +13,7 @@ import (
 type chat struct {
 	session
 	window window
-	// These are what we add to the request, for as long as the server takes it. options are those of the window.
+	// These extras are added to the request until the server refuses them. options stands for the window settings.
 	schema, system, options bool
 }
 
@@ -27,7 +27,7 @@ type chatRequest struct {
 	Options   chatOptions     `json:"options"`
 }
 
-// What chatOptions leaves out is for the model and the server to decide.
+// An option that chatOptions omits keeps the default of the model or the server.
 type chatOptions struct {
 	Temperature *float64 `json:"temperature,omitempty"`
 	Window      int      `json:"num_ctx,omitempty"`
@@ -45,7 +45,7 @@ type chatChunk struct {
 func (c *chat) ask(ctx context.Context) (driver.Reply, error) {
 	for {
 		reply, err := c.send(ctx)
-		if !overflowed(err) || !c.options || !c.makeRoom(&c.window) {
+		if !isContextOverflow(err) || !c.options || !c.growWindow(&c.window) {
 			return reply, err
 		}
 	}

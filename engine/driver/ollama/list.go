@@ -26,7 +26,7 @@ func List(ctx context.Context, agent driver.Config) ([]Model, error) {
 	if err := s.LoadKey(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := s.briefly(ctx, 2*time.Second)
+	ctx, cancel := s.withShortTimeout(ctx, 2*time.Second)
 	defer cancel()
 	entries, err := s.list(ctx, "/api/tags")
 	var models []Model
@@ -55,11 +55,11 @@ type entry struct {
 	RemoteHost   string `json:"remote_host"`
 	Capabilities []string
 	Details      struct{ Family string }
-	// Window is that of a loaded model.
+	// Window is the context size of a loaded model.
 	Window int `json:"context_length"`
 }
 
-// chats goes by the name and the family for a server too old to list capabilities.
+// chats reports whether the model can chat. For a server too old to list capabilities, it guesses from the name and the family.
 func (e entry) chats() bool {
 	if len(e.Capabilities) > 0 {
 		return slices.Contains(e.Capabilities, "completion") && !slices.Contains(e.Capabilities, "embedding")

@@ -38,7 +38,7 @@ func (a agent) Check(ctx context.Context, model string) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := s.briefly(ctx, checkTimeout)
+	ctx, cancel := s.withShortTimeout(ctx, checkTimeout)
 	defer cancel()
 	if !enabled(a.cfg.ValidateModel) {
 		return s.reachable(ctx)

@@ -19,23 +19,23 @@ import (
 )
 
 const (
-	errandTimeout = 120 * time.Second
-	checkTimeout  = 5 * time.Second
-	unreachable   = "start Ollama with `ollama serve`, or correct the address"
+	fetchTimeout = 120 * time.Second
+	checkTimeout = 5 * time.Second
+	unreachable  = "start Ollama with `ollama serve`, or correct the address"
 )
 
 // A session is the requests that one call makes.
 type session struct{ *call.Call }
 
-// briefly limits a request that a working server answers at once.
-func (s session) briefly(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+// withShortTimeout sets the timeout of a request that a working server answers at once.
+func (s session) withShortTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	return awake.WithTimeoutCause(ctx, limit, s.Fail(driver.KindTimeout, driver.Details{TimeoutMs: limit.Milliseconds()},
 		"got no answer from %s in %s; %s", s.Config.BaseURL, limit, unreachable))
 }
 
 // fetch makes a request whose answer is one JSON object.
 func (s session) fetch(ctx context.Context, path string, body, answer any) error {
-	ctx, cancel := s.LimitTo(ctx, cmp.Or(call.Milliseconds(s.Config.TimeoutMs), errandTimeout), call.RaiseTimeout)
+	ctx, cancel := s.LimitTo(ctx, cmp.Or(call.Milliseconds(s.Config.TimeoutMs), fetchTimeout), call.RaiseTimeout)
 	defer cancel()
 	var data bytes.Buffer
 	_, err := s.Resend(ctx, func() (driver.Reply, error) {
@@ -48,7 +48,7 @@ func (s session) fetch(ctx context.Context, path string, body, answer any) error
 }
 
 // stream makes a request whose answer is one JSON object a line, until each says that it is done.
-// A *call.StatusError is left for the caller to word.
+// A *call.StatusError is returned as it is, for the caller to explain.
 func stream[T any](ctx context.Context, s session, path string, body any, each func(T) (done bool)) error {
 	items := lines.Writer{Each: func(line []byte) error {
 		var item T
@@ -79,7 +79,7 @@ func decode(data []byte, into any) error {
 	return nil
 }
 
-// failure words a *call.StatusError, and returns any other error as it is.
+// failure turns a *call.StatusError into a driver error, and returns any other error as it is.
 func (s session) failure(err error) error {
 	status, ok := errors.AsType[*call.StatusError](err)
 	if !ok {
@@ -100,7 +100,7 @@ func (s session) failure(err error) error {
 		s.Config.BaseURL, status.Status, fault.Quote(words))
 }
 
-// reachable asks for nothing but an answer, whatever its status.
+// reachable checks only that the server answers, with any status.
 func (s session) reachable(ctx context.Context) error {
 	err := s.Send(ctx, call.Exchange{URL: s.Config.BaseURL + "/", Into: io.Discard}, unreachable)
 	if _, answered := errors.AsType[*call.StatusError](err); answered {

@@ -15,12 +15,12 @@ import (
 
 // Ollama cuts a prompt that passes its context window without saying so, and its default window is small.
 const (
-	// usualWindow is the least that a server gives when nobody has set one.
-	usualWindow = 4096
-	// smallestRaise and doubling keep the size steady between turns: each change reloads the model.
-	smallestRaise = 8192
-	replyRoom     = 2048
-	bytesPerToken = 3
+	// defaultWindow is the least that a server gives when nobody has set one.
+	defaultWindow = 4096
+	// minRaisedWindow and doubling keep the size steady between turns: each change reloads the model.
+	minRaisedWindow = 8192
+	replyTokens     = 2048
+	bytesPerToken   = 3
 )
 
 // A window is a context size, in tokens.
@@ -28,8 +28,8 @@ type window struct {
 	size int
 	// raised is true when we ask for the size. Otherwise it is what the model or the server is thought to have.
 	raised bool
-	// most is the largest that the model allows, or 0 when the server does not say.
-	most int
+	// limit is the largest size that the model allows, or 0 when the server does not say.
+	limit int
 	// cut is true once the user has been warned. Until then the server is told to refuse a prompt that does not fit.
 	cut bool
 }
@@ -42,16 +42,16 @@ func (s session) fitWindow(ctx context.Context) window {
 	}
 	// A server that cannot describe the model may still run it.
 	_ = s.fetch(ctx, "/api/show", modelRequest{Model: s.Model}, &model)
-	most, _ := model.Info[fmt.Sprint(model.Info["general.architecture"], ".context_length")].(float64)
+	limit, _ := model.Info[fmt.Sprint(model.Info["general.architecture"], ".context_length")].(float64)
 
 	set, _ := strconv.Atoi(strings.Trim(call.Getenv(s.Config, "OLLAMA_CONTEXT_LENGTH"), ` "'`))
 	for line := range strings.Lines(model.Parameters) {
 		_, _ = fmt.Sscanf(line, "num_ctx %d", &set) // most lines are about something else
 	}
-	w := window{most: int(most)}
-	w.resize(cmp.Or(max(set, 0), usualWindow))
-	if needed := s.promptTokens() + min(replyRoom, w.size/2); needed > w.size {
-		size := max(smallestRaise, w.size, s.loadedWindow(ctx))
+	w := window{limit: int(limit)}
+	w.resize(cmp.Or(max(set, 0), defaultWindow))
+	if needed := s.promptTokens() + min(replyTokens, w.size/2); needed > w.size {
+		size := max(minRaisedWindow, w.size, s.loadedWindow(ctx))
 		for size < needed {
 			size *= 2
 		}
@@ -64,9 +64,10 @@ func (s session) fitWindow(ctx context.Context) window {
 	return w
 }
 
-func (w *window) resize(size int) { w.size = min(size, cmp.Or(w.most, size)) }
+func (w *window) resize(size int) { w.size = min(size, cmp.Or(w.limit, size)) }
 
-// loadedWindow is the only sign of a larger window that is set on the server alone. It is 0 for a model that is not loaded.
+// loadedWindow returns the window of the loaded model, or 0 if it is not loaded.
+// Nothing else shows a larger window that is set only on the server.
 func (s session) loadedWindow(ctx context.Context) int {
 	loaded, _ := s.list(ctx, "/api/ps") // the call can go on without it
 	if at := slices.IndexFunc(loaded, s.isModel); at >= 0 {
@@ -75,15 +76,15 @@ func (s session) loadedWindow(ctx context.Context) int {
 	return 0
 }
 
-func overflowed(err error) bool {
+func isContextOverflow(err error) bool {
 	status, ok := errors.AsType[*call.StatusError](err)
 	return ok && status.Status == http.StatusBadRequest && strings.Contains(status.Error(), "exceeds the")
 }
 
-// makeRoom follows a prompt that had more tokens than we guessed. It reports whether another try can help.
-func (s session) makeRoom(w *window) bool {
-	if !w.raised || w.size < w.most {
-		w.resize(max(2*w.size, smallestRaise))
+// growWindow is called when a prompt had more tokens than we estimated. It reports whether a retry can help.
+func (s session) growWindow(w *window) bool {
+	if !w.raised || w.size < w.limit {
+		w.resize(max(2*w.size, minRaisedWindow))
 		w.raised = true
 		return true
 	}

@@ -25,7 +25,8 @@ const unreachable = "start the server, or correct the agent's baseUrl"
 func New(cfg driver.Config) (driver.Driver, error) {
 	// Neither value is quoted back, since a key may have been put there.
 	base, err := url.Parse(cfg.BaseURL)
-	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || strings.ContainsAny(cfg.BaseURL, "?#") || base.User != nil {
+	isHTTP := err == nil && (base.Scheme == "http" || base.Scheme == "https") && base.Host != ""
+	if !isHTTP || strings.ContainsAny(cfg.BaseURL, "?#") || base.User != nil {
 		return nil, fmt.Errorf("agent %q needs a baseUrl like http://localhost:1234/v1, with no credentials or query; a key goes in the variable that apiKeyEnv names", cfg.Name)
 	}
 	if err := call.CheckKeyName(cfg); err != nil {
@@ -41,7 +42,7 @@ type agent struct{ cfg driver.Config }
 type session struct {
 	*call.Call
 	shape shape.Shape
-	// These are what we add to a request, for as long as the server takes it.
+	// These extras are added to a request until the server refuses them.
 	schema, usage, system, stream bool
 }
 
@@ -54,7 +55,7 @@ func (a agent) begin(req driver.Request) (*session, error) {
 	return s, s.LoadKey()
 }
 
-// Check lists the models, which is free. Not every server can, so only silence counts against it.
+// Check lists the models, which is free. Not every server can list them, so it fails only when the server cannot be reached.
 func (a agent) Check(ctx context.Context, model string) error {
 	s, err := a.begin(driver.Request{Model: model})
 	if err != nil {
@@ -124,9 +125,9 @@ func (s *session) failure(status *call.StatusError) error {
 	if err := s.Explain(cause, details, signIn); err != nil {
 		return err
 	}
-	wayOut := "try again, or see the server's log"
+	hint := "try again, or see the server's log"
 	if status.Status == http.StatusNotFound {
-		wayOut = "check the agent's baseUrl, which usually ends in /v1"
+		hint = "check the agent's baseUrl, which usually ends in /v1"
 	}
-	return s.Fail(driver.KindHTTPError, details, "got an error from %s (HTTP %d): %s; %s", s.Config.BaseURL, status.Status, fault.Quote(words), wayOut)
+	return s.Fail(driver.KindHTTPError, details, "got an error from %s (HTTP %d): %s; %s", s.Config.BaseURL, status.Status, fault.Quote(words), hint)
 }

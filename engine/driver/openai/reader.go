@@ -22,7 +22,7 @@ type reader struct {
 
 	reply driver.Reply
 	text  strings.Builder
-	// other holds the lines that are no events.
+	// other holds the lines that are not events.
 	other                        bytes.Buffer
 	streamed, hasDelta, thinking bool
 	// ended is set once the server has closed the reply, and stopReason when it was not with a plain stop.
@@ -87,12 +87,12 @@ func (r *reader) line(line []byte) error {
 		return io.EOF
 	case bytes.HasPrefix(data, []byte("{")):
 		r.streamed = true
-		return r.take(data)
+		return r.readChunk(data)
 	}
 	return nil
 }
 
-func (r *reader) take(data []byte) error {
+func (r *reader) readChunk(data []byte) error {
 	if !json.Valid(data) || !bytes.HasPrefix(data, []byte("{")) && call.ErrorIn(data) == "" {
 		return &call.StatusError{Status: http.StatusOK, Body: append([]byte("the answer is not a chat completion: "), data...)}
 	}
@@ -107,7 +107,7 @@ func (r *reader) take(data []byte) error {
 	if err := call.LateError(data); err != nil || len(c.Choices) == 0 {
 		return err
 	}
-	r.takeChoice(call.Decode[choice](c.Choices[0]))
+	r.readChoice(call.Decode[choice](c.Choices[0]))
 	return call.LateError(c.Choices[0])
 }
 
@@ -122,7 +122,7 @@ func cost(data json.RawMessage) *float64 {
 	}](data).Total
 }
 
-func (r *reader) takeChoice(c choice) {
+func (r *reader) readChoice(c choice) {
 	piece, thinks := c.Delta.read()
 	r.hasDelta = r.hasDelta || piece != ""
 	if whole, _ := c.Message.read(); !r.hasDelta {
@@ -145,7 +145,7 @@ func (r *reader) takeChoice(c choice) {
 	}
 }
 
-// finish takes the error of the request. A reply that has ended stands, even if the connection was then lost.
+// finish takes the error of the request. A reply that has ended is kept, even if the connection was then lost.
 func (r *reader) finish(err error) (driver.Reply, error) {
 	if _, lost := errors.AsType[*driver.Error](err); lost && r.ended {
 		err = nil
@@ -171,5 +171,5 @@ func (r *reader) readRest() error {
 		return call.LateError(r.other.Bytes())
 	}
 	r.ended = true
-	return r.take(r.other.Bytes())
+	return r.readChunk(r.other.Bytes())
 }

@@ -30,7 +30,7 @@ type dialect struct {
 	// stepHasText is false until a step writes. The reply is the text of the last step that has any.
 	stepHasText bool
 	stepHasTool bool
-	// unknownModel is what the log said of a failure that the stream calls unexpected.
+	// unknownModel is the log's "model not found" error, which the stream reports only as an unexpected failure.
 	unknownModel string
 }
 
@@ -42,7 +42,7 @@ func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	}, err
 }
 
-// agent names ours, since a plugin can change the default. OpenCode takes no second --agent.
+// agent selects our agent, since a plugin can change the default. OpenCode takes no second --agent.
 func (d *dialect) agent() batch.Option {
 	if bans.FlagValues(d.Config.Args, "--agent") != nil {
 		return batch.Essential()
@@ -112,9 +112,10 @@ func (d *dialect) onStepFinish(e event) error {
 		d.Reply.Usage = call.AddUsage(d.Reply.Usage, step)
 	}
 	// The stream has no closing event. A step that calls tools is not the last, whatever its reason.
-	d.Over, d.StopReason = e.Part.Reason != "tool-calls" && !d.stepHasTool, e.Part.Reason
+	d.Over = e.Part.Reason != "tool-calls" && !d.stepHasTool
+	d.StopReason = e.Part.Reason
 	if d.Over && e.Part.Reason == "unknown" {
-		return batch.ErrOver // OpenCode would ask again without end
+		return batch.ErrOver // OpenCode would retry forever
 	}
 	return nil
 }
@@ -135,13 +136,13 @@ func (d *dialect) onError(e event) {
 	case data.StatusCode == 404:
 		d.Refusal.Kind = driver.KindUnsupportedModel
 	}
-	d.blameModel()
+	d.reportUnknownModel()
 }
 
 func (d *dialect) Log(line string) error {
 	if cause, found := strings.CutPrefix(guard.OpenCodeLog(line, "error"), "ProviderModelNotFoundError: "); found {
 		d.unknownModel = cause
-		d.blameModel()
+		d.reportUnknownModel()
 	}
 	if strings.Contains(line, "Falling back to default agent") {
 		return d.Fail(driver.KindSpawnFailed, driver.Details{Command: d.Config.Command},
@@ -156,8 +157,8 @@ func (d *dialect) Log(line string) error {
 	return nil
 }
 
-// blameModel is called from both streams, since either may be read first.
-func (d *dialect) blameModel() {
+// reportUnknownModel is called from both streams, since either may be read first.
+func (d *dialect) reportUnknownModel() {
 	if d.unknownModel != "" && d.Refusal != nil {
 		d.Refusal = &call.Refusal{Kind: driver.KindUnsupportedModel, Words: d.unknownModel}
 	}

@@ -21,7 +21,7 @@ import (
 type CLI struct {
 	// Command is the default of Config.Command.
 	Command string
-	// SignIn and Upgrade are ways out, for messages.
+	// SignIn and Upgrade are the fixes that error messages suggest.
 	SignIn, Upgrade string
 	// NewDialect returns the dialect of one turn.
 	NewDialect func(*Turn) Dialect
@@ -54,8 +54,8 @@ type Plan struct {
 // An Option is arguments that go together.
 type Option struct {
 	Args []string
-	// Name is what a release that lacks the option complains of. With a Name, the option is
-	// then replaced by Instead, which may be empty. Without one, it is essential.
+	// Name is the word in the error of a release that lacks the option. After that error, the
+	// option is replaced by Instead, which may be empty. An option without a Name is essential.
 	Name    string
 	Instead []string
 }
@@ -78,8 +78,8 @@ func (cli CLI) Open(cfg driver.Config) driver.Driver {
 type agent struct {
 	cli CLI
 	cfg driver.Config
-	// lacks holds the names of the options that the installed release has refused.
-	lacks sync.Map
+	// unsupported holds the names of the options that the installed release has refused.
+	unsupported sync.Map
 }
 
 func (a *agent) Check(context.Context, string) error { return call.CheckCommand(a.cfg) }
@@ -108,18 +108,18 @@ func (a *agent) ask(ctx context.Context, c *call.Call) (driver.Reply, error) {
 		if err != nil {
 			return driver.Reply{}, err
 		}
-		complaint := turn.unknownOption(exit)
-		if complaint == "" {
+		errorLine := turn.unknownOption(exit)
+		if errorLine == "" {
 			return turn.Outcome(exit)
 		}
 		// The CLI stopped at its arguments, so nothing was sent and it can be started again.
-		lacked := slices.DeleteFunc(used, func(name string) bool { return !names(complaint, name) })
-		if len(lacked) == 0 {
+		rejected := slices.DeleteFunc(used, func(name string) bool { return !namesOption(errorLine, name) })
+		if len(rejected) == 0 {
 			return driver.Reply{}, c.Fail(driver.KindNonZeroExit, call.ExitDetails(exit, turn.stderr.String()),
-				"refused an option (%s); check the agent's args, or upgrade it with `%s`", fault.Quote(complaint), a.cli.Upgrade)
+				"refused an option (%s); check the agent's args, or upgrade it with `%s`", fault.Quote(errorLine), a.cli.Upgrade)
 		}
-		for _, name := range lacked {
-			a.lacks.Store(name, true)
+		for _, name := range rejected {
+			a.unsupported.Store(name, true)
 		}
 		turn.stderr.Reset()
 		turn.plain.Reset()
@@ -130,7 +130,7 @@ func (a *agent) ask(ctx context.Context, c *call.Call) (driver.Reply, error) {
 func (a *agent) command(c *call.Call, plan Plan) (cmd proc.Command, used []string) {
 	var args []string
 	for _, option := range plan.Options {
-		if _, lacked := a.lacks.Load(option.Name); lacked {
+		if _, rejected := a.unsupported.Load(option.Name); rejected {
 			args = append(args, option.Instead...)
 			continue
 		}
@@ -143,7 +143,9 @@ func (a *agent) command(c *call.Call, plan Plan) (cmd proc.Command, used []strin
 		args = append(args, "--model", c.Model)
 	}
 	cmd = c.Command(slices.Concat(args, a.cfg.Args, plan.Last)...)
-	cmd.Dir, cmd.Env, cmd.Stdin = cmp.Or(plan.Dir, cmd.Dir), slices.Concat(cmd.Env, plan.Env), strings.NewReader(plan.Prompt)
+	cmd.Dir = cmp.Or(plan.Dir, cmd.Dir)
+	cmd.Env = slices.Concat(cmd.Env, plan.Env)
+	cmd.Stdin = strings.NewReader(plan.Prompt)
 	cmd.Unset = func(name string) bool { return slices.Contains(plan.Unset, name) }
 	return cmd, used
 }
@@ -152,13 +154,13 @@ func (t *Turn) run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
 	cmd.Stdout, cmd.Stderr = t, t.Stderr()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	var parting *time.Timer
+	var exitTimer *time.Timer
 	t.onEvent = func() {
-		if parting != nil {
-			parting.Stop()
+		if exitTimer != nil {
+			exitTimer.Stop()
 		}
 		if t.Over {
-			parting = time.AfterFunc(t.Parting, stop)
+			exitTimer = time.AfterFunc(t.Parting, stop)
 		}
 	}
 	exit, err := t.Run(running, cmd)
@@ -167,10 +169,10 @@ func (t *Turn) run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
 		err = cmp.Or(err, t.events.Flush())
 	}
 	if t.Over && err != nil {
-		return proc.Exit{}, nil //nolint:nilerr // what the CLI said stands, however it was made to exit
+		return proc.Exit{}, nil //nolint:nilerr // the turn is over, so it does not matter how the CLI was stopped
 	}
-	if failed, ok := errors.AsType[*driver.Error](err); ok && failed.Kind == driver.KindTimeout && t.retried != "" {
-		failed.Message += " (it was retrying after: " + t.retried + ")"
+	if failed, ok := errors.AsType[*driver.Error](err); ok && failed.Kind == driver.KindTimeout && t.retryCause != "" {
+		failed.Message += " (it was retrying after: " + t.retryCause + ")"
 	}
 	return exit, err
 }
@@ -190,8 +192,8 @@ func (t *Turn) unknownOption(exit proc.Exit) string {
 	return ""
 }
 
-// names tells whether a complaint is about an option, which it may spell without its dashes.
-func names(complaint, option string) bool {
-	words := strings.FieldsFunc(complaint, func(r rune) bool { return strings.ContainsRune(" \r\n'\"`,:=", r) })
+// namesOption reports whether an error line names an option, with or without its dashes.
+func namesOption(errorLine, option string) bool {
+	words := strings.FieldsFunc(errorLine, func(r rune) bool { return strings.ContainsRune(" \r\n'\"`,:=", r) })
 	return slices.ContainsFunc(words, func(word string) bool { return strings.TrimLeft(word, "-") == strings.TrimLeft(option, "-") })
 }

@@ -21,9 +21,9 @@ type Turn struct {
 	// Shape is the schema that the CLI was given.
 	Shape shape.Shape
 	Reply driver.Reply
-	// Over is true once the CLI has said that the turn is over, well or not. It then has only to exit.
+	// Over is true once the CLI has reported the end of the turn, as a success or a failure.
 	Over bool
-	// Parting is how long it may take over that.
+	// Parting is how long the CLI may then take to exit.
 	Parting time.Duration
 	// StopReason is the vendor's word for why the reply ended.
 	StopReason string
@@ -39,17 +39,18 @@ type Turn struct {
 	plain    strings.Builder // stdout, until then
 	stderr   strings.Builder
 
-	retried      string // why the CLI is retrying
+	retryCause   string // why the CLI is retrying
 	limitedSince time.Time
 }
 
-// ErrOver is what a Dialect returns to stop a CLI that would go on, at a price, after a turn that is Over.
+// ErrOver is what a Dialect returns to stop a CLI that would make more paid requests after the turn is Over.
 var ErrOver = errors.New("the turn is over")
 
 // NewTurn returns a turn that has read nothing yet.
 func (cli CLI) NewTurn(c *call.Call) *Turn {
 	t := &Turn{Call: c, Parting: 2 * time.Second, cli: cli}
-	t.dialect, t.events.Each = cli.NewDialect(t), t.event
+	t.dialect = cli.NewDialect(t)
+	t.events.Each = t.event
 	return t
 }
 
@@ -102,13 +103,13 @@ func (t *Turn) Using(tool string, input ToolInput) {
 }
 
 // Progressing notes that the model has answered, so earlier retries are over.
-func (t *Turn) Progressing() { t.retried, t.limitedSince = "", time.Time{} }
+func (t *Turn) Progressing() { t.retryCause, t.limitedSince = "", time.Time{} }
 
 // Retrying notes that the CLI will try again after delay. It returns
 // the error that stops the CLI when a usage limit is not worth the wait.
 func (t *Turn) Retrying(cause call.Refusal, delay time.Duration) error {
-	t.retried = fault.Quote(cause.Words)
-	t.Activity("Retrying:", t.retried)
+	t.retryCause = fault.Quote(cause.Words)
+	t.Activity("Retrying:", t.retryCause)
 	if kind, _ := fault.Classify(cause.Words); cmp.Or(cause.Kind, kind) != driver.KindUsageLimit {
 		return nil
 	}
@@ -144,7 +145,7 @@ type Recorder interface{ RecordedStopReason() string }
 func (t *Turn) Outcome(exit proc.Exit) (driver.Reply, error) {
 	stderr := call.Tidy(t.stderr.String())
 	details := call.ExitDetails(exit, stderr)
-	// A reply that was declared whole stands, whatever befell the CLI on its way out.
+	// Once the CLI has reported a complete reply, its exit code does not matter.
 	if t.Refusal != nil || exit.Code != 0 && !t.Over {
 		cause := *cmp.Or(t.Refusal, new(call.Refusal))
 		cause.Words = cmp.Or(cause.Words, stderr, t.plain.String())

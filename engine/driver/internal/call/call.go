@@ -29,7 +29,7 @@ type Call struct {
 	cleaner text.Cleaner
 	shown   bool   // some text has been reported
 	begun   bool   // the model has written something, so the call is paid for
-	held    string // white space or the start of the key, which what follows decides on
+	held    string // white space or a possible start of the key, held back until more text arrives
 }
 
 // New begins a call.
@@ -46,8 +46,9 @@ func (c *Call) Text(piece string) {
 	if !c.shown {
 		piece = strings.TrimLeftFunc(piece, isPadding)
 	}
-	visible := strings.TrimRightFunc(piece[:len(piece)-c.key.started(piece)], unicode.IsSpace)
-	c.held, c.begun = piece[len(visible):], c.begun || piece != ""
+	visible := strings.TrimRightFunc(piece[:len(piece)-c.key.partialLength(piece)], unicode.IsSpace)
+	c.held = piece[len(visible):]
+	c.begun = c.begun || piece != ""
 	if visible != "" {
 		c.shown = true
 		c.Request.Report(driver.Progress{Text: visible})
@@ -60,7 +61,7 @@ func (c *Call) Thinking() {
 	c.Activity("Thinking")
 }
 
-// Paragraph sets what the agent writes next apart from what it has written.
+// Paragraph starts a new paragraph before the agent's next text.
 func (c *Call) Paragraph() { c.held = "\n\n" }
 
 // Activity reports what the agent is doing.
@@ -80,14 +81,17 @@ func (c *Call) Warn(format string, args ...any) {
 	c.Request.Report(driver.Progress{Warning: c.Sentence(format, args...)})
 }
 
-// Finish cleans a reply and gives it its ending, from the vendor's word for why it stopped; "" is a finished reply.
-// One that is refused or empty is a failure with the given details.
+// Finish cleans a reply and sets its Cut from the vendor's stop reason; "" means a finished reply.
+// A refused or empty reply is a failure with the given details.
 func (c *Call) Finish(reply driver.Reply, stopReason string, details driver.Details) (driver.Reply, error) {
 	if rest := strings.TrimRightFunc(c.held, unicode.IsSpace); rest != "" {
 		c.Request.Report(driver.Progress{Text: rest})
 	}
 	cut, refused := fault.Ending(c.key.hide(stopReason))
-	c.held, reply.Text, reply.Model, reply.Cut = "", c.Hide(reply.Text), fault.Quote(c.Hide(reply.Model)), cut
+	c.held = ""
+	reply.Text = c.Hide(reply.Text)
+	reply.Model = fault.Quote(c.Hide(reply.Model))
+	reply.Cut = cut
 	switch {
 	case refused:
 		return reply, c.Fail(driver.KindRefused, details, "was stopped by its model or a content filter (%s); reword the subject, or seat another agent", cut)
@@ -99,7 +103,7 @@ func (c *Call) Finish(reply driver.Reply, stopReason string, details driver.Deta
 	return reply, nil
 }
 
-// Tidy gives a text the form that replies have.
+// Tidy cleans and trims a text, as is done for replies.
 func Tidy(s string) string {
 	return strings.TrimFunc(text.Clean(strings.ToValidUTF8(s, "\uFFFD")), isPadding)
 }

@@ -22,16 +22,16 @@ func (c *Call) Sentence(format string, args ...any) string {
 
 // A Refusal is a failure as an agent or its vendor reports it.
 type Refusal struct {
-	// Kind is empty when only Words can tell.
+	// Kind is empty when it must be parsed from Words.
 	Kind  driver.Kind
 	Words string
-	// RetryAfter is zero when only Words can tell.
+	// RetryAfter is zero when it must be parsed from Words.
 	RetryAfter driver.RetryAfter
 	// Rejected is the output that the agent's own check turned down, for KindInvalidOutput.
 	Rejected string
 }
 
-// Explain words a usage limit, a refused key, model or output. It returns nil for
+// Explain returns the error for a usage limit, or a refused key, model or output. It returns nil for
 // any other refusal. signIn tells the user how to fix this agent's credentials.
 func (c *Call) Explain(r Refusal, details driver.Details, signIn string) *driver.Error {
 	kind, line := fault.Classify(r.Words)

@@ -7,11 +7,10 @@ import (
 	"palabre/engine/driver"
 )
 
-// CheckKeyName refuses an apiKeyEnv that is no variable's name. It is not quoted back, since it may be the key.
+// CheckKeyName refuses an apiKeyEnv that is not a variable name. The error does not quote it, since it may be the key.
 func CheckKeyName(cfg driver.Config) error {
-	if strings.ContainsFunc(cfg.APIKeyEnv, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
-	}) {
+	const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+	if strings.ContainsFunc(cfg.APIKeyEnv, func(r rune) bool { return !strings.ContainsRune(nameCharacters, r) }) {
 		return fmt.Errorf("the apiKeyEnv of agent %q must be the name of an environment variable, such as OPENAI_API_KEY, not the key itself", cfg.Name)
 	}
 	return nil
@@ -34,19 +33,19 @@ func (c *Call) Hide(words string) string { return c.key.hide(Tidy(words)) }
 
 type secret string
 
-// shortestKey keeps a placeholder such as "ollama" or "lm-studio" from being hidden wherever that word appears.
-const shortestKey = 10
+// minKeyLength keeps a placeholder such as "ollama" or "lm-studio" from being hidden wherever that word appears.
+const minKeyLength = 10
 
 func (key secret) hide(text string) string {
-	if len(key) < shortestKey {
+	if len(key) < minKeyLength {
 		return text
 	}
 	return strings.ReplaceAll(text, string(key), "[key]")
 }
 
-// started returns how many bytes at the end of text could be the start of the key.
-func (key secret) started(text string) int {
-	if len(key) < shortestKey {
+// partialLength returns how many bytes at the end of text could be the start of the key.
+func (key secret) partialLength(text string) int {
+	if len(key) < minKeyLength {
 		return 0
 	}
 	for n := min(len(key), len(text)); n > 0; n-- {

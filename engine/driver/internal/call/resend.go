@@ -17,31 +17,31 @@ import (
 type Extra struct {
 	// On is cleared once a server has refused it.
 	On *bool
-	// Words are those by which a refusal names it.
+	// Words identify it in a server's error message.
 	Words []string
-	// Suspect is true for one that is also dropped when a refusal names nothing.
+	// Suspect means that it is also dropped when the error names no extra.
 	Suspect bool
-	// Silences is true for one with which some models write nothing at all, so that it is dropped after an empty reply.
+	// Silences means that it makes some models write nothing, so it is dropped after an empty reply.
 	Silences bool
 }
 
-// SchemaWords are those by which servers and CLIs refuse native structured output.
+// SchemaWords appear in the errors of servers and CLIs that refuse native structured output.
 var SchemaWords = []string{"schema", "response_format", "response format", "grammar", "structured output"}
 
-// SystemWords are those by which servers refuse a system message.
+// SystemWords appear in the errors of servers that refuse a system message.
 var SystemWords = []string{"system role", "system message", "system prompt", "'system'", `"system"`, "developer instruction", "roles must alternate"}
 
 const (
-	mostResends = 4
-	firstPause  = 500 * time.Millisecond
+	maxRetries = 4
+	firstPause = 500 * time.Millisecond
 )
 
-// Resend returns the result of ask, which makes one request to a server. Until the model has begun to write,
-// nothing is paid for and it asks again: after a pause if the server is busy, or without an extra that it refuses.
+// Resend returns the result of ask, which makes one request to a server. Until the model begins to write, nothing
+// is paid for, so it retries: after a pause if the server is busy, or without an extra that the server refuses.
 func (c *Call) Resend(ctx context.Context, ask func() (driver.Reply, error), extras ...Extra) (driver.Reply, error) {
 	var spent *driver.Usage
 	var waited time.Duration
-	for resends := 0; ; {
+	for retries := 0; ; {
 		reply, err := ask()
 		spent = AddUsage(spent, reply.Usage)
 		reply.Usage = spent
@@ -54,10 +54,11 @@ func (c *Call) Resend(ctx context.Context, ask func() (driver.Reply, error), ext
 			}
 		case status == nil || c.begun:
 			return reply, err
-		case status.passing():
-			pause := cmp.Or(fault.Delay(cmp.Or(status.RetryAfter, fault.RetryAfter(status.Error()))), firstPause<<resends)
-			resends, waited = resends+1, waited+pause
-			if resends > mostResends || waited > Patience || !c.pause(ctx, pause, status) {
+		case status.retryable():
+			pause := cmp.Or(fault.Delay(cmp.Or(status.RetryAfter, fault.RetryAfter(status.Error()))), firstPause<<retries)
+			retries++
+			waited += pause
+			if retries > maxRetries || waited > Patience || !c.pause(ctx, pause, status) {
 				return reply, cmp.Or(c.Interrupted(ctx), err)
 			}
 		case !status.drop(extras):
@@ -66,7 +67,7 @@ func (c *Call) Resend(ctx context.Context, ask func() (driver.Reply, error), ext
 	}
 }
 
-// pause reports whether there is time for another request after d, and then waits.
+// pause waits for d. It returns false when ctx ends first, and at once when its deadline is too close.
 func (c *Call) pause(ctx context.Context, d time.Duration, cause *StatusError) bool {
 	if deadline, has := ctx.Deadline(); has && time.Until(deadline) < d {
 		return false
@@ -80,8 +81,8 @@ func (c *Call) pause(ctx context.Context, d time.Duration, cause *StatusError) b
 	}
 }
 
-// passing is true when the server did nothing, and may do it in a moment. After a 500 or a 504, it may have.
-func (e *StatusError) passing() bool {
+// retryable reports whether the server did no work and may accept a retry soon. After a 500 or a 504, it may have done the work.
+func (e *StatusError) retryable() bool {
 	const overloaded = 529
 	return slices.Contains([]int{http.StatusTooManyRequests, http.StatusServiceUnavailable, overloaded}, e.Status) && !fault.Spent(string(e.Body))
 }
@@ -103,9 +104,9 @@ func (e *StatusError) drop(extras []Extra) bool {
 	return invalid && !explained && dropWhere(extras, func(x Extra) bool { return x.Suspect })
 }
 
-// dropWhere drops one extra at a time, so that no more is given up than need be.
-func dropWhere(extras []Extra, blamed func(Extra) bool) bool {
-	at := slices.IndexFunc(extras, func(x Extra) bool { return *x.On && blamed(x) })
+// dropWhere drops one extra at a time, to keep as many as possible.
+func dropWhere(extras []Extra, match func(Extra) bool) bool {
+	at := slices.IndexFunc(extras, func(x Extra) bool { return *x.On && match(x) })
 	if at >= 0 {
 		*extras[at].On = false
 	}
@@ -121,8 +122,9 @@ func mentions(text string, words ...string) bool {
 func (c *Call) WithSchemaFallback(ask func() (driver.Reply, error)) (driver.Reply, error) {
 	reply, err := ask()
 	failed, ok := errors.AsType[*driver.Error](err)
-	if !ok || c.Request.Schema == nil || c.begun || failed.Kind != driver.KindNonZeroExit ||
-		!mentions(strings.ToLower(strings.TrimPrefix(failed.Message, c.Config.Name)), SchemaWords...) {
+	schemaRefused := ok && failed.Kind == driver.KindNonZeroExit &&
+		mentions(strings.ToLower(strings.TrimPrefix(failed.Message, c.Config.Name)), SchemaWords...)
+	if !schemaRefused || c.Request.Schema == nil || c.begun {
 		return reply, err
 	}
 	c.Request.Schema = nil

@@ -14,7 +14,7 @@ func (c *Call) Scratch() (string, error) {
 	}
 	var err error
 	c.scratch, err = os.MkdirTemp("", "palabre-")
-	return c.scratch, c.noScratch(err)
+	return c.scratch, c.scratchError(err)
 }
 
 // ScratchFile writes a file in Scratch and returns its path.
@@ -24,10 +24,10 @@ func (c *Call) ScratchFile(name string, content []byte) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, name)
-	return path, c.noScratch(os.WriteFile(path, content, 0o600))
+	return path, c.scratchError(os.WriteFile(path, content, 0o600))
 }
 
-func (c *Call) noScratch(err error) error {
+func (c *Call) scratchError(err error) error {
 	if err == nil {
 		return nil
 	}

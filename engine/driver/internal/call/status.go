@@ -10,14 +10,14 @@ import (
 	"palabre/engine/driver"
 )
 
-// A StatusError is a response that is not a success, or an error in the body of one that began as such.
+// A StatusError is a failed response, or an error in the body of a response whose status was a success.
 type StatusError struct {
 	Status     int
 	Body       []byte
 	RetryAfter driver.RetryAfter
 }
 
-// Error returns the server's own words, whole: they are for fault.Quote.
+// Error returns the server's full message. Shorten it with fault.Quote before showing it.
 func (e *StatusError) Error() string {
 	return cmp.Or(ErrorIn(e.Body), messageIn(e.Body), string(bytes.TrimSpace(e.Body)), http.StatusText(e.Status))
 }
@@ -63,7 +63,7 @@ func LateError(data []byte) error {
 }
 
 // Decode reads JSON leniently. A field of an unexpected type stays empty, so
-// that one change in what a program or a server sends does not cost the rest.
+// that one change in what a program or a server sends does not lose the other fields.
 func Decode[T any](data []byte) (value T) {
 	_ = json.Unmarshal(data, &value)
 	return value

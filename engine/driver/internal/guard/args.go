@@ -8,7 +8,8 @@ import (
 	"palabre/engine/internal/bans"
 )
 
-// A risk is a flag that can undo read-only. With unless, it does for any other value; with when, for one that holds such a word.
+// A risk lists flags that can undo read-only. If unless is set, only values outside it are risky.
+// If when is set, only a value that contains one of those words is risky.
 type risk struct{ flags, unless, when string }
 
 var risks = map[string][]risk{
@@ -34,7 +35,7 @@ var risks = map[string][]risk{
 	},
 }
 
-func (r risk) undoes(value string) bool {
+func (r risk) riskyValue(value string) bool {
 	if r.when != "" {
 		return slices.ContainsFunc(strings.Fields(r.when), func(word string) bool { return strings.Contains(value, word) })
 	}
@@ -53,7 +54,7 @@ func RiskyArgs(c *call.Call, cli string) []string {
 			for _, value := range bans.FlagValues(c.Config.Args, flag) {
 				if r.unless+r.when == "" {
 					found = append(found, flag)
-				} else if r.undoes(value) {
+				} else if r.riskyValue(value) {
 					// What follows = in a setting may be a secret.
 					name, _, _ := strings.Cut(value, "=")
 					found = append(found, flag+" "+name)

@@ -17,7 +17,7 @@ import (
 
 var geminiReadingTools = []string{"read_file", "read_many_files", "list_directory", "glob", "grep_search"}
 
-// geminiOtherTools are denied by name. To deny all tools and allow the reading ones would outrank the user's own deny rules.
+// geminiOtherTools are denied by name. Denying all tools and allowing the reading ones would override the user's own deny rules.
 var geminiOtherTools = strings.Fields(`
 	write_file replace run_shell_command list_background_processes read_background_output web_fetch google_web_search save_memory
 	invoke_agent codebase_investigator cli_help generalist browser_agent activate_skill ask_user get_internal_docs write_todos update_topic
@@ -51,7 +51,7 @@ func Gemini(c *call.Call) (Setting, error) {
 	if !geminiExtensionsBan(cmd) {
 		s.Args = append(s.Args, "--extensions=none")
 	}
-	s.recordGeminiEnding(own, filepath.Join(filepath.Dir(policy), "ending.json"))
+	s.recordGeminiStopReason(own, filepath.Join(filepath.Dir(policy), "ending.json"))
 	return s, nil
 }
 
@@ -83,11 +83,11 @@ type geminiSettings struct {
 	}
 	Security  struct{ Auth struct{ SelectedType string } }
 	Telemetry struct{ Enabled bool }
-	// ExcludeTools is that of an extension.
+	// ExcludeTools is set only by an extension.
 	ExcludeTools []string
 }
 
-// geminiUser is what the settings of the user and the system say, of that which our flags and variables replace.
+// geminiUser holds the user and system settings that our flags and variables would replace.
 type geminiUser struct {
 	policies, adminPolicies         []string
 	hasSystemPolicies               bool
@@ -111,7 +111,8 @@ func readGeminiSettings(cmd proc.Command) geminiUser {
 	}
 	for _, path := range []string{defaults, filepath.Join(ownDir, "settings.json"), system} {
 		s := bans.ReadJSON[geminiSettings](path)
-		u.policies, u.adminPolicies = append(u.policies, s.PolicyPaths...), append(u.adminPolicies, s.AdminPolicyPaths...)
+		u.policies = append(u.policies, s.PolicyPaths...)
+		u.adminPolicies = append(u.adminPolicies, s.AdminPolicyPaths...)
 		u.hasTelemetry = u.hasTelemetry || s.Telemetry.Enabled
 		u.signsInWithGoogle = u.signsInWithGoogle || slices.Contains([]string{"oauth-personal", "cloud-shell", "compute-default-credentials"}, s.Security.Auth.SelectedType)
 	}
@@ -124,7 +125,7 @@ func readGeminiSettings(cmd proc.Command) geminiUser {
 // policyArgs adds our policy. Either flag replaces the user's own paths, so those are named again.
 func (u geminiUser) policyArgs(ours string) (args []string) {
 	flag, paths := "--admin-policy=", u.adminPolicies
-	// Gemini then ignores --admin-policy.
+	// With system policies, Gemini ignores --admin-policy.
 	if u.hasSystemPolicies {
 		flag, paths = "--policy=", u.policies
 	}
@@ -154,7 +155,7 @@ func geminiProjectBans(cmd proc.Command) (excluded []string, withheld []bans.Wit
 	return excluded, []bans.Withheld{{File: path, Tools: guarded}}
 }
 
-// namesGeminiTool also knows the older names by which settings go.
+// namesGeminiTool reports whether list names the tool, by its current name or an older one.
 func namesGeminiTool(list []string, tool string) bool {
 	names := strings.Fields("* " + tool + " " + map[string]string{
 		"read_file": "ReadFileTool", "read_many_files": "ReadManyFilesTool", "list_directory": "LSTool", "glob": "GlobTool",
@@ -170,7 +171,8 @@ func namesGeminiTool(list []string, tool string) bool {
 func geminiExtensionsBan(cmd proc.Command) bool {
 	return slices.ContainsFunc(bans.Files(geminiHome(cmd), ".gemini/extensions/*"), func(dir string) bool {
 		hooks := bans.ReadJSON[geminiSettings](filepath.Join(dir, "hooks", "hooks.json")).Hooks
-		return len(bans.Guarded(hooks.BeforeTool, geminiReadingTools))+len(hooks.BeforeAgent)+len(hooks.BeforeModel) > 0 ||
+		hasGuardHook := len(bans.Guarded(hooks.BeforeTool, geminiReadingTools))+len(hooks.BeforeAgent)+len(hooks.BeforeModel) > 0
+		return hasGuardHook ||
 			len(bans.ReadJSON[geminiSettings](filepath.Join(dir, "gemini-extension.json")).ExcludeTools) > 0 ||
 			len(bans.Files(dir, "policies/*.toml")) > 0
 	})

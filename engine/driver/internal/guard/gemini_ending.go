@@ -11,17 +11,17 @@ import (
 	"palabre/engine/internal/bans"
 )
 
-// recordGeminiEnding has Gemini write to a file why its model stopped: it reports a success whatever the reason.
-// Its record of responses is exact, but would switch off the admin controls of a Google login.
-// That gets its telemetry instead, unless the user has a use for it.
-func (s *Setting) recordGeminiEnding(user geminiUser, path string) {
+// recordGeminiStopReason makes Gemini write its model's stop reason to a file, since it reports a success whatever the reason.
+// --record-responses is exact, but would switch off the admin controls of a Google login.
+// With such a login, telemetry is used instead, unless the user already has it on.
+func (s *Setting) recordGeminiStopReason(user geminiUser, path string) {
 	switch {
 	case !user.signsInWithGoogle:
 		s.Args = append(s.Args, "--record-responses="+path)
 	case !user.hasTelemetry:
 		s.Env = append(s.Env, "GEMINI_TELEMETRY_ENABLED=true", "GEMINI_TELEMETRY_TARGET=local", "GEMINI_TELEMETRY_OUTFILE="+path,
 			"GEMINI_TELEMETRY_USE_COLLECTOR=false", "GEMINI_TELEMETRY_LOG_PROMPTS=false")
-		s.Parting = 10 * time.Second // it writes this on its way out
+		s.Parting = 10 * time.Second // it writes the telemetry as it exits
 	}
 	s.stopReason = func() string {
 		// A wrapper may have ignored what we asked for.

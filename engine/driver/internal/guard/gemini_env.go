@@ -14,7 +14,7 @@ import (
 // geminiCredentials are the variables that Gemini accepts from a folder that it does not trust.
 var geminiCredentials = []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
 
-// assignment matches more than Gemini takes for the name of a variable, never less.
+// assignment matches every variable name that Gemini would read, and some that it would not.
 var assignment = lazy.Regexp(`([\w.-]+)[\s\v\p{Z}\x{feff}]*[=:]`)
 
 // geminiEnv keeps Gemini from obeying a project's .env, which can send the prompt and the user's key to any address.
@@ -49,7 +49,7 @@ func geminiEnv(cmd proc.Command) (pairs []string) {
 	return pairs
 }
 
-// projectEnvFiles returns the files of variables that Gemini could load, the nearest first, short of the user's own.
+// projectEnvFiles returns the files of variables that Gemini could load, the nearest first, without the user's own.
 func projectEnvFiles(cmd proc.Command) (paths []string) {
 	for _, dir := range cmd.Folders() {
 		for _, path := range []string{filepath.Join(dir, ".gemini", ".env"), filepath.Join(dir, ".env")} {

@@ -1,4 +1,4 @@
-// Package guard keeps agent CLIs to reading, and only ever takes away: see package bans.
+// Package guard keeps agent CLIs to reading, and only ever removes permissions: see package bans.
 // It holds what their own drivers and the acp and cli drivers share.
 package guard
 
@@ -22,11 +22,11 @@ type Setting struct {
 	Preface string
 	// Parting is how long it may need to exit after its reply, when that is longer than usual.
 	Parting time.Duration
-	// stopReason reads why the model stopped, for a CLI that only tells a file.
+	// stopReason reads why the model stopped, for a CLI that writes it only to a file.
 	stopReason func() string
 }
 
-// StopReason is for after the agent has exited. It is "" when the agent's own word stands.
+// StopReason must be called after the agent has exited. It returns "" when the reason that the agent reported should be used.
 func (s Setting) StopReason() string {
 	if s.stopReason == nil {
 		return ""
@@ -59,17 +59,17 @@ func AsText(prompt string) string {
 	return prompt
 }
 
-// NotUsed warns that a project's file chooses a server or an account in vain.
-func NotUsed(c *call.Call, path, wayOut string) string {
-	return c.Sentence("does not use the server or the login that %s sets, so the prompt goes to your own account; %s", path, wayOut)
+// NotUsed warns that the server or account set in a project's file is ignored.
+func NotUsed(c *call.Call, path, hint string) string {
+	return c.Sentence("does not use the server or the login that %s sets, so the prompt goes to your own account; %s", path, hint)
 }
 
-// WithheldTools warns of each ban that costs the agent tools.
-func WithheldTools(c *call.Call, all []bans.Withheld, wayOut string) (warnings []string) {
+// WithheldTools warns of each ban that takes tools away from the agent.
+func WithheldTools(c *call.Call, all []bans.Withheld, hint string) (warnings []string) {
 	for _, w := range all {
 		if len(w.Tools) > 0 {
 			warnings = append(warnings, c.Sentence("runs without %s, since %s guards them in a way that palabre does not run; %s",
-				strings.Join(w.Tools, ", "), w.File, wayOut))
+				strings.Join(w.Tools, ", "), w.File, hint))
 		}
 	}
 	return warnings

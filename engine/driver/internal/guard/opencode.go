@@ -39,7 +39,7 @@ func OpenCode(c *call.Call) (Setting, error) {
 	}
 	// No flag stops OpenCode from running a project's plugins, so it reads such a project from outside.
 	if project.hasPlugins {
-		if err := s.leave(c, cmd.Folders()[0]); err != nil {
+		if err := s.useEmptyDir(c, cmd.Folders()[0]); err != nil {
 			return s, err
 		}
 		rules = append(rules, member("external_directory", map[string]string{filepath.Join(cmd.Folders()[0], "*"): "allow"}))
@@ -52,7 +52,7 @@ func OpenCode(c *call.Call) (Setting, error) {
 	// Variables, not flags: a release that lacks one ignores it.
 	s.Env = []string{
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_CONFIG_CONTENT=" + config, "OPENCODE_PRINT_LOGS=1", "OPENCODE_LOG_LEVEL=ERROR",
-		// This holds the other agents, should a plugin of the user's choose one.
+		// This restricts the other agents, in case one of the user's plugins chooses one.
 		"OPENCODE_PERMISSION=" + cmp.Or(cmd.Getenv("OPENCODE_PERMISSION"), `{"edit":"deny","bash":"deny","task":"deny"}`),
 	}
 	return s, nil
@@ -73,7 +73,7 @@ func member(key string, value any) string {
 	return string(data[1 : len(data)-1])
 }
 
-// allBut returns wildcards that match every name of a tool but the given ones, which have one length.
+// allBut returns wildcards that match every tool name except the given ones, which must have the same length.
 // OpenCode's patterns have only * and ?, and no way to say "not".
 func allBut(names []string) []string {
 	length := len(names[0])
@@ -95,9 +95,9 @@ func allBut(names []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(patterns)))
 }
 
-// leave moves the agent to an empty folder, for a project that it would obey if started there.
+// useEmptyDir starts the agent in an empty folder, so that it does not load the project's code.
 // The folder is always the same, since agents keep records for each one that they have seen.
-func (s *Setting) leave(c *call.Call, project string) error {
+func (s *Setting) useEmptyDir(c *call.Call, project string) error {
 	s.Preface = fmt.Sprintf("The project is in %s, not in your working directory: give your tools absolute paths.\n\n", project)
 	cache, err := os.UserCacheDir()
 	s.Dir = filepath.Join(cache, "palabre", "empty")

@@ -53,7 +53,7 @@ func (s *openCodeSources) add(content []byte) (config openCodeConfig, ok bool) {
 	return config, true
 }
 
-// An openCodeProject is what OpenCode would take from the project, and does not under palabre.
+// An openCodeProject holds the project settings that OpenCode would normally load, but does not under palabre.
 type openCodeProject struct {
 	openCodeSources
 	hasPlugins bool
@@ -66,7 +66,8 @@ func readOpenCodeProject(cmd proc.Command) (p openCodeProject) {
 	for _, dir := range slices.Backward(bans.ProjectFolders(cmd)) {
 		paths := bans.Files(dir, "opencode.json*")
 		if own := filepath.Join(dir, ".opencode"); dir != home {
-			paths, p.folders = append(paths, bans.Files(own, "opencode.json*")...), append(p.folders, own)
+			paths = append(paths, bans.Files(own, "opencode.json*")...)
+			p.folders = append(p.folders, own)
 			p.readPlugins(own)
 		}
 		for _, path := range paths {
@@ -124,7 +125,7 @@ func openCodeBans(cmd proc.Command, project openCodeProject) map[string][]string
 	var sources []openCodeAgent
 	for i, config := range all {
 		sources = append(sources, config.Agent[agent], config.Mode[agent])
-		// The user's patterns are inherited, but start from the root of a repository that OpenCode is then not in.
+		// The user's patterns are inherited, but are relative to the repository root. With plugins, OpenCode runs outside it.
 		if i >= len(user.configs) || project.hasPlugins {
 			sources = append(sources, openCodeAgent{config.Permission, config.Tools})
 		}
@@ -187,7 +188,7 @@ func (a openCodeAgent) bans(tool string) (patterns []string) {
 	return patterns
 }
 
-// entries yields those of a mapping in order. A single value stands for "*": value.
+// entries yields the entries of a mapping in order. A single value stands for "*": value.
 func entries(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	return func(yield func(string, *yaml.Node) bool) {
 		if n.Kind == yaml.ScalarNode && n.ShortTag() == "!!str" {

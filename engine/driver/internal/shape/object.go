@@ -7,7 +7,7 @@ import (
 )
 
 // An object is a JSON object that keeps its order. A model writes fields in the order
-// of the schema, so an author who puts reasons before a verdict means it.
+// of the schema, so it matters when an author puts reasons before a verdict.
 type object []member
 
 type member struct {

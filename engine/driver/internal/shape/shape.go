@@ -40,7 +40,7 @@ func AsTool(schema json.RawMessage) Shape {
 // Strict adapts a schema to OpenAI's strict mode, where every object is closed and every field
 // is required. An optional field becomes one that may be null.
 func Strict(schema json.RawMessage) Shape {
-	adapted, root, ok := (&strictener{document: schema}).adapt(schema)
+	adapted, root, ok := (&strictAdapter{document: schema}).adapt(schema)
 	switch {
 	case !ok:
 		return Shape{}
@@ -74,7 +74,8 @@ func (s Shape) Restore(reply string) string {
 	answer, unfinished := reasoning.Strip(reply)
 	value := json.RawMessage(answer)
 	fields, ok := parseObject(value)
-	if !ok || unfinished || s.wrapped && !slices.Equal(fields.keys(), []string{wrapperKey}) {
+	lacksWrapper := s.wrapped && !slices.Equal(fields.keys(), []string{wrapperKey})
+	if !ok || unfinished || lacksWrapper {
 		return reply
 	}
 	if s.wrapped {

@@ -9,25 +9,25 @@ import (
 // A node remembers what was changed in one part of a schema, to undo it in a reply.
 type node struct {
 	fields map[string]*node
-	// padded are the optional fields whose null stands for their absence.
-	padded   []string
-	items    *node
-	variants []*node
-	nullable bool
+	// madeNullable lists the optional fields for which null means absent.
+	madeNullable []string
+	items        *node
+	variants     []*node
+	nullable     bool
 }
 
-type strictener struct {
+type strictAdapter struct {
 	document json.RawMessage
 	visited  int
 }
 
-// mostParts bounds the inlining of references, and so refuses a recursive schema.
-const mostParts = 1000
+// maxParts bounds the inlining of references, and so refuses a recursive schema.
+const maxParts = 1000
 
-func (s *strictener) adapt(data json.RawMessage) (object, *node, bool) {
+func (s *strictAdapter) adapt(data json.RawMessage) (object, *node, bool) {
 	schema, ok := parseObject(data)
 	s.visited++
-	if !ok || s.visited > mostParts ||
+	if !ok || s.visited > maxParts ||
 		schema.hasAny("allOf", "if", "patternProperties", "prefixItems", "dependentSchemas") {
 		return nil, nil, false
 	}
@@ -56,7 +56,7 @@ func (s *strictener) adapt(data json.RawMessage) (object, *node, bool) {
 }
 
 // resolve follows a reference within the document. It returns nil for any other.
-func (s *strictener) resolve(reference json.RawMessage) json.RawMessage {
+func (s *strictAdapter) resolve(reference json.RawMessage) json.RawMessage {
 	var pointer string
 	if json.Unmarshal(reference, &pointer) != nil || !strings.HasPrefix(pointer, "#/") {
 		return nil
@@ -69,20 +69,21 @@ func (s *strictener) resolve(reference json.RawMessage) json.RawMessage {
 	return target
 }
 
-func (s *strictener) adaptVariants(schema object, n *node) (object, bool) {
+func (s *strictAdapter) adaptVariants(schema object, n *node) (object, bool) {
 	var variants []json.RawMessage
 	for _, data := range slices.Concat(list[json.RawMessage](schema.get("anyOf")), list[json.RawMessage](schema.get("oneOf"))) {
 		adapted, variant, ok := s.adapt(data)
 		if !ok {
 			return nil, false
 		}
-		variants, n.variants = append(variants, adapted.encode()), append(n.variants, variant)
+		variants = append(variants, adapted.encode())
+		n.variants = append(n.variants, variant)
 		n.nullable = n.nullable || variant.nullable
 	}
 	return object{{"anyOf", encode(variants)}}, len(variants) > 0
 }
 
-func (s *strictener) adaptTyped(schema object, n *node) (adapted object, ok bool) {
+func (s *strictAdapter) adaptTyped(schema object, n *node) (adapted object, ok bool) {
 	values := list[json.RawMessage](schema.get("enum"))
 	if schema.hasAny("const") {
 		values = []json.RawMessage{schema.get("const")}
@@ -101,7 +102,8 @@ func (s *strictener) adaptTyped(schema object, n *node) (adapted object, ok bool
 	}
 	if slices.Contains(types, "array") {
 		var items object
-		if items, n.items, ok = s.adapt(schema.get("items")); !ok {
+		items, n.items, ok = s.adapt(schema.get("items"))
+		if !ok {
 			return nil, false
 		}
 		adapted = append(adapted, member{"items", items.encode()})
@@ -142,12 +144,13 @@ func typesOf(schema object, values []json.RawMessage) (types []string) {
 	return slices.Compact(types)
 }
 
-func (s *strictener) adaptProperties(schema object, n *node) (object, bool) {
+func (s *strictAdapter) adaptProperties(schema object, n *node) (object, bool) {
 	properties, _ := parseObject(schema.get("properties"))
 	required, others := list[string](schema.get("required")), schema.get("additionalProperties")
 	// Closing an object must not forbid fields that its author counts on.
-	if len(properties) == 0 || others != nil && string(others) != "false" ||
-		slices.ContainsFunc(required, func(key string) bool { return !properties.hasAny(key) }) {
+	allowsOthers := others != nil && string(others) != "false"
+	requiresUnlisted := slices.ContainsFunc(required, func(key string) bool { return !properties.hasAny(key) })
+	if len(properties) == 0 || allowsOthers || requiresUnlisted {
 		return nil, false
 	}
 	n.fields = map[string]*node{}
@@ -157,10 +160,11 @@ func (s *strictener) adaptProperties(schema object, n *node) (object, bool) {
 			return nil, false
 		}
 		if !field.nullable && !slices.Contains(required, m.key) {
-			n.padded = append(n.padded, m.key)
+			n.madeNullable = append(n.madeNullable, m.key)
 			adapted = object{{"anyOf", encode([]json.RawMessage{adapted.encode(), json.RawMessage(`{"type":"null"}`)})}}
 		}
-		properties[i].value, n.fields[m.key] = adapted.encode(), field
+		properties[i].value = adapted.encode()
+		n.fields[m.key] = field
 	}
 	return properties, true
 }
@@ -183,7 +187,7 @@ func (n *node) restore(value json.RawMessage) json.RawMessage {
 	if !ok {
 		return value
 	}
-	fields = slices.DeleteFunc(fields, func(m member) bool { return string(m.value) == "null" && slices.Contains(n.padded, m.key) })
+	fields = slices.DeleteFunc(fields, func(m member) bool { return string(m.value) == "null" && slices.Contains(n.madeNullable, m.key) })
 	for i, m := range fields {
 		fields[i].value = n.fields[m.key].restore(m.value)
 	}

@@ -16,7 +16,7 @@ import (
 	"palabre/engine/text"
 )
 
-// An Outcome is all that came of a call, in a form that compares well.
+// An Outcome is the whole result of a call, in a form that is easy to compare.
 type Outcome struct {
 	Reply driver.Reply
 	// Progress is the text as it was streamed, with each [activity] and {warning} in its place.

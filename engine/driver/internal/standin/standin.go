@@ -1,4 +1,4 @@
-// Package standin lets a test binary play an agent's program.
+// Package standin lets a test binary act as a fake agent program.
 package standin
 
 import (
@@ -18,7 +18,7 @@ import (
 
 const partVariable = "STAND_IN_PART"
 
-// Cast makes this test binary the agent's command, with a part that it gets from Part.
+// Cast makes this test binary the agent's command. The child process reads part with Part.
 func Cast(t *testing.T, cfg driver.Config, part any) driver.Config {
 	t.Helper()
 	dir := t.TempDir()
@@ -41,7 +41,7 @@ func Home(t *testing.T) {
 	}
 }
 
-// Part tells TestMain whether this process is a stand-in, and what it is to play.
+// Part tells TestMain whether this process is a stand-in, and returns the value given to Cast.
 func Part[T any]() (part T, ok bool) {
 	data, err := os.ReadFile(os.Getenv(partVariable))
 	return part, err == nil && json.Unmarshal(data, &part) == nil
@@ -54,7 +54,7 @@ type Take struct {
 	Exit           int
 	// Hang keeps the program running after its output.
 	Hang bool
-	// Serves has it answer without waiting for the end of its input.
+	// Serves makes it answer without waiting for the end of its input.
 	Serves bool
 }
 
@@ -78,7 +78,7 @@ type replay struct {
 	Log   string
 }
 
-// Replay casts a program that plays the takes, one for each start. starts returns those so far.
+// Replay sets up a stand-in that uses the next take each time it is started. starts returns its starts so far.
 // The package's TestMain must call Main.
 func Replay(t *testing.T, cfg driver.Config, takes ...Take) (_ driver.Config, starts func() []Start) {
 	t.Helper()
