@@ -17,7 +17,7 @@ type claude struct{ history history.Claude }
 func (claude) name() string           { return "claude" }
 func (c claude) store() history.Store { return c.history }
 
-func (claude) whenOpen() string {
+func (claude) openHint() string {
 	return "close it first, since a second Claude Code would fork it and one branch would be lost"
 }
 
@@ -28,8 +28,8 @@ func (claude) resumeArgs(_ context.Context, x *exchange) ([]string, *Error) {
 		"-p", "--output-format", "stream-json", "--verbose",
 		"--safe-mode", "--strict-mcp-config", // no hooks and no MCP servers
 		"--permission-mode", "dontAsk", "--tools=Read,Glob,Grep",
-		"--system-prompt-snapshot", "off", // else the frame is dropped
-		"--append-system-prompt", frame,
+		"--system-prompt-snapshot", "off", // else the appended system prompt is dropped
+		"--append-system-prompt", systemPrompt,
 		"--resume", x.conversation.ID,
 	), nil
 }
@@ -65,7 +65,7 @@ func (e claudeEvent) text() (text string) {
 func (claude) read(out output) (r report) {
 	var results []claudeEvent
 	var answered bool
-	// earlier holds the messages that ran out of room, which the result leaves out.
+	// earlier holds the messages that hit the length limit, which the result leaves out.
 	var message, earlier string
 	for _, e := range events[claudeEvent](out.stdout) {
 		models := slices.Sorted(maps.Keys(e.ModelUsage))
@@ -75,7 +75,8 @@ func (claude) read(out output) (r report) {
 			r.errors = append(r.errors, e.Errors...)
 		case e.Type == "assistant":
 			answered, models = true, []string{e.Message.Model}
-			r.limited, message = e.Error == "rate_limit", message+e.text()
+			r.limited = e.Error == "rate_limit"
+			message += e.text()
 		case e.Type == "user":
 			if strings.HasPrefix(e.text(), fault.ClaudeGoesOn) {
 				earlier += message

@@ -32,7 +32,7 @@ func (x *exchange) resume(ctx context.Context, envelope string) *Error {
 	report := x.provider.read(out)
 	x.result.Nonce, x.result.Identity = x.nonce, new(unavailable)
 	x.result.ObservedModels = append(x.result.ObservedModels, report.models...)
-	err = x.judge(out, report)
+	err = x.checkReply(out, report)
 	refused := err != nil && err == report.refusal
 	x.result.Delivery = x.delivery(err == nil, refused)
 	if !refused {
@@ -45,8 +45,8 @@ func (x *exchange) resume(ctx context.Context, envelope string) *Error {
 	return err
 }
 
-// judge returns nil, and keeps the reply, when the target itself gave a valid one.
-func (x *exchange) judge(out output, r report) *Error {
+// checkReply returns nil, and keeps the reply, when the target itself gave a valid one.
+func (x *exchange) checkReply(out output, r report) *Error {
 	name := x.provider.name()
 	switch answer := answerIn(r.reply); {
 	case out.err != nil:
@@ -85,7 +85,7 @@ func answerIn(reply string) string {
 	return answer
 }
 
-// delivery is that of a turn that was started. A missing nonce proves nothing, since
+// delivery reports how far a started turn got. A missing nonce proves nothing, since
 // the CLI may have kept the message elsewhere; only the CLI's own refusal does.
 func (x *exchange) delivery(replied, refused bool) Delivery {
 	store := x.provider.store()

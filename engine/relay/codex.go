@@ -17,8 +17,8 @@ import (
 
 // The limits of a call to Codex that involves no model.
 const (
-	errandTimeout = time.Minute
-	errandOutput  = 1 << 20
+	utilityTimeout   = time.Minute
+	utilityMaxOutput = 1 << 20
 )
 
 type codex struct {
@@ -31,7 +31,7 @@ type codex struct {
 func (*codex) name() string           { return "codex" }
 func (c *codex) store() history.Store { return c.history }
 
-func (*codex) whenOpen() string {
+func (*codex) openHint() string {
 	return "add --open to reach it there, or close it (Codex can keep hold of it for a minute more)"
 }
 
@@ -57,7 +57,7 @@ func (c *codex) resumeArgs(ctx context.Context, x *exchange) ([]string, *Error) 
 		args = append(args, "--ignore-rules")
 	}
 	args = slices.Concat(args, []string{"-c", `sandbox_mode="read-only"`, "-c", `approval_policy="never"`}, banned.Profile)
-	// Left unsaid, the model and its effort would go back to the defaults.
+	// Without these flags, the model and its effort would go back to the defaults.
 	if regexp.MustCompile(`^[^-\pC]\PC{0,199}$`).MatchString(c.before.Model) {
 		args = append(args, "-m", c.before.Model)
 	}
@@ -72,7 +72,7 @@ func (c *codex) resumeArgs(ctx context.Context, x *exchange) ([]string, *Error) 
 func extensionsOff(ctx context.Context, x *exchange) ([]string, error) {
 	flags := []string{"--disable", "plugins", "--disable", "apps"}
 	list := x.command(append([]string{"mcp", "list", "--json"}, flags...)...)
-	list.Timeout, list.MaxOutput = errandTimeout, errandOutput
+	list.Timeout, list.MaxOutput = utilityTimeout, utilityMaxOutput
 	out := run(ctx, list)
 	if err := out.failure(); err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func extensionsOff(ctx context.Context, x *exchange) ([]string, error) {
 	return flags, nil
 }
 
-// isBareKey reports whether s stands for itself in the TOML of a -c flag.
+// isBareKey reports whether s needs no quotes in the TOML of a -c flag.
 func isBareKey(s string) bool { return regexp.MustCompile(`^[A-Za-z0-9_-]+$`).MatchString(s) }
 
 type codexEvent struct {

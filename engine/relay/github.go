@@ -45,8 +45,8 @@ func (p *pullRequest) api(below string, args ...string) proc.Command {
 	}
 }
 
-// material is what the reviewer is given.
-type material struct {
+// reviewInput is what the reviewer is given.
+type reviewInput struct {
 	PR      string `json:"pr"`
 	HeadSHA string `json:"headSha"`
 	Title   string `json:"title"`
@@ -56,11 +56,11 @@ type material struct {
 
 var errChanged = errors.New("the pull request changed")
 
-// describe returns all but the diff of a pull request that is open.
-func (p *pullRequest) describe(ctx context.Context) (material, error) {
+// describe returns an open pull request without its diff.
+func (p *pullRequest) describe(ctx context.Context) (reviewInput, error) {
 	out := run(ctx, p.api(""))
 	if err := out.failure(); err != nil {
-		return material{}, fmt.Errorf("gh: %w", err)
+		return reviewInput{}, fmt.Errorf("gh: %w", err)
 	}
 	var answer struct {
 		Number             int
@@ -74,16 +74,16 @@ func (p *pullRequest) describe(ctx context.Context) (material, error) {
 	}
 	if json.Unmarshal([]byte(out.stdout), &answer) != nil || strconv.Itoa(answer.Number) != p.number ||
 		!strings.EqualFold(answer.Base.Repo.FullName, p.repo) || !regexp.MustCompile(`^[0-9a-f]{40,64}$`).MatchString(answer.Head.SHA) {
-		return material{}, errors.New("GitHub's answer is not about that pull request; has the repository moved?")
+		return reviewInput{}, errors.New("GitHub's answer is not about that pull request; has the repository moved?")
 	}
 	if answer.State != "open" {
-		return material{}, fmt.Errorf("%w: it is no longer open", errChanged)
+		return reviewInput{}, fmt.Errorf("%w: it is no longer open", errChanged)
 	}
-	return material{PR: p.url, HeadSHA: answer.Head.SHA, Title: answer.Title, Body: answer.Body}, nil
+	return reviewInput{PR: p.url, HeadSHA: answer.Head.SHA, Title: answer.Title, Body: answer.Body}, nil
 }
 
-// stillAt returns nil when the pull request is open with that commit at its head.
-func (p *pullRequest) stillAt(ctx context.Context, commit string) error {
+// checkHead returns nil when the pull request is open with that commit at its head.
+func (p *pullRequest) checkHead(ctx context.Context, commit string) error {
 	now, err := p.describe(ctx)
 	if err == nil && now.HeadSHA != commit {
 		return fmt.Errorf("%w: its head is now %s", errChanged, now.HeadSHA)
@@ -92,7 +92,7 @@ func (p *pullRequest) stillAt(ctx context.Context, commit string) error {
 }
 
 // read returns the pull request with the diff of exactly its head commit.
-func (p *pullRequest) read(ctx context.Context) (material, error) {
+func (p *pullRequest) read(ctx context.Context) (reviewInput, error) {
 	m, err := p.describe(ctx)
 	if err != nil {
 		return m, err
@@ -102,7 +102,7 @@ func (p *pullRequest) read(ctx context.Context) (material, error) {
 		return m, fmt.Errorf("gh: %w", err)
 	}
 	m.Diff = out.stdout
-	return m, p.stillAt(ctx, m.HeadSHA)
+	return m, p.checkHead(ctx, m.HeadSHA)
 }
 
 // comment posts a review that neither approves nor blocks. attempted is false only when gh never ran.

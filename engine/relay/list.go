@@ -27,7 +27,7 @@ type Conversation struct {
 const maxTitle = 80
 
 // List returns the latest conversations of Claude Code and Codex, newest first. Only those are opened.
-// A reference names the one of agents that runs its CLI, or else the CLI. With an error, the list is partial.
+// Each Ref names the agent that runs its CLI, or the CLI itself when no agent does. With an error, the list is partial.
 func List(agents []driver.Config, limit int) ([]Conversation, error) {
 	type stored struct {
 		history.Conversation

@@ -29,7 +29,7 @@ func (x *exchange) enqueue(ctx context.Context) *Error {
 	}
 	envelope := x.envelope("")
 	call := x.command("queue", "--thread", x.conversation.ID, "--message="+envelope)
-	call.Timeout, call.MaxOutput = errandTimeout, errandOutput
+	call.Timeout, call.MaxOutput = utilityTimeout, utilityMaxOutput
 	out := run(ctx, call)
 	if !out.started {
 		return x.stopped(out.err)
@@ -43,13 +43,15 @@ func (x *exchange) enqueue(ctx context.Context) *Error {
 		pause(ctx)
 		finding = tail.Correlate(envelope, x.nonce)
 	}
-	x.note(finding)
+	x.recordFinding(finding)
 	said := fault.Quote(cmp.Or(finding.Text, finding.Reason))
 	switch answer := answerIn(finding.Text); {
 	case finding.Status == history.Replied && answer == "":
 		return fail(NoValidReply, "the turn that took the message ended inside its reasoning; read it in the conversation")
 	case finding.Status == history.Replied:
-		x.result.Reply, x.result.Identity, x.result.Delivery.Status = answer, new(sameAsTarget), DeliveryReplied
+		x.result.Reply = answer
+		x.result.Identity = new(sameAsTarget)
+		x.result.Delivery.Status = DeliveryReplied
 		return nil
 	case queueErr != nil:
 		return queueErr
@@ -67,7 +69,7 @@ func (x *exchange) enqueue(ctx context.Context) *Error {
 }
 
 // follow marks the end of the history of a conversation that must be open: Codex
-// would accept the message for a closed one too, and slip it into some later turn.
+// would accept the message for a closed one too, and add it to some later turn.
 func (x *exchange) follow(ctx context.Context) (*history.Tail, *Error) {
 	tail, err := history.Follow(x.conversation)
 	for began := time.Now(); errors.Is(err, history.ErrPartialLine) && time.Since(began) < lineWait && ctx.Err() == nil; {
@@ -105,7 +107,8 @@ func (x *exchange) acknowledge(out output) *Error {
 		return x.stopped(out.err)
 	case out.code == 2 && out.stdout == "" && strings.HasPrefix(out.stderr, "error: unexpected argument '--thread' found") &&
 		strings.Contains(out.stderr, "\nUsage: codex [OPTIONS] [PROMPT]"):
-		queue.Accepted, x.result.Delivery.Status = new(No), NotDelivered
+		queue.Accepted = new(No)
+		x.result.Delivery.Status = NotDelivered
 		return fail(CLIFailure, "this Codex has no `queue` command; update it, or close the conversation and leave out --open")
 	case out.code != 0:
 		return fail(CLIFailure, "`codex queue` ended with %v", out.failure())
@@ -113,8 +116,8 @@ func (x *exchange) acknowledge(out output) *Error {
 	return fail(NoValidReply, "`codex queue` did not say that it took the message")
 }
 
-// note records what the history showed.
-func (x *exchange) note(f history.Finding) {
+// recordFinding records what the history showed.
+func (x *exchange) recordFinding(f history.Finding) {
 	x.result.Correlation = &Correlation{f.Status, f.Reason}
 	if f.Seen {
 		x.result.Delivery = Delivery{Status: PersistedNoReply, Persisted: Yes}

@@ -21,8 +21,8 @@ import (
 type provider interface {
 	name() string
 	store() history.Store
-	// whenOpen tells the user what to do about an open conversation.
-	whenOpen() string
+	// openHint tells the user what to do about an open conversation.
+	openHint() string
 	// resumeArgs returns the arguments of a read-only turn that reads its message from stdin.
 	resumeArgs(context.Context, *exchange) ([]string, *Error)
 	// read interprets the output of that turn.
@@ -73,22 +73,22 @@ func (x *exchange) command(args ...string) proc.Command {
 			env = append(env, name+"="+abs)
 		}
 	}
-	return proc.Command{Name: x.program.Path, Args: slices.Concat(x.program.Args, args), Dir: x.dir, Env: env, Unset: ofSender}
+	return proc.Command{Name: x.program.Path, Args: slices.Concat(x.program.Args, args), Dir: x.dir, Env: env, Unset: isSenderVariable}
 }
 
-// ofSender picks the variables with which the sender's own CLI would pass for the target's parent.
-// Those that choose a model host or keep traffic private are the user's, and stay.
-func ofSender(name string) bool {
+// isSenderVariable reports whether a variable would make the target treat the sender's CLI as its parent.
+// Variables that choose a model host or keep traffic private belong to the user, and are kept.
+func isSenderVariable(name string) bool {
 	name = strings.ToUpper(name)
 	starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 	if starts("CLAUDE_CODE_USE_") || name == "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC" {
 		return false
 	}
-	return name == "CLAUDECODE" || name == "CLAUDE_PID" || name == "CODEX_THREAD_ID" ||
-		starts("CLAUDE_CODE_") || starts("CLAUDE_AGENT_SDK_") || starts("CODEX_SESSION_")
+	return slices.Contains([]string{"CLAUDECODE", "CLAUDE_PID", "CODEX_THREAD_ID"}, name) ||
+		slices.ContainsFunc([]string{"CLAUDE_CODE_", "CLAUDE_AGENT_SDK_", "CODEX_SESSION_"}, starts)
 }
 
-// output is what came of running a program.
+// output is the result of running a program.
 type output struct {
 	stdout, stderr string
 	code           int

@@ -159,7 +159,7 @@ func (x *exchange) isOpen() (bool, *Error) {
 func (x *exchange) requireClosed() *Error {
 	open, err := x.isOpen()
 	if open {
-		return fail(TargetBusy, "%s is open; %s", x.result.To, x.provider.whenOpen())
+		return fail(TargetBusy, "%s is open; %s", x.result.To, x.provider.openHint())
 	}
 	return err
 }

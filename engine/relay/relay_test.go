@@ -42,8 +42,8 @@ func codexThat(t *testing.T, script string) (Request, Loader) {
 	}
 }
 
-// wantDoubt checks that a failed result allows no resend, fits its schema, and survives the journal.
-func wantDoubt(t *testing.T, got Result, status Status) {
+// wantNoResend checks that a failed result allows no resend, fits its schema, and survives the journal.
+func wantNoResend(t *testing.T, got Result, status Status) {
 	t.Helper()
 	if got.Status != status || got.Delivery.Status != DeliveryUnknown {
 		t.Errorf("got %s and %s (%v), want %s", got.Status, got.Delivery.Status, got.Error, status)
@@ -59,7 +59,7 @@ func wantDoubt(t *testing.T, got Result, status Status) {
 func TestATimeoutNeverAllowsAResend(t *testing.T) {
 	req, load := codexThat(t, "exec sleep 60")
 	req.Timeout = 50 * time.Millisecond
-	wantDoubt(t, Send(t.Context(), req, load), Timeout)
+	wantNoResend(t, Send(t.Context(), req, load), Timeout)
 }
 
 func TestAQueuedMessageOutlivesItsTimeout(t *testing.T) {
@@ -70,17 +70,17 @@ func TestAQueuedMessageOutlivesItsTimeout(t *testing.T) {
 	}
 	defer lock.Close()
 	req.Open, req.Timeout = true, 500*time.Millisecond
-	wantDoubt(t, Send(t.Context(), req, load), Timeout)
+	wantNoResend(t, Send(t.Context(), req, load), Timeout)
 }
 
 func TestEndlessOutputIsCut(t *testing.T) {
 	req, load := codexThat(t, "exec cat /dev/zero")
-	wantDoubt(t, Send(t.Context(), req, load), OutputTooLarge)
+	wantNoResend(t, Send(t.Context(), req, load), OutputTooLarge)
 }
 
 func TestARefusalsWordsDuringATurnProveNothing(t *testing.T) {
 	req, load := codexThat(t, `echo '{"type":"turn.started"}'; echo 'no rollout found' >&2; exit 1`)
-	wantDoubt(t, Send(t.Context(), req, load), CLIFailure)
+	wantNoResend(t, Send(t.Context(), req, load), CLIFailure)
 }
 
 func TestCheckStartsNothing(t *testing.T) {

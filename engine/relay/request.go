@@ -11,7 +11,7 @@ import (
 	"palabre/engine/relay/internal/history"
 )
 
-// DefaultTimeout is that of a Request that gives none.
+// DefaultTimeout applies to a Request without a Timeout.
 const DefaultTimeout = 10 * time.Minute
 
 // A Request is one message to send.
@@ -96,8 +96,8 @@ func (x *exchange) parse() *Error {
 
 func checkSubject(subject string) *Error {
 	hidden := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) }
-	if subject != "" && (strings.TrimSpace(subject) == "" || !utf8.ValidString(subject) ||
-		utf8.RuneCountInString(subject) > maxSubject || strings.ContainsFunc(subject, hidden)) {
+	visible := strings.TrimSpace(subject) != "" && utf8.ValidString(subject) && !strings.ContainsFunc(subject, hidden)
+	if subject != "" && (!visible || utf8.RuneCountInString(subject) > maxSubject) {
 		return Invalid(invalidArguments, "the subject must be one line of at most %d visible characters", maxSubject)
 	}
 	return nil

@@ -48,7 +48,8 @@ func (c *codex) resumeIdle(ctx context.Context, x *exchange) error {
 	}
 	if params.Permissions == "" {
 		sandbox := c.before.StandardSandbox()
-		params.Sandbox, sandbox.Type = sandbox.Type, ""
+		params.Sandbox = sandbox.Type
+		sandbox.Type = ""
 		if params.Sandbox == "" {
 			return errors.New("they are not one of Codex's standard sandboxes")
 		}

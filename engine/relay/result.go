@@ -62,7 +62,8 @@ func (r *Result) end(err *Error) {
 	if err != nil {
 		r.Status = err.Kind
 	}
-	r.ExitCode, r.Retryable = r.Status.exitCode(), r.Status == TargetBusy
+	r.ExitCode = r.Status.exitCode()
+	r.Retryable = r.Status == TargetBusy
 }
 
 // A Status says how a relay ended.
@@ -169,7 +170,7 @@ const (
 // A Fact is true, false or "unknown" in JSON.
 type Fact uint8
 
-// The zero Fact claims nothing.
+// The zero Fact is Unknown.
 const (
 	Unknown Fact = iota
 	No

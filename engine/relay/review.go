@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	reviewTask     = "review"
-	maxMaterial    = 256 << 10
-	maxReviewBytes = 60000
+	reviewTask          = "review"
+	maxReviewInputBytes = 256 << 10
+	maxReviewBytes      = 60000
 )
 
 const reviewRequest = "Review the pull request below without changing anything. Answer with the review alone, in Markdown: " +
@@ -125,8 +125,8 @@ func (x *exchange) reviewAttachment(ctx context.Context) (string, error) {
 	if err := encoder.Encode(m); err != nil {
 		return "", err
 	}
-	if data.Len() > maxMaterial {
-		return "", fmt.Errorf("it has %d bytes, the limit is %d, and a review of only a part would mislead", data.Len(), maxMaterial)
+	if data.Len() > maxReviewInputBytes {
+		return "", fmt.Errorf("it has %d bytes, the limit is %d, and a review of only a part would mislead", data.Len(), maxReviewInputBytes)
 	}
 	x.result.Task.HeadSHA = m.HeadSHA
 	return reviewRequest + strings.TrimSpace(data.String()), nil
@@ -143,7 +143,7 @@ func (x *exchange) mayPublish(ctx context.Context) (string, error) {
 	if len(x.result.Reply) > maxReviewBytes {
 		return refuse("invalid-review-body", fmt.Sprintf("it has more than %d bytes", maxReviewBytes))
 	}
-	if err := x.pull.stillAt(ctx, x.result.Task.HeadSHA); errors.Is(err, errChanged) {
+	if err := x.pull.checkHead(ctx, x.result.Task.HeadSHA); errors.Is(err, errChanged) {
 		return refuse("pull-request-changed", err)
 	} else if err != nil {
 		return refuse("review-publication-refused", err)

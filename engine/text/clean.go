@@ -27,7 +27,7 @@ const (
 	inText   cleanState = iota
 	inEscape            // after ESC
 	inCSI               // after ESC [, until a final byte
-	inString            // after ESC ] and its kin, until BEL or ESC \
+	inString            // after ESC ] or a similar opener, until BEL or ESC \
 )
 
 const (

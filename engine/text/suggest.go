@@ -8,10 +8,10 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Closest returns the candidate that word is most likely a slip for, or "".
+// Closest returns the candidate that word is most likely a typo of, or "".
 func Closest(word string, candidates []string) string {
-	const longestName = 200
-	if len(word) > longestName {
+	const maxWordBytes = 200
+	if len(word) > maxWordBytes {
 		return ""
 	}
 	best, bestDistance := "", min(3, (utf8.RuneCountInString(word)+2)/3)+1
@@ -26,14 +26,14 @@ func Closest(word string, candidates []string) string {
 // Hint finishes a message about an unknown name: `did you mean "x"?` when one
 // candidate is close, otherwise the list of candidates.
 func Hint(word string, candidates []string) string {
-	const longestList = 20
+	const maxListed = 20
 	switch closest := Closest(word, candidates); {
 	case closest != "":
 		return fmt.Sprintf("did you mean %q?", closest)
 	case len(candidates) == 0:
 		return "there are none"
-	case len(candidates) > longestList:
-		return "choose from " + strings.Join(candidates[:longestList], ", ") + ", ..."
+	case len(candidates) > maxListed:
+		return "choose from " + strings.Join(candidates[:maxListed], ", ") + ", ..."
 	}
 	return "choose from " + strings.Join(candidates, ", ")
 }

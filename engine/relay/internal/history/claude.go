@@ -18,8 +18,8 @@ type Claude string
 // ClaudeStore returns the store that Claude Code would use.
 func ClaudeStore() Claude { return Claude(root("CLAUDE_CONFIG_DIR", ".claude")) }
 
-// titleReach is how much of each end of a history is read for a title.
-const titleReach = 1 << 20
+// titleScanBytes is how much of each end of a history is read for a title.
+const titleScanBytes = 1 << 20
 
 type claudeRecord struct {
 	Type, UUID, Cwd, CustomTitle, LeafUUID string
@@ -58,7 +58,7 @@ func (Claude) Dir(c Conversation) (string, error) {
 // Title implements Store.
 func (Claude) Title(c Conversation) string {
 	named := func(r *claudeRecord) bool { return r.Type == "custom-title" && r.CustomTitle != "" }
-	if record, _ := search(backward, c.Path, titleReach, "custom-title", named); record != nil {
+	if record, _ := search(backward, c.Path, titleScanBytes, "custom-title", named); record != nil {
 		return record.CustomTitle
 	}
 	typed := func(r *claudeRecord) bool {
@@ -66,7 +66,7 @@ func (Claude) Title(c Conversation) string {
 		return r.Type == "user" && !r.IsMeta && !r.IsCompactSummary && said != "" &&
 			!strings.HasPrefix(said, "<command-") && !strings.HasPrefix(said, "<local-command-")
 	}
-	if record, _ := search(forward, c.Path, titleReach, `"user"`, typed); record != nil {
+	if record, _ := search(forward, c.Path, titleScanBytes, `"user"`, typed); record != nil {
 		return record.Message.Content.String()
 	}
 	return ""
@@ -79,21 +79,21 @@ func (s Claude) IsOpen(id string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	var doubt error
+	var unreadable error
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".json" {
 			continue
 		}
 		path := filepath.Join(registry, entry.Name())
-		open, err := registers(path, id)
+		open, err := registersSession(path, id)
 		if open {
 			return true, nil
 		}
 		if err != nil {
-			doubt = fmt.Errorf("%s: %w; delete that file if its Claude Code has ended", path, err)
+			unreadable = fmt.Errorf("%s: %w; delete that file if its Claude Code has ended", path, err)
 		}
 	}
-	return false, doubt
+	return false, unreadable
 }
 
 // A registration is one running, or killed, Claude Code.
@@ -102,7 +102,7 @@ type registration struct {
 	SessionID, ProcStart, PIDDomain string
 }
 
-func registers(path, id string) (bool, error) {
+func registersSession(path, id string) (bool, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil // its process has just ended
@@ -168,7 +168,7 @@ func (Claude) InActiveBranch(c Conversation, nonce string) (bool, error) {
 	return descends(c, newest.UUID, message.UUID)
 }
 
-// descends reports whether ancestor is uuid or one of its forebears. A parent is always
+// descends reports whether ancestor is uuid or one of its ancestors. A parent is always
 // written before its child, so one backward pass follows the chain with no index.
 func descends(c Conversation, uuid, ancestor string) (bool, error) {
 	wanted := []byte(uuid)

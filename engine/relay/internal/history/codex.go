@@ -42,7 +42,7 @@ type codexRecord struct {
 	}
 }
 
-// isUserInput is true of what the model is given as the user's, context that Codex adds included.
+// isUserInput reports whether the model gets the record as user input. That includes context that Codex adds.
 func (r *codexRecord) isUserInput() bool {
 	return r.Type == "response_item" && r.Payload.Type == "message" && r.Payload.Role == "user"
 }
@@ -103,7 +103,7 @@ func (s Codex) Title(c Conversation) string {
 		return named.Name
 	}
 	typed := func(r *codexRecord) bool { return r.isItem("UserMessage") }
-	if record, _ := search(forward, c.Path, titleReach, "UserMessage", typed); record != nil {
+	if record, _ := search(forward, c.Path, titleScanBytes, "UserMessage", typed); record != nil {
 		return record.Payload.Item.Content.String()
 	}
 	return ""
@@ -129,7 +129,7 @@ func (Codex) Holds(c Conversation, nonce string) (bool, error) {
 // InActiveBranch implements Store. A rollout has one branch.
 func (s Codex) InActiveBranch(c Conversation, nonce string) (bool, error) { return s.Holds(c, nonce) }
 
-// Settings returns those that the conversation would go on with. They can change between turns.
+// Settings returns the settings that the conversation's next turn would use. They can change between turns.
 func (Codex) Settings(c Conversation) (Settings, error) {
 	var settings Settings
 	err := backward(c.Path, wholeFile, func(line []byte) bool {

@@ -48,7 +48,7 @@ func (rs records) where(match func(*codexRecord) bool) (positions []int) {
 func (r *codexRecord) turn() string { return cmp.Or(r.Payload.TurnID, r.Payload.Metadata.TurnID) }
 
 // correlate accepts a reply only from a turn that holds the message and nothing else that a person
-// said: an answer to somebody typing in the same window must never pass for ours.
+// said: an answer to somebody typing in the same window must never be taken for the reply.
 func correlate(rs records, thread, message, nonce string) Finding {
 	inputs := rs.where(func(r *codexRecord) bool {
 		return r.isUserInput() && strings.Contains(r.Payload.Content.String(), nonce)
@@ -115,7 +115,7 @@ func (t turn) outcome(thread string) (status, reason, text string) {
 	if len(ends) == 1 {
 		last = ends[0]
 	}
-	if reason := t.intrusion(starts[0], last); reason != "" {
+	if reason := t.otherUserInput(starts[0], last); reason != "" {
 		return Ambiguous, reason, ""
 	}
 	if len(ends) == 0 {
@@ -134,8 +134,8 @@ func (t turn) outcome(thread string) (status, reason, text string) {
 	return Ambiguous, "completion-text-mismatch", ""
 }
 
-// intrusion names the first other thing that a person said between two positions, or returns "".
-func (t turn) intrusion(first, last int) string {
+// otherUserInput names the first other thing that a person said between two positions, or returns "".
+func (t turn) otherUserInput(first, last int) string {
 	for i := first; i <= last; i++ {
 		r := t.records[i]
 		spoken := r.isItem("UserMessage") || r.isUserInput() && !r.isContext(i < t.input)

@@ -21,7 +21,7 @@ type Store interface {
 	Dir(Conversation) (string, error)
 	// Title returns the name of a conversation, or else its first message.
 	Title(Conversation) string
-	// IsOpen reports whether a process is attached to a conversation. An error means that nobody can tell.
+	// IsOpen reports whether a process is attached to a conversation. An error means that this is unknown.
 	IsOpen(id string) (bool, error)
 	// Holds reports whether a message from the user holds the nonce.
 	Holds(c Conversation, nonce string) (bool, error)
@@ -72,7 +72,7 @@ const idLength = 36
 var ErrClaimed = errors.New("another relay is speaking to it")
 
 // Claim keeps other relays out of a conversation until release is called or this process ends.
-// The CLIs' own signs of life come too late for that, and Codex's ends before its settings are put back.
+// The CLIs' own locks and registrations appear too late for that, and Codex's lock ends before its settings are restored.
 func (c Conversation) Claim() (release func(), err error) {
 	file, err := os.Open(c.Path)
 	if err != nil {

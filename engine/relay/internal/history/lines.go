@@ -15,13 +15,13 @@ const (
 	chunkSize = 256 << 10
 	// maxLine bounds memory. Longer lines hold images or tool output, never a relayed message, and are skipped.
 	maxLine = 16 << 20
-	// wholeFile is the reach of a scan that has none.
+	// wholeFile is the limit of a scan that reads the whole file.
 	wholeFile = math.MaxInt64
 )
 
-// forward gives visit each line that starts in the first reach bytes of a file, until it returns false.
+// forward gives visit each line that starts in the first limit bytes of a file, until it returns false.
 // A line is valid only during the call.
-func forward(path string, reach int64, visit func(line []byte) bool) error {
+func forward(path string, limit int64, visit func(line []byte) bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func forward(path string, reach int64, visit func(line []byte) bool) error {
 	defer file.Close()
 	reader := bufio.NewReaderSize(file, 32<<10)
 	var line []byte
-	for start, read := int64(0), int64(0); start < reach; {
+	for start, read := int64(0), int64(0); start < limit; {
 		piece, err := reader.ReadSlice('\n')
 		read += int64(len(piece))
 		if read-start <= maxLine {
@@ -43,14 +43,15 @@ func forward(path string, reach int64, visit func(line []byte) bool) error {
 		case read-start <= maxLine && len(line) > 0 && !visit(line), err != nil:
 			return nil
 		}
-		start, line = read, line[:0]
+		start = read
+		line = line[:0]
 	}
 	return nil
 }
 
 // backward is forward from the other end. What a relay looks for was written last,
 // so it is found at once however long the history is.
-func backward(path string, reach int64, visit func(line []byte) bool) error {
+func backward(path string, limit int64, visit func(line []byte) bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func backward(path string, reach int64, visit func(line []byte) bool) error {
 	buffer := make([]byte, min(size, chunkSize))
 	var long []byte // for a line that is not inside one chunk
 	lineEnd := size
-	for chunkEnd := size; chunkEnd > 0 && size-chunkEnd < reach; {
+	for chunkEnd := size; chunkEnd > 0 && size-chunkEnd < limit; {
 		chunkStart := max(0, chunkEnd-chunkSize)
 		chunk := buffer[:chunkEnd-chunkStart]
 		if _, err := file.ReadAt(chunk, chunkStart); err != nil {
@@ -87,7 +88,8 @@ func backward(path string, reach int64, visit func(line []byte) bool) error {
 			if len(line) > 0 && !visit(line) {
 				return nil
 			}
-			rest, lineEnd = rest[:max(newline, 0)], lineStart-1
+			rest = rest[:max(newline, 0)]
+			lineEnd = lineStart - 1
 		}
 		chunkEnd = chunkStart
 	}
@@ -95,13 +97,13 @@ func backward(path string, reach int64, visit func(line []byte) bool) error {
 }
 
 // A scan is forward or backward.
-type scan func(path string, reach int64, visit func(line []byte) bool) error
+type scan func(path string, limit int64, visit func(line []byte) bool) error
 
 // search returns the first record that match accepts, or nil. Only lines that hold
 // needle are decoded, which is what makes a long history cheap to search.
-func search[T any](direction scan, path string, reach int64, needle string, match func(*T) bool) (found *T, err error) {
+func search[T any](direction scan, path string, limit int64, needle string, match func(*T) bool) (found *T, err error) {
 	mark := []byte(needle)
-	err = direction(path, reach, func(line []byte) bool {
+	err = direction(path, limit, func(line []byte) bool {
 		if bytes.Contains(line, mark) {
 			if record := new(T); json.Unmarshal(line, record) == nil && match(record) {
 				found = record

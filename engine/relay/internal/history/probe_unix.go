@@ -43,7 +43,7 @@ func held(path string) (bool, error) {
 	return false, err
 }
 
-// claim takes an advisory lock, which the CLIs do not see. A file system without locks refuses nobody.
+// claim takes an advisory lock, which the CLIs do not see. On a file system without locks, it always succeeds.
 func claim(file *os.File) bool {
 	return !errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }

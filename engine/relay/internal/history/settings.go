@@ -57,7 +57,7 @@ func (s Settings) Network() string {
 }
 
 // StandardSandbox returns the sandbox that gives these permissions.
-// Its Type is empty when they are of the user's own making, so that nobody widens them by rounding.
+// Its Type is empty for custom permissions, since the nearest standard sandbox could allow more.
 func (s Settings) StandardSandbox() Sandbox {
 	switch s.Profile.Type {
 	case "":
