@@ -57,7 +57,8 @@ func Coverage(results []Result) []Route {
 				file, _ := filepath.Abs(route.File) // without a working directory no file would have loaded
 				id := identity{file, route.From, route.Label}
 				if _, listed := places[id]; !listed {
-					places[id], routes = len(routes), append(routes, route.Route)
+					places[id] = len(routes)
+					routes = append(routes, route.Route)
 				}
 				byStep[result.mode][[2]string{route.prefix + route.From, route.Label}] = places[id]
 			}

@@ -36,7 +36,7 @@ func (tr *trial) awayFrom(target string) *turn {
 	return away
 }
 
-// destination names the phase that the turn led to as a path does.
+// destination returns the phase that the turn led to, spelled as in a path.
 func (t turn) destination() string { return t.Phase[:strings.LastIndex(t.Phase, "/")+1] + t.To }
 
 // explain shows, on lines of their own, why a turn went where it did. Each turn is explained once.

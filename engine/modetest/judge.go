@@ -13,7 +13,7 @@ import (
 	"palabre/engine/journal"
 )
 
-// judge compares the run with the test. What follows from a run that was cut short, or went another way, is left unsaid.
+// judge compares the run with the test. If the run stopped early or took another path, it skips the checks that would fail as a result.
 func (tr *trial) judge() {
 	tr.checkRefusals()
 	if tr.ranOut {
@@ -35,7 +35,7 @@ func (tr *trial) judge() {
 	tr.checkText(tr.expect.export, "the export", tr.report.Markdown)
 }
 
-// checkStatus takes a run that failed, or that waits, only from a test that says so.
+// checkStatus accepts a failed or suspended run only when the test expects it.
 func (tr *trial) checkStatus() bool {
 	e, report := tr.expect, tr.report
 	ending := fmt.Sprintf("the run completed in phase %q", report.Outcome)
@@ -44,6 +44,7 @@ func (tr *trial) checkStatus() bool {
 	} else if report.Status == journal.Suspended {
 		ending = fmt.Sprintf("the run waits for a command in phase %q", report.Outcome)
 	}
+	expectsEnding := e.status != nil || e.exitCode != nil || e.outcome != nil || e.path != nil
 	switch {
 	case e.failure != nil && (report.Failure == nil || string(report.Failure.Kind) != e.failure.Text):
 		tr.failf(e.failure.Pos, "expected the failure %s, but %s%s", e.failure.Text, ending, tr.explain(tr.lastGuarded()))
@@ -51,7 +52,7 @@ func (tr *trial) checkStatus() bool {
 		tr.failf(e.status.Pos, "expected the status %s, but %s%s", e.status.Text, ending, tr.explain(tr.lastGuarded()))
 	case report.Failure != nil && e.failure == nil && e.status == nil:
 		tr.failf(tr.pos, "%s\nif it should, expect `failure: %s`%s", ending, report.Failure.Kind, tr.explain(tr.lastGuarded()))
-	case report.Status == journal.Suspended && e.status == nil && e.exitCode == nil && e.outcome == nil && e.path == nil:
+	case report.Status == journal.Suspended && !expectsEnding:
 		tr.failf(tr.pos, "%s\nadd the command, or expect `status: suspended`", ending)
 	default:
 		return true

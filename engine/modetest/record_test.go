@@ -31,7 +31,7 @@ func releasePlan(t *testing.T, budget engine.Budget) *engine.Plan {
 	return plan
 }
 
-// FromRun runs what it writes, so a file that keeps its result is the proof. The replies are those that YAML is apt to change.
+// FromRun runs what it writes, so a file that keeps its result is the proof. The replies are ones that YAML tends to change.
 func TestAnyRunBecomesATest(t *testing.T) {
 	texts := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 		"null", "1.10", "yes", "! not", "a: b", " lead\n\ttab\n", "\n\nlate", "x\r\ny", "\x1b[2J", `{"$fail": "timeout"}`, "<<", "2001-01-01",

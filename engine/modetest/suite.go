@@ -125,9 +125,10 @@ func (p *parser) loadMode(loader engine.Loader, n *source.Node) engine.Diagnosti
 	var diagnostics engine.Diagnostics
 	p.mode, diagnostics = loader.Mode(path)
 	if p.mode != nil {
-		// An engine.Mode keeps its tree to itself, so the text that has just passed is parsed again.
+		// An engine.Mode does not expose its tree, so the text that was just checked is parsed again.
 		files.texts = p.mode.Sources()
-		p.spec, p.phases = (&spec.Loader{Files: files}).Mode(path, content), map[string]*spec.Phase{}
+		p.spec = (&spec.Loader{Files: files}).Mode(path, content)
+		p.phases = map[string]*spec.Phase{}
 		p.index("", p.spec)
 	}
 	return diagnostics

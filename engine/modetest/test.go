@@ -71,13 +71,13 @@ func (p *parser) options(n *source.Node) engine.Options {
 	}
 	before := p.Errors()
 	check.Filling(p.spec, seats, inputs, source.RuleBadTest, p.Report)
-	// An input that is missing beside a misspelt one is the same mistake.
-	misfit := p.Errors() > before
+	// After a misspelt input, do not report it as missing too.
+	hasErrors := p.Errors() > before
 	for _, input := range inputs {
 		opts.Inputs[input.Key.Text] = input.Value.JSON()
 	}
 	for _, input := range p.spec.Inputs {
-		if _, given := opts.Inputs[input.Name]; !given && !input.HasDefault && !misfit {
+		if _, given := opts.Inputs[input.Name]; !given && !input.HasDefault && !hasErrors {
 			p.Errorf(n.Pos, source.RuleBadTest, "mode %q needs the input %q; add it under inputs", p.spec.Name, input.Name)
 		}
 	}
@@ -85,7 +85,7 @@ func (p *parser) options(n *source.Node) engine.Options {
 	return opts
 }
 
-// seat fills the seats that the test names, and gives each other one that must be filled the fewest agents that it takes.
+// seat fills the seats that the test names. Each other required seat gets its minimum number of agents.
 func (p *parser) seat(opts *engine.Options, given []spec.PresetSeat) {
 	opts.Seats = map[string][]engine.Pick{}
 	for _, seat := range given {

@@ -26,7 +26,7 @@ type Withheld struct {
 	Tools []string
 }
 
-// Read returns a file of settings, or nil: what we cannot read, the agent cannot either.
+// Read returns the content of a settings file, or nil when it cannot be read. The agent cannot read it then either.
 func Read(path string) []byte {
 	// A project could put a pipe or a device there.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

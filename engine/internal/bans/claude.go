@@ -108,8 +108,12 @@ func (s claudeSettings) pluginGuards(own string) (all []Withheld) {
 
 func (s claudeSettings) choosesServer() bool {
 	for name := range s.Env {
+		isClaudeVariable := strings.HasPrefix(name, "ANTHROPIC_") || strings.HasPrefix(name, "CLAUDE_")
+		if !isClaudeVariable || strings.HasSuffix(name, "_TOKENS") {
+			continue
+		}
 		for _, part := range []string{"BASE_URL", "API_KEY", "_TOKEN", "CUSTOM_HEADERS", "CLAUDE_CODE_USE_"} {
-			if strings.Contains(name, part) && !strings.HasSuffix(name, "_TOKENS") && (strings.HasPrefix(name, "ANTHROPIC_") || strings.HasPrefix(name, "CLAUDE_")) {
+			if strings.Contains(name, part) {
 				return true
 			}
 		}

@@ -22,7 +22,7 @@ type Codex struct {
 	// Profile holds the arguments that select a read-only permission profile with the bans in it.
 	// When it is empty, the plain read-only sandbox loses none.
 	Profile []string
-	// KeepRules is true when a rule forbids a command. Profile then holds those that a rule allows inside the sandbox.
+	// KeepRules is true when a rule forbids a command. Profile then keeps the commands that a rule allows inside the sandbox.
 	KeepRules bool
 	// HasRules is true when there is any file of rules.
 	HasRules bool
@@ -58,18 +58,19 @@ func CodexMentions(cmd proc.Command, words ...string) bool {
 // OfCodex reads the settings that apply to the program. ownArgs are those that the user adds, and profile
 // names the permission profile in use when it is not the config's. Codex is started only if it has one, or forbids a command.
 func OfCodex(ctx context.Context, cmd proc.Command, ownArgs []string, profile string) (c Codex, err error) {
-	var forbidding string
+	var forbiddingFile string
 	refusingHooks := []string{"PreToolUse", "UserPromptSubmit"}
 	for _, dir := range codexFolders(cmd) {
 		for _, path := range Files(dir, "rules/*") {
 			c.HasRules = true
 			if Mentions(path, `"forbidden"`, `'forbidden'`, `"prompt"`, `'prompt'`) {
-				forbidding = path
+				forbiddingFile = path
 			}
 		}
 		c.KeepHooks = c.KeepHooks || Mentions(filepath.Join(dir, "hooks.json"), refusingHooks...)
 	}
-	c.KeepHooks, c.KeepRules = c.KeepHooks || CodexMentions(cmd, refusingHooks...), forbidding != ""
+	c.KeepHooks = c.KeepHooks || CodexMentions(cmd, refusingHooks...)
+	c.KeepRules = forbiddingFile != ""
 
 	for _, name := range FlagValues(ownArgs, "-p", "--profile") {
 		if path := filepath.Join(codexFolders(cmd)[0], name+".config.toml"); Mentions(path, "default_permissions", "[permissions") {
@@ -84,7 +85,7 @@ func OfCodex(ctx context.Context, cmd proc.Command, ownArgs []string, profile st
 	if err != nil {
 		return c, err
 	}
-	c.Profile, err = config.readOnly(cmp.Or(profile, config.Default), forbidding)
+	c.Profile, err = config.readOnly(cmp.Or(profile, config.Default), forbiddingFile)
 	return c, err
 }
 
@@ -149,7 +150,7 @@ func (c codexConfig) readOnly(profile, rules string) ([]string, error) {
 	if name != "" || profile == "" {
 		table["extends"] = ":read-only"
 	}
-	// No file can add to a profile whose name it cannot know.
+	// The name is random, so that no config file can add to this profile.
 	name = "palabre-" + strings.ToLower(rand.Text()[:8])
 	return []string{"-c", "default_permissions=" + name, "-c", "permissions." + name + "=" + toTOML(table)}, nil
 }

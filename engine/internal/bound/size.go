@@ -15,12 +15,12 @@ import (
 type sizer struct {
 	mode *spec.Mode
 	env  *eval.Env
-	// open holds the lists being measured, since a phase can go through its own replies.
-	open  []ast.Node
-	steps int
+	// measuring holds the lists being measured, since a phase can go through its own replies.
+	measuring []ast.Node
+	steps     int
 }
 
-// maxSteps bounds the work on lists that are each built from the one before, twice over.
+// maxSteps bounds the work when each list uses the one before it twice, which takes exponential time.
 const maxSteps = 100_000
 
 // constant evaluates e when nothing that happens in the run can change it.
@@ -71,14 +71,14 @@ func (s *sizer) number(node ast.Node) int {
 	case *ast.ConditionalNode:
 		return max(s.number(n.Exp1), s.number(n.Exp2))
 	case *ast.BinaryNode:
-		right, rightWritten := n.Right.(*ast.IntegerNode)
-		_, leftWritten := n.Left.(*ast.IntegerNode)
+		right, rightIsLiteral := n.Right.(*ast.IntegerNode)
+		_, leftIsLiteral := n.Left.(*ast.IntegerNode)
 		switch left := s.number(n.Left); {
 		case n.Operator == "+":
 			return add(left, s.number(n.Right))
-		case n.Operator == "-" && rightWritten && left < Unbounded:
+		case n.Operator == "-" && rightIsLiteral && left < Unbounded:
 			return max(left-right.Value, 0)
-		case n.Operator == "*" && (leftWritten || rightWritten):
+		case n.Operator == "*" && (leftIsLiteral || rightIsLiteral):
 			return multiply(left, s.number(n.Right))
 		case n.Operator == "??":
 			return max(left, s.number(n.Right))
@@ -101,11 +101,11 @@ func (s *sizer) number(node ast.Node) int {
 // length bounds the length of a list. Inside a closure, # is an item of the list `of`.
 func (s *sizer) length(node, of ast.Node) int {
 	s.steps++
-	if s.steps > maxSteps || slices.Contains(s.open, node) {
+	if s.steps > maxSteps || slices.Contains(s.measuring, node) {
 		return Unbounded
 	}
-	s.open = append(s.open, node)
-	defer func() { s.open = s.open[:len(s.open)-1] }()
+	s.measuring = append(s.measuring, node)
+	defer func() { s.measuring = s.measuring[:len(s.measuring)-1] }()
 	if value, known := s.value(node); known {
 		switch sized := value.(type) {
 		case []any:

@@ -28,8 +28,9 @@ func (c *checker) checkCall(s scope) {
 		switch {
 		case seat != nil && (in == nil || got.Name == agentType.Name || got.Item().Name == agentType.Name):
 			seats[seat.Name] = true
-			if list, written := given.Value.Tree.(*ast.ArrayNode); c.fit(given.Value, got, seatType(seat), source.RuleBadCall, what) &&
-				written && (len(list.Nodes) < seat.Min || len(list.Nodes) > seat.Max) {
+			fits := c.fit(given.Value, got, seatType(seat), source.RuleBadCall, what)
+			list, isLiteral := given.Value.Tree.(*ast.ArrayNode)
+			if fits && isLiteral && (len(list.Nodes) < seat.Min || len(list.Nodes) > seat.Max) {
 				c.Errorf(given.Value.Pos(), source.RuleBadCall, "%s takes %s, not %d", what, seat.Capacity(), len(list.Nodes))
 			}
 		case in != nil:
@@ -54,13 +55,14 @@ func (c *checker) checkCall(s scope) {
 	}
 	filled := func(name string) bool { return seats[name] || c.mode.Seat(name) != nil }
 	for _, seat := range callee.Seats {
+		required := !seat.Optional && seat.Min > 0 && seat.Default == nil && seat.When == nil
 		switch own := c.mode.Seat(seat.Name); {
 		case seats[seat.Name]:
 		case own != nil && own.List && !seat.List:
 			c.Errorf(call.Pos, source.RuleBadCall, "seat %q holds a list here and one agent in mode %q; fill it under with", seat.Name, callee.Name)
 		case own != nil && (own.Max < seat.Min || own.Min > seat.Max) && !own.Optional:
 			c.Errorf(call.Pos, source.RuleBadCall, "seat %q holds %s here and %s in mode %q; fill it under with", seat.Name, own.Capacity(), seat.Capacity(), callee.Name)
-		case own == nil && !seat.Optional && seat.Min > 0 && seat.Default == nil && seat.When == nil && !slices.ContainsFunc(seat.Members, filled):
+		case own == nil && required && !slices.ContainsFunc(seat.Members, filled):
 			c.Errorf(call.Pos, source.RuleBadCall, "mode %q needs an agent in seat %q; fill it under with, or declare a seat of that name", callee.Name, seat.Name)
 		}
 	}

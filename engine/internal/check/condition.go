@@ -48,11 +48,11 @@ func (c *checker) testOf(node ast.Node, s scope) test {
 
 // comparison reads ==, >, >= and in.
 func (c *checker) comparison(subject ast.Node, operator string, other ast.Node, s scope) test {
-	value, written := constant(other)
+	value, isLiteral := constant(other)
 	values, listed := value.([]any)
 	number, isNumber := types.AsNumber(value)
 	switch {
-	case !written:
+	case !isLiteral:
 	case operator == "==" && isScalar(value):
 		return c.equalsOneOf(subject, []any{value}, s)
 	case operator == "in" && listed && !slices.ContainsFunc(values, func(value any) bool { return !isScalar(value) }):
@@ -91,7 +91,7 @@ func (c *checker) quietType(node ast.Node, s scope) *types.Type {
 		report := c.Report
 		c.Report = nil
 		defer func() { c.Report = report }()
-		// Whatever a test can find out must not be taken for known.
+		// Ignore the known facts, or the test could not find them out.
 		s.facts, s.assumeRun = nil, false
 		t := c.typeOf(node, s)
 		if t.Literal {
@@ -105,7 +105,7 @@ func (c *checker) quietType(node ast.Node, s scope) *types.Type {
 	return types.Unknown
 }
 
-// definition looks through a def, unless it is a constant that its author may change. The caller runs done once it has dealt with the result.
+// definition returns the body of a def, unless it is a constant that its author may change. The caller calls done when it has finished with the body.
 func (c *checker) definition(node ast.Node) (body ast.Node, done func()) {
 	if group, name, ok := eval.Named(node); ok && group == eval.Defs && !slices.Contains(c.expanding, pathOf(node)) {
 		if def := c.mode.Library.Defs[name]; def != nil && def.Tree != nil && !isConstant(def.Tree) {
@@ -147,7 +147,7 @@ func (c *checker) narrow(node ast.Node, s scope) (yes, no facts) {
 	t := c.testOf(node, s)
 	yes, no = implied(t.subject, t.key, t.yes, s), implied(t.subject, t.key, t.no, s)
 	if n, ok := node.(*ast.BinaryNode); ok && t.subject == nil {
-		moreYes, moreNo := c.suggested(n, s)
+		moreYes, moreNo := c.inferred(n, s)
 		return yes.and(moreYes), no.and(moreNo)
 	}
 	return yes, no
@@ -161,13 +161,17 @@ func implied(subject ast.Node, key string, f *fact, s scope) facts {
 	}
 	if root, name, ok := eval.Member(subject); ok && root == "visits" {
 		// Inside a phase, the visit under way is already counted.
-		if s.phase != nil && s.phase.Name == name && !f.allows(1.0) || (s.phase == nil || s.phase.Name != name) && !f.allows(0.0) {
+		current := 0.0
+		if s.phase != nil && s.phase.Name == name {
+			current = 1
+		}
+		if !f.allows(current) {
 			known[leftPrefix+name] = notNil
 		}
 		return known
 	}
 	if key == "len(transcript)" && !f.allows(0.0) {
-		known[spoken] = notNil
+		known[transcriptNotEmpty] = notNil
 	}
 	if value, instead, ok := withFallback(subject); ok && !f.allows(instead) {
 		known = known.and(present(value))
@@ -192,9 +196,9 @@ func withFallback(node ast.Node) (value ast.Node, instead any, ok bool) {
 	return nil, nil, false
 }
 
-// suggested reads two tests that compare with no constant. `"x" in object` is taken to mean that it has a value there,
-// and `visits.draft >= inputs.rounds` means that draft has been left, if no run can have zero rounds.
-func (c *checker) suggested(n *ast.BinaryNode, s scope) (yes, no facts) {
+// inferred handles two tests that have no constant to compare with. `"x" in object` is taken to mean that object.x is not nil.
+// `visits.draft >= inputs.rounds` means that draft has been left, if rounds cannot be zero.
+func (c *checker) inferred(n *ast.BinaryNode, s scope) (yes, no facts) {
 	if name, named := n.Left.(*ast.StringNode); named && n.Operator == "in" {
 		return facts{pathOf(n.Right) + "." + name.Value: notNil}, nil
 	}
@@ -244,7 +248,7 @@ type claim struct {
 	holds bool
 }
 
-// possible reports whether the claims can all be true at once, along with the scope's facts. When in doubt, they can.
+// possible reports whether the claims can all be true at once, along with the scope's facts. When in doubt, it returns true.
 func (c *checker) possible(s scope, claims ...claim) bool {
 	steps := 500
 	var try func(known facts, claims []claim) bool

@@ -25,7 +25,8 @@ func constant(node ast.Node) (value any, ok bool) {
 	case *ast.ArrayNode:
 		items := make([]any, len(n.Nodes))
 		for i, item := range n.Nodes {
-			if items[i], ok = constant(item); !ok {
+			items[i], ok = constant(item)
+			if !ok {
 				return nil, false
 			}
 		}

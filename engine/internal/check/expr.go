@@ -44,12 +44,12 @@ func (c *checker) expectSchema(e *eval.Expr, s scope, schema *spec.Schema, rule 
 	return got
 }
 
-// fitSchema holds a value that is written out to all of the schema, and any other to its type.
+// fitSchema checks a literal against the whole schema, and any other value against the schema's type.
 func (c *checker) fitSchema(e *eval.Expr, got *types.Type, schema *spec.Schema, rule source.Rule, what string) {
 	if c.Report == nil || !c.fit(e, got, schema.Type, rule, what) || schema.Compiled == nil {
 		return
 	}
-	if value, written := constant(e.Tree); written {
+	if value, isLiteral := constant(e.Tree); isLiteral {
 		if problems := schema.Compiled.Check(value); problems != nil {
 			c.Errorf(e.Pos(), rule, "%s cannot be %s: %v", what, jsonval.Show(value), problems)
 		}
@@ -58,15 +58,15 @@ func (c *checker) fitSchema(e *eval.Expr, got *types.Type, schema *spec.Schema, 
 
 // fit reports whether a value of type got can go where want is expected, and says why when it cannot.
 func (c *checker) fit(e *eval.Expr, got, want *types.Type, rule source.Rule, what string) bool {
-	switch misfit := types.Fit(got, want); {
-	case misfit == nil:
+	switch mismatch := types.Fit(got, want); {
+	case mismatch == nil:
 		return true
-	case misfit.OnlyNil:
-		c.Warnf(e.Pos(), source.RuleMaybeNil, "%s %s", what, misfit.Message)
-	case misfit.Enum:
-		c.Errorf(e.Pos(), source.RuleEnumValue, "%s %s", what, misfit.Message)
+	case mismatch.OnlyNil:
+		c.Warnf(e.Pos(), source.RuleMaybeNil, "%s %s", what, mismatch.Message)
+	case mismatch.Enum:
+		c.Errorf(e.Pos(), source.RuleEnumValue, "%s %s", what, mismatch.Message)
 	default:
-		c.Errorf(e.Pos(), rule, "%s %s", what, misfit.Message)
+		c.Errorf(e.Pos(), rule, "%s %s", what, mismatch.Message)
 	}
 	return false
 }
@@ -224,7 +224,7 @@ func (c *checker) pointer(n *ast.PointerNode, s scope) *types.Type {
 	case n.Name == "acc" && s.accumulator != nil:
 		return s.accumulator
 	}
-	return types.Unknown // the compiler names the fault
+	return types.Unknown // the compiler reports the error
 }
 
 func (c *checker) object(n *ast.MapNode, s scope) *types.Type {

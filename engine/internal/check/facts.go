@@ -55,7 +55,11 @@ func (f *fact) impossible() bool {
 	if f.listed {
 		return !slices.ContainsFunc(f.among, f.allows)
 	}
-	return f.within != nil && !f.allows(nil) && (f.within.Low > f.within.High || f.within.Low == f.within.High && !f.allows(f.within.Low))
+	if f.within == nil || f.allows(nil) {
+		return false
+	}
+	low, high := f.within.Low, f.within.High
+	return low > high || low == high && !f.allows(low)
 }
 
 // and returns what is known when both hold.
@@ -89,8 +93,9 @@ func (f *fact) or(g *fact) *fact {
 	if f.within != nil && g.within != nil {
 		either.within = &types.Range{Low: min(f.within.Low, g.within.Low), High: max(f.within.High, g.within.High)}
 	}
-	if either.listed == f.listed && len(either.except) == len(f.except) && (!f.listed || len(either.among) == len(f.among)) &&
-		(f.within == nil || either.within != nil && *either.within == *f.within) {
+	sameValues := either.listed == f.listed && (!f.listed || len(either.among) == len(f.among))
+	sameRange := f.within == nil || either.within != nil && *either.within == *f.within
+	if sameValues && sameRange && len(either.except) == len(f.except) {
 		return f
 	}
 	for _, value := range append([]any{nil}, g.except...) {
@@ -176,27 +181,29 @@ func mentions(key, path string) bool {
 		if !found {
 			return false
 		}
-		if (before == "" || !inName(before[len(before)-1]) && before[len(before)-1] != '.') && (after == "" || !inName(after[0])) {
+		startsPath := before == "" || !isNameByte(before[len(before)-1]) && before[len(before)-1] != '.'
+		endsName := after == "" || !isNameByte(after[0])
+		if startsPath && endsName {
 			return true
 		}
 		key = key[len(before)+1:]
 	}
 }
 
-func inName(c byte) bool {
+func isNameByte(c byte) bool {
 	return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
 }
 
-// fleeting reports whether a value can change in a way that no phase declares.
-func fleeting(key string) bool {
+// isVolatile reports whether a value can change in a way that no phase declares.
+func isVolatile(key string) bool {
 	return slices.ContainsFunc([]string{"transcript", "usage", "session.now", "session.nowMs", "session.topic", "defs", "parts"},
 		func(name string) bool { return mentions(key, name) })
 }
 
-// settled reports whether a value is the same throughout a run.
-func settled(key string) bool {
+// fixedForRun reports whether a value is the same throughout a run.
+func fixedForRun(key string) bool {
 	return !strings.HasPrefix(key, leftPrefix) &&
-		!slices.ContainsFunc([]string{"phases", "visits", "vars", "session"}, func(name string) bool { return mentions(key, name) }) && !fleeting(key)
+		!slices.ContainsFunc([]string{"phases", "visits", "vars", "session"}, func(name string) bool { return mentions(key, name) }) && !isVolatile(key)
 }
 
 // pathOf spells a value the same way whether or not it was reached with ?.
@@ -231,7 +238,7 @@ func (fs facts) narrowed(t *types.Type, path string) *types.Type {
 	if len(possible) == 0 || len(possible) == len(t.Variants) {
 		return t
 	}
-	// The other variants' fields stay, as nil: reading one is no typo.
+	// The other variants' fields stay, as nil: reading one is not a typo.
 	chosen := *t
 	chosen.Fields, chosen.Variants = maps.Clone(t.Fields), possible
 	for name, field := range types.OneOf(possible).Fields {

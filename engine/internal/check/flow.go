@@ -19,7 +19,7 @@ func (c *checker) flow() map[*spec.Phase]facts {
 		return nil
 	}
 	report := c.Report
-	c.Report = nil // the first passes know too much or too little to judge
+	c.Report = nil // the facts are not final during these passes, so report nothing
 	defer func() { c.Report = report }()
 
 	entry := facts{}
@@ -35,7 +35,7 @@ func (c *checker) flow() map[*spec.Phase]facts {
 		for _, e := range c.graph.edges[entered.phase] {
 			var taken scope
 			taken, untaken = c.take(e, entered, untaken)
-			along[e] = c.lasting(taken.facts)
+			along[e] = c.carriedOver(taken.facts)
 			arriving := along[e].forget("visits." + e.target.Name)
 			earlier, reached := known[e.target]
 			if reached {
@@ -71,8 +71,8 @@ func commandGiven(command *spec.Command, s scope) (taken, other scope) {
 	return s.knowing(facts{key: oneOf(command.Name)}), s.knowing(facts{key: {except: []any{command.Name}}})
 }
 
-// lasting returns the facts that still hold in the next phase.
-func (c *checker) lasting(known facts) facts {
+// carriedOver returns the facts that still hold in the next phase.
+func (c *checker) carriedOver(known facts) facts {
 	for key := range known {
 		if name, left := strings.CutPrefix(key, leftPrefix); left && known["phases."+name] == nil {
 			if ph := c.mode.Phase(name); ph != nil && ph.OnError.Name == "" {
@@ -80,16 +80,19 @@ func (c *checker) lasting(known facts) facts {
 			}
 		}
 	}
-	return known.without(func(key string) bool { return known[key] != notNil && fleeting(key) || strings.HasPrefix(key, "defs.") })
+	return known.without(func(key string) bool {
+		return known[key] != notNil && isVolatile(key) || strings.HasPrefix(key, "defs.")
+	})
 }
 
 func (c *checker) afterAction(s scope) scope {
 	own := "phases." + s.phase.Name
 	done := facts{own: notNil}
-	if records(s.phase) {
-		done[spoken] = notNil
+	if addsToTranscript(s.phase) {
+		done[transcriptNotEmpty] = notNil
 	}
-	s.facts, s.acted = s.facts.forget(own).and(done), true
+	s.facts = s.facts.forget(own).and(done)
+	s.acted = true
 	return s
 }
 

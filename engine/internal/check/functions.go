@@ -20,8 +20,8 @@ func (c *checker) call(n *ast.CallNode, s scope) *types.Type {
 	}
 	advice := "call a function, as in lower(text) or len(list)"
 	if method, ok := n.Callee.(*ast.MemberNode); ok {
-		if name, named := method.Property.(*ast.StringNode); named && meantFunction(name.Value) != "" {
-			advice = "write " + meantFunction(name.Value)
+		if name, named := method.Property.(*ast.StringNode); named && equivalentFunction(name.Value) != "" {
+			advice = "write " + equivalentFunction(name.Value)
 		}
 	}
 	c.Errorf(c.at(n, s), source.RuleUnknownName, "values have no methods; %s", advice)
@@ -49,7 +49,8 @@ func (c *checker) function(n ast.Node, name string, args []ast.Node, s scope) *t
 		what, inner := fmt.Sprintf("argument %d of %s", i+1, name), s
 		if predicate, ok := arg.(*ast.PredicateNode); ok {
 			arg, closure, what = predicate.Node, predicate.Node, "the closure of "+name
-			inner.item, inner.accumulator, inner.facts = given[0].Item(), types.Unknown, s.facts.without(func(key string) bool { return strings.Contains(key, "#") })
+			inner.item, inner.accumulator = given[0].Item(), types.Unknown
+			inner.facts = s.facts.without(func(key string) bool { return strings.Contains(key, "#") })
 		}
 		if kinds := sig.params[min(i, len(sig.params)-1)]; kinds == anything {
 			given[i] = c.typeOf(arg, inner)
@@ -70,13 +71,13 @@ func (c *checker) function(n ast.Node, name string, args []ast.Node, s scope) *t
 	if name == "filter" && given[0].Kind == types.List {
 		s.item = given[0].Item()
 		kept, _ := c.narrow(closure, s)
-		return sifted(types.ListOf(refine(s.item, "#", kept)))
+		return markFiltered(types.ListOf(refine(s.item, "#", kept)))
 	}
 	return sig.result(given)
 }
 
-// sifted marks a list of replies from which some have been taken out.
-func sifted(t *types.Type) *types.Type {
+// markFiltered marks a list of replies from which some have been taken out.
+func markFiltered(t *types.Type) *types.Type {
 	if t.Item().Name != replyName {
 		return t
 	}
@@ -93,8 +94,8 @@ func countsItems(s scope) bool {
 	return false
 }
 
-// meantFunction knows the names that other languages have.
-func meantFunction(name string) string {
+// equivalentFunction returns what to write instead of a function name from another language, or "".
+func equivalentFunction(name string) string {
 	for theirs, ours := range map[string]string{
 		"length size": "len(x)", "contains includes": "a contains b for text, or a in b for a list", "startsWith startswith": "a startsWith b",
 		"endsWith endswith": "a endsWith b", "match test matches": `text matches "pattern"`, "toLowerCase lowercase lower": "lower(text)",
@@ -110,7 +111,7 @@ func meantFunction(name string) string {
 }
 
 func functionHint(name string) string {
-	if meant := meantFunction(name); meant != "" {
+	if meant := equivalentFunction(name); meant != "" {
 		return "write " + meant
 	}
 	if meant := text.Closest(name, FunctionNames()); meant != "" {

@@ -25,7 +25,7 @@ func (alone) Read(string, string) (string, error) { return "", errAlone }
 func (alone) Find(string) (string, error)         { return "", errAlone }
 func (alone) Prelude() *source.File               { return source.NewFile("prelude", modes.Prelude) }
 
-// judge does all that is done to a mode before a run, and holds each finding to a real place.
+// judge runs every check that a mode gets before a run, and verifies that each finding points at a real place.
 func judge(t *testing.T, content string) {
 	content, err := text.Decode([]byte(content))
 	if err != nil {

@@ -15,7 +15,7 @@ type phaseSet = map[*spec.Phase]bool
 // A graph is a mode's phases with the edges whose targets exist.
 type graph struct {
 	start           *spec.Phase
-	edges, arrivals map[*spec.Phase][]*edge
+	edges, incoming map[*spec.Phase][]*edge
 	// damaged marks the phases that have lost an edge to a mistake.
 	damaged phaseSet
 }
@@ -28,7 +28,7 @@ type edge struct {
 // claims are what must be so for the run to take a route: its guard holds, and those above it do not.
 func (e *edge) claims() (all []claim) {
 	for i, route := range e.from.Next {
-		if e.Command != nil || e.OnError || route.When == nil || route.When.Tree == nil || i == mostCompared {
+		if e.Command != nil || e.OnError || route.When == nil || route.When.Tree == nil || i == maxComparedRoutes {
 			break
 		}
 		all = append(all, claim{route.When.Tree, route.When == e.When})
@@ -41,21 +41,23 @@ func (e *edge) claims() (all []claim) {
 
 // buildGraph reports the targets that do not exist.
 func (c *checker) buildGraph() *graph {
-	g := &graph{start: c.target(c.mode.Start), edges: map[*spec.Phase][]*edge{}, arrivals: map[*spec.Phase][]*edge{}, damaged: phaseSet{}}
+	g := &graph{start: c.target(c.mode.Start), edges: map[*spec.Phase][]*edge{}, incoming: map[*spec.Phase][]*edge{}, damaged: phaseSet{}}
 	for _, ph := range c.mode.Phases {
 		g.damaged[ph] = ph.Damaged || lacksNext(ph)
 		for _, way := range ph.Edges() {
 			if e := (&edge{way, ph, c.target(way.To)}); e.target == nil {
 				g.damaged[ph] = true
 			} else {
-				g.edges[ph], g.arrivals[e.target] = append(g.edges[ph], e), append(g.arrivals[e.target], e)
+				g.edges[ph] = append(g.edges[ph], e)
+				g.incoming[e.target] = append(g.incoming[e.target], e)
 			}
 		}
 	}
 	return g
 }
 
-// target goes on with the phase that was probably meant, which spares a train of findings.
+// target returns the phase that a route names. For an unknown name it reports an error and
+// returns the phase that was probably meant, which avoids follow-up errors.
 func (c *checker) target(to spec.Ref) *spec.Phase {
 	if ph := c.mode.Phase(to.Name); ph != nil || to.Name == "" || !c.spend(len(c.mode.Phases)) {
 		return ph
@@ -69,22 +71,23 @@ func (c *checker) target(to spec.Ref) *spec.Phase {
 	return c.mode.Phase(meant)
 }
 
-// onward returns the phases that can be entered after from, by open edges.
-func (g *graph) onward(from *spec.Phase, open func(*edge) bool) phaseSet {
-	return spread(from, g.edges, open, func(e *edge) *spec.Phase { return e.target })
+// reachableFrom returns the phases that can be entered after from, by open edges.
+func (g *graph) reachableFrom(from *spec.Phase, open func(*edge) bool) phaseSet {
+	return traverse(from, g.edges, open, func(e *edge) *spec.Phase { return e.target })
 }
 
-// backward returns the phases that can be left before entering to, by open edges.
-func (g *graph) backward(to *spec.Phase, open func(*edge) bool) phaseSet {
-	return spread(to, g.arrivals, open, func(e *edge) *spec.Phase { return e.from })
+// leadingTo returns the phases that can be left before entering to, by open edges.
+func (g *graph) leadingTo(to *spec.Phase, open func(*edge) bool) phaseSet {
+	return traverse(to, g.incoming, open, func(e *edge) *spec.Phase { return e.from })
 }
 
-func spread(origin *spec.Phase, edges map[*spec.Phase][]*edge, open func(*edge) bool, far func(*edge) *spec.Phase) phaseSet {
+func traverse(origin *spec.Phase, edges map[*spec.Phase][]*edge, open func(*edge) bool, far func(*edge) *spec.Phase) phaseSet {
 	seen := phaseSet{}
 	for queue := []*spec.Phase{origin}; len(queue) > 0; queue = queue[1:] {
 		for _, e := range edges[queue[0]] {
 			if !seen[far(e)] && open(e) {
-				seen[far(e)], queue = true, append(queue, far(e))
+				seen[far(e)] = true
+				queue = append(queue, far(e))
 			}
 		}
 	}
@@ -93,10 +96,10 @@ func spread(origin *spec.Phase, edges map[*spec.Phase][]*edge, open func(*edge) 
 
 func anyEdge(*edge) bool { return true }
 
-func (g *graph) after(ph *spec.Phase) phaseSet { return g.onward(ph, anyEdge) }
+func (g *graph) after(ph *spec.Phase) phaseSet { return g.reachableFrom(ph, anyEdge) }
 
-// lost reports whether a mistake hides where one of the phases leads.
-func (g *graph) lost(phases phaseSet) bool {
+// anyDamaged reports whether a mistake hides where one of the phases leads.
+func (g *graph) anyDamaged(phases phaseSet) bool {
 	for ph := range phases {
 		if g.damaged[ph] {
 			return true
@@ -126,7 +129,7 @@ func (c *checker) checkGraph() {
 	}
 	reached := c.graph.after(c.graph.start)
 	reached[c.graph.start] = true
-	if c.graph.lost(reached) {
+	if c.graph.anyDamaged(reached) {
 		return
 	}
 	finishing := phaseSet{}
@@ -136,7 +139,7 @@ func (c *checker) checkGraph() {
 		}
 		if ph.End != nil || ph.Wait != nil {
 			finishing[ph] = true
-			maps.Copy(finishing, c.graph.backward(ph, func(e *edge) bool { return !finishing[e.from] }))
+			maps.Copy(finishing, c.graph.leadingTo(ph, func(e *edge) bool { return !finishing[e.from] }))
 		}
 	}
 	for _, ph := range c.mode.Phases {
@@ -165,11 +168,13 @@ func (c *checker) checkCycles() {
 				strings.Join(spec.Names(path[at:]), " -> "), ph.Name)
 			return
 		}
-		depth[ph], path = len(path), append(path, ph)
+		depth[ph] = len(path)
+		path = append(path, ph)
 		for _, e := range c.graph.edges[ph] {
 			visit(e.target)
 		}
-		path, done[ph] = path[:len(path)-1], true
+		path = path[:len(path)-1]
+		done[ph] = true
 	}
 	for _, ph := range c.mode.Phases {
 		visit(ph)

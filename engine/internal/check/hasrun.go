@@ -23,9 +23,11 @@ func (c *checker) mustHaveRun(ph *spec.Phase, s scope) bool {
 	if s.phase == nil || c.along == nil || len(s.facts) == 0 || !c.spend(len(c.mode.Phases)/4) {
 		return false
 	}
-	constraints := s.facts.without(func(key string) bool { return !settled(key) })
+	constraints := s.facts.without(func(key string) bool { return !fixedForRun(key) })
 	open := func(e *edge) bool {
-		if (e.from == ph || neverSucceeded(e.from, s)) && !e.OnError || c.along[e].present("phases."+ph.Name) || e.target != s.phase && neverVisited(e.target, s) {
+		leavesOnSuccess := !e.OnError && (e.from == ph || neverSucceeded(e.from, s))
+		entersUnvisited := e.target != s.phase && neverVisited(e.target, s)
+		if leavesOnSuccess || entersUnvisited || c.along[e].present("phases."+ph.Name) {
 			return false
 		}
 		for key, known := range constraints {
@@ -35,7 +37,7 @@ func (c *checker) mustHaveRun(ph *spec.Phase, s scope) bool {
 		}
 		return len(constraints) == 0 || c.possible(scope{phase: e.from, facts: constraints}, e.claims()...)
 	}
-	fromStart, toHere := c.graph.onward(c.graph.start, open), c.graph.backward(s.phase, open)
+	fromStart, toHere := c.graph.reachableFrom(c.graph.start, open), c.graph.leadingTo(s.phase, open)
 	fromStart[c.graph.start] = true
 	if !fromStart[s.phase] {
 		return true
@@ -44,7 +46,7 @@ func (c *checker) mustHaveRun(ph *spec.Phase, s scope) bool {
 		return false // a failure clears what an earlier visit gave
 	}
 	onTheWay := func(other *spec.Phase) bool { return fromStart[other] && toHere[other] }
-	return slices.ContainsFunc(c.witnesses(ph, s), func(some []*spec.Phase) bool { return !slices.ContainsFunc(some, onTheWay) })
+	return slices.ContainsFunc(c.visitedSets(ph, s), func(some []*spec.Phase) bool { return !slices.ContainsFunc(some, onTheWay) })
 }
 
 func neverSucceeded(ph *spec.Phase, s scope) bool {
@@ -64,7 +66,8 @@ func (c *checker) whenNil(node ast.Node) facts {
 			node = n.Node
 		case *ast.MemberNode:
 			name, _ := constant(n.Property)
-			node, path = n.Node, append(path, fmt.Sprint(name))
+			node = n.Node
+			path = append(path, fmt.Sprint(name))
 		default:
 			return nil
 		}
@@ -84,14 +87,16 @@ func neverVisited(ph *spec.Phase, s scope) bool {
 	return count != nil && count.and(above(0, true)).impossible()
 }
 
-// witnesses returns sets of phases. The facts say that the run has been through one of each set.
-func (c *checker) witnesses(sought *spec.Phase, s scope) (all [][]*spec.Phase) {
+// visitedSets returns sets of phases. The facts say that the run has been through one of each set.
+func (c *checker) visitedSets(sought *spec.Phase, s scope) (all [][]*spec.Phase) {
 	for key := range s.facts {
 		name, left := strings.CutPrefix(key, leftPrefix)
 		if !left && s.facts.present(key) {
 			name, left = strings.CutPrefix(key, "phases.")
 		}
-		if ph := c.mode.Phase(name); left && ph != nil && (ph != s.phase || !s.acted || key == leftPrefix+name) {
+		ph := c.mode.Phase(name)
+		fromCurrentVisit := ph == s.phase && s.acted && key != leftPrefix+name
+		if left && ph != nil && !fromCurrentVisit {
 			all = append(all, []*spec.Phase{ph})
 		}
 	}
@@ -127,9 +132,9 @@ func (c *checker) reportNotRun(ph *spec.Phase, at source.Pos, s scope) {
 		c.Warnf(at, source.RuleNotRun, "phase %q may not have run yet; write `phases.%s?.` instead", ph.Name, ph.Name)
 		return
 	}
-	succeeded := c.graph.onward(ph, func(e *edge) bool { return e.from != ph || !e.OnError })
+	succeeded := c.graph.reachableFrom(ph, func(e *edge) bool { return e.from != ph || !e.OnError })
 	switch test := fmt.Sprintf("visits.%s > 0", ph.Name); {
-	case succeeded[s.phase] || s.exporting || c.graph.lost(succeeded) || c.graph.damaged[ph]:
+	case succeeded[s.phase] || s.exporting || c.graph.anyDamaged(succeeded) || c.graph.damaged[ph]:
 		if ph.OnError.Name != "" {
 			test = fmt.Sprintf("phases.%s != nil", ph.Name)
 		} else if s.phase == ph {

@@ -45,7 +45,7 @@ const (
 	ends = head + "phases:\n  p0:\n    end: success\n"
 )
 
-// Whatever a file holds, it is judged in little memory. A hang would trip the test's own timeout.
+// Whatever a file holds, checking it takes little memory. A hang would trip the test's own timeout.
 func TestLargeFilesAreJudgedWithin256MiB(t *testing.T) {
 	const mib = 1 << 20
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(200 * mib))

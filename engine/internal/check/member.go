@@ -25,7 +25,12 @@ func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	if name, named := n.Property.(*ast.StringNode); named {
 		field := c.field(base, name.Value, n, s)
 		root, _, _ := eval.Member(n)
-		if ph := c.phaseOf(n); field.Nullable && (ph != nil && hasRun(ph, s) || root == "seats" && c.seated(c.mode.Seat(name.Value), s)) {
+		if !field.Nullable {
+			return field
+		}
+		ph := c.phaseOf(n)
+		phaseHasRun := ph != nil && hasRun(ph, s)
+		if phaseHasRun || root == "seats" && c.seated(c.mode.Seat(name.Value), s) {
 			return field.NotNil()
 		}
 		return field

@@ -31,7 +31,7 @@ func findingsIn(content string) []source.Finding {
 	return report.Findings()
 }
 
-// Each field that a correct mode reads is misspelt in turn, and must be found at its very character.
+// Each field that a correct mode reads is misspelt in turn, and must be reported at its exact position.
 func TestEveryMisspeltFieldIsFoundInItsPlace(t *testing.T) {
 	path := regexp.MustCompile(`\b(?:inputs|seats|vars|phases|visits|session|usage|defs|reply)(?:\??\.\w+)+`)
 	for _, name := range []string{"refine", "vote", "fix-loop", "gate", "branches", "rounds", "json-style", "flow-style"} {

@@ -56,7 +56,7 @@ func (c *checker) binary(n *ast.BinaryNode, s scope) *types.Type {
 		}
 		either := types.Either(left.NotNil(), right)
 		if empty, ok := n.Right.(*ast.ArrayNode); ok && len(empty.Nodes) == 0 && left.Nullable {
-			return sifted(either)
+			return markFiltered(either)
 		}
 		return either
 	case "..":
@@ -96,7 +96,8 @@ func (c *checker) logical(n *ast.BinaryNode, s scope, what string) {
 		if !ok || isAnd(left) != isAnd(n) || isOr(left) != isOr(n) {
 			break
 		}
-		parts, n = append(parts, left.Right), left
+		parts = append(parts, left.Right)
+		n = left
 	}
 	for i, part := range slices.Backward(append(parts, n.Left)) {
 		c.operand(part, s, types.Bool, what)
@@ -111,7 +112,7 @@ func (c *checker) logical(n *ast.BinaryNode, s scope, what string) {
 	}
 }
 
-// alwaysSameFamily is for the operators that fail on unlike values, where a side that mixes types must fit part by part.
+// alwaysSameFamily is for operators that fail on values of different types. When a side mixes types, each of them must fit.
 func (c *checker) alwaysSameFamily(n *ast.BinaryNode, left, right *types.Type, s scope) bool {
 	for _, l := range append([]*types.Type{left}, left.Mixed...) {
 		for _, r := range append([]*types.Type{right}, right.Mixed...) {
@@ -155,15 +156,15 @@ func (c *checker) equality(n *ast.BinaryNode, left, right *types.Type, s scope) 
 	if _, _, isDef := eval.Named(subject); left.Literal && (left.Kind != types.String || isDef && len(left.Enum) == 1) {
 		return // a setting of the mode, which its author may change
 	}
-	if stranger, ok := types.Stranger(right, left); ok {
+	if impossible, ok := types.Stranger(right, left); ok {
 		if list, listed := written.(*ast.ArrayNode); listed {
 			for _, item := range list.Nodes {
-				if item.String() == jsonval.Show(stranger) {
+				if item.String() == jsonval.Show(impossible) {
 					written = item
 				}
 			}
 		}
-		c.Errorf(c.start(written, s), source.RuleEnumValue, "`%.100s` can never be %s; %s", subject, jsonval.Show(stranger), left.Hint(stranger))
+		c.Errorf(c.start(written, s), source.RuleEnumValue, "`%.100s` can never be %s; %s", subject, jsonval.Show(impossible), left.Hint(impossible))
 	}
 }
 
@@ -196,9 +197,20 @@ func (c *checker) checkRange(n *ast.BinaryNode, left, right *types.Type, s scope
 	if !isNumber || scale == nil {
 		return
 	}
-	never := operator == "==" && !scale.Holds(number) || operator == ">" && number >= scale.High || operator == "<" && number <= scale.Low ||
-		operator == ">=" && number > scale.High || operator == "<=" && number < scale.Low
-	// One step outside, as in `rounds > 0` when there is at least one, is only caution.
+	var never bool
+	switch operator {
+	case "==":
+		never = !scale.Holds(number)
+	case ">":
+		never = number >= scale.High
+	case ">=":
+		never = number > scale.High
+	case "<":
+		never = number <= scale.Low
+	case "<=":
+		never = number < scale.Low
+	}
+	// A number just outside the range, as in `rounds > 0` when there is at least one, is only a defensive test.
 	if never || number < scale.Low-1 || number > scale.High+1 {
 		c.Warnf(c.start(written, s), source.RuleOutOfRange, "`%.100s` is %s, so this is %s true; compare it with a number on that scale",
 			subject, scale, map[bool]string{true: "never", false: "always"}[never])

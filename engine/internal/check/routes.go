@@ -10,8 +10,8 @@ import (
 	"palabre/engine/internal/spec"
 )
 
-// mostCompared is how many routes above it a route is compared with. Comparing all would take quadratic time.
-const mostCompared = 30
+// maxComparedRoutes is how many routes above it a route is compared with. Comparing all would take quadratic time.
+const maxComparedRoutes = 30
 
 // checkRoutes checks the guards of next, and reports a missing fallback and routes that are never taken.
 func (c *checker) checkRoutes(s scope) {
@@ -20,7 +20,7 @@ func (c *checker) checkRoutes(s scope) {
 	var above []spec.Route
 	for _, command := range ph.Wait {
 		if command.To.Name != "" {
-			_, s = commandGiven(command, s) // it goes its own way
+			_, s = commandGiven(command, s) // it has its own `to`, so it never reaches next
 		}
 	}
 	for _, route := range ph.Next {
@@ -57,7 +57,7 @@ func (c *checker) checkTaken(route spec.Route, above []spec.Route, s scope) bool
 		return false
 	}
 	claims := []claim{own}
-	for _, earlier := range above[max(0, len(above)-mostCompared):] {
+	for _, earlier := range above[max(0, len(above)-maxComparedRoutes):] {
 		// The fallback is required even when the guards leave nothing for it.
 		if earlier.When == nil || earlier.When.Source == "true" || route.When != nil && !c.possible(s, own, claim{earlier.When.Tree, false}) {
 			c.Errorf(at, source.RuleShadowedRoute, "this route is never taken, since the route to %q on line %d always matches first; reorder them or remove one",
@@ -89,7 +89,7 @@ func (c *checker) checkOverrun(route spec.Route, above []spec.Route) {
 			case counted && excess > 0:
 				culprit = r.When
 			case c.mode.Library.Search("visits", "vars", "transcript").InTree(part.node):
-				return // it may be what keeps to the limit
+				return // this part may be what enforces the limit
 			}
 		}
 	}
@@ -113,7 +113,7 @@ func conjuncts(whole claim) []claim {
 	return []claim{whole}
 }
 
-// excessOver reads `visits.x < n` and its like, and returns how many visits it allows beyond the limit of x.
+// excessOver reads `visits.x < n` and similar tests, and returns how many visits it allows beyond the limit of x.
 func excessOver(ph *spec.Phase, part claim) (excess float64, counted bool) {
 	n, ok := part.node.(*ast.BinaryNode)
 	if !ok {

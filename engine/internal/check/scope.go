@@ -20,7 +20,7 @@ type scope struct {
 	lets    []let
 	// item and accumulator are # and #acc.
 	item, accumulator *types.Type
-	// assumeRun silences questions about what has run, where there is no place to ask them of.
+	// assumeRun treats every phase as having run. It is for expressions that have no place in the graph.
 	assumeRun bool
 	// exporting marks the export, which is checked at every end and may serve only some.
 	exporting bool
@@ -29,7 +29,7 @@ type scope struct {
 	acted bool
 
 	expr *eval.Expr
-	// wanted is what the place of the expression takes, when that is known. It only shapes advice.
+	// wanted is what the place of the expression takes, when that is known. It is used only for hints.
 	wanted *types.Type
 	// blame is where to report what goes wrong inside the prelude.
 	blame func() source.Pos
@@ -57,7 +57,8 @@ func (s scope) bind(name string, t *types.Type) scope {
 	locals := types.Fields{}
 	maps.Copy(locals, s.locals)
 	locals[name] = t
-	s.locals, s.facts = locals, s.facts.forget(name)
+	s.locals = locals
+	s.facts = s.facts.forget(name)
 	return s
 }
 

@@ -34,7 +34,7 @@ type request struct {
 // An Answer is what the server gave.
 type Answer struct {
 	Result json.RawMessage
-	// Version is that of Codex, such as "0.177.3".
+	// Version is Codex's version, such as "0.177.3".
 	Version string
 }
 
@@ -51,10 +51,10 @@ func Call(ctx context.Context, server proc.Command, method string, params any) (
 		}
 	}
 	// The server drops unanswered requests when its input ends, so that stays open until the answer.
-	rest, hangUp := io.Pipe()
-	defer hangUp.Close()
+	rest, inputWriter := io.Pipe()
+	defer inputWriter.Close()
 	var stderr strings.Builder
-	r := &reader{done: hangUp}
+	r := &reader{done: inputWriter}
 	server.Stdin, server.Stdout, server.Stderr = io.MultiReader(&requests, rest), &lines.Writer{Each: r.read}, &stderr
 	server.Timeout, server.MaxOutput = timeout, maxOutput
 	exit, err := proc.Run(ctx, server)
@@ -78,7 +78,7 @@ func (r *reader) read(line []byte) error {
 		Result json.RawMessage
 		Error  *struct{ Message string }
 	}
-	_ = json.Unmarshal(line, &m) // any other line is no answer
+	_ = json.Unmarshal(line, &m) // any other line is ignored
 	switch {
 	case m.Error != nil:
 		r.err = errors.New(fault.Quote(m.Error.Message))

@@ -19,7 +19,7 @@ var (
 // LengthLimit is why most replies are cut.
 const LengthLimit = "length limit"
 
-// ClaudeGoesOn starts the message with which Claude Code has its model go on after the length limit.
+// ClaudeGoesOn starts the message that Claude Code sends to make its model continue after the length limit.
 const ClaudeGoesOn = "Output token limit"
 
 // Ending reads the reason that a vendor gives for the end of a reply. cut is empty for a finished reply, and

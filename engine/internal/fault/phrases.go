@@ -1,5 +1,5 @@
 // Package fault turns what went wrong with an agent into a driver.Error:
-// it reads vendors' error texts, and words the message of each kind.
+// it reads vendors' error texts, and writes the message for each kind.
 package fault
 
 import (
@@ -45,14 +45,14 @@ func Classify(errorText string) (kind driver.Kind, line string) {
 	return "", ""
 }
 
-// Spent tells an exhausted quota, which no retry helps, from a limit on the rate of calls, which lifts in moments.
+// Spent reports whether a quota is used up, so that no retry helps. It is false for a rate limit, which lifts soon.
 func Spent(errorText string) bool { return spentQuota().MatchString(errorText) }
 
 var (
 	limitSentence = lazy.Regexp(`(?i)^(individual quota reached|too many requests)([.!]|$)|resource_exhausted|insufficient_quota|\bHTTP 429\b`)
 	spentQuota    = lazy.Regexp(`(?i)quota|usage.limit|spend(ing)?.limit|hard.limit|(insufficient|out of|no more).(credit|balance|fund)|credit balance|` +
 		`daily|weekly|monthly|per.?(day|week|month)|ve hit your|exhausted your`)
-	// These open a message of the program itself, and no sentence of a reply.
+	// These match the start of the program's own error messages, but not a sentence of a reply.
 	ownLimit = lazy.Regexp(`(?i)^\W*(you(['’]ve| have) (hit|reached|exceeded|exhausted) your[\w -]{0,30} (limit|quota|capacity)|you(['’]re| are) out of [\w ]{0,20}(usage|credits)|` +
 		`([\w-]+ ){0,3}(limit|quota) (reached|exceeded)\s*($|[^\w\s,])|credit balance is too low)`)
 	ownLogin    = lazy.Regexp(`(?i)^\W*(invalid api key|not logged in)\s*($|[^\w\s,])`)

@@ -95,13 +95,13 @@ func timestamp(date, minute, seconds, zone string) driver.RetryAfter {
 	return At(at)
 }
 
-func clock(hours, minutes, half string) driver.RetryAfter {
+func clock(hours, minutes, meridiem string) driver.RetryAfter {
 	hour, _ := strconv.Atoi(hours)
 	minute, _ := strconv.Atoi(minutes) // "3pm" has none
-	if hour > 23 || minute > 59 || half != "" && hour > 12 {
+	if hour > 23 || minute > 59 || meridiem != "" && hour > 12 {
 		return driver.RetryAfter{}
 	}
-	switch half {
+	switch meridiem {
 	case "am":
 		hour %= 12
 	case "pm":

@@ -18,10 +18,10 @@ type candidate struct {
 	problems Problems
 	rank     int
 
-	// err is why an attempt is not valid JSON, and errorAt where. sketch is set when a placeholder stands there.
-	err     error
-	errorAt int
-	sketch  bool
+	// err is why an attempt is not valid JSON, and errorAt is where. placeholder is set when the error is at a placeholder such as "...".
+	err         error
+	errorAt     int
+	placeholder bool
 }
 
 // How much a value looks like the answer.
@@ -47,10 +47,10 @@ func (s search) candidates(yield func(*candidate) bool) {
 		switch rest := s.text[c.errorAt:]; {
 		case c.err == nil && !insideAnother(s.text[:start]):
 			s.rank(c)
-		case c.err == nil && s.wary && (s.schema.sharesField(c.value) || s.schema.fields[keyBefore(s.text[:start])]):
+		case c.err == nil && s.strict && (s.schema.sharesField(c.value) || s.schema.fields[keyBefore(s.text[:start])]):
 			c.err = errors.New("it follows a key or a bracket of some JSON that has no start")
-		case c.err != nil && s.attempts(start):
-			c.sketch = strings.HasPrefix(rest, "...") || strings.HasPrefix(rest, "…") || strings.HasPrefix(rest, "<")
+		case c.err != nil && s.looksLikeAnswer(start):
+			c.placeholder = strings.HasPrefix(rest, "...") || strings.HasPrefix(rest, "…") || strings.HasPrefix(rest, "<")
 			c.end = start + extent(s.text[start:])
 		default:
 			start = c.end
@@ -75,15 +75,17 @@ func (s search) rank(c *candidate) {
 	}
 }
 
-// attempts tells a bracket that was meant to open the answer from one of prose or code.
-func (s search) attempts(start int) bool {
+// looksLikeAnswer reports whether the bracket at start was meant to open the answer, and is not part of prose or code.
+func (s search) looksLikeAnswer(start int) bool {
 	inside := strings.TrimLeftFunc(s.text[start+1:], unicode.IsSpace)
 	switch {
 	case inside == "":
-		return s.wary
+		return s.strict
 	case s.text[start] == '[':
-		return s.schema.list && (inside[0] == '"' || inside[0] == '{' || startsLine(s.text[:start]) && strings.ContainsRune("-0123456789['", rune(inside[0])))
-	case inside[0] == '"' && s.wary:
+		opensStringOrObject := inside[0] == '"' || inside[0] == '{'
+		opensOtherItem := strings.ContainsRune("-0123456789['", rune(inside[0]))
+		return s.schema.list && (opensStringOrObject || startsLine(s.text[:start]) && opensOtherItem)
+	case inside[0] == '"' && s.strict:
 		return true
 	}
 	// Other quotes, none at all, or a comment may come before the first key.

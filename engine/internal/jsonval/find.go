@@ -16,16 +16,16 @@ func Find(output string, schema *Schema) (any, Problems) {
 }
 
 // FindAnswer returns the value that a reply gives as its answer. Models wrap JSON in prose and code fences, and
-// quote examples or drafts beside it. When it is not plain which value is the answer, none is.
+// quote examples or drafts beside it. When it is unclear which value is the answer, it reports a problem.
 func FindAnswer(reply string, schema *Schema) (any, Problems) {
-	return search{text: reply, schema: schema, wary: true}.find()
+	return search{text: reply, schema: schema, strict: true}.find()
 }
 
 type search struct {
 	text   string
 	schema *Schema
-	// wary is for an author who may think aloud, and who can be asked again.
-	wary bool
+	// strict is set for a model's reply, which may hold drafts and can be retried.
+	strict bool
 }
 
 func (s search) find() (any, Problems) {
@@ -43,8 +43,9 @@ func (s search) find() (any, Problems) {
 		choice.consider(next)
 	}
 	best, broken := choice.best, choice.broken
+	noMatch := best == nil || best.rank == unrelated
 	switch {
-	case (best == nil || best.rank == unrelated) && (broken == nil || s.schema.fields == nil) && s.schema.Check(bare) == nil:
+	case noMatch && (broken == nil || s.schema.fields == nil) && s.schema.Check(bare) == nil:
 		return bare, nil
 	case broken != nil && !s.corrects(best, broken):
 		return nil, Problems{{Message: s.describe(broken)}}
@@ -52,24 +53,24 @@ func (s search) find() (any, Problems) {
 		return nil, Problems{{Message: "the reply holds no complete JSON value"}}
 	case best.problems != nil:
 		return nil, best.problems
-	case choice.conflict && !s.closes(best), s.wary && s.contested(choice):
+	case choice.conflict && !s.endsText(best), s.strict && s.hasRival(choice):
 		return nil, Problems{{Message: "the reply holds several different JSON values, and it is not plain which is the answer"}}
-	case s.wary && s.inNotes(best):
+	case s.strict && s.inNotes(best):
 		return nil, Problems{{Message: "the reply has JSON only among its notes, and gives none as its answer"}}
-	case s.wary && s.quoted(best):
+	case s.strict && s.quoted(best):
 		return nil, Problems{{Message: "the reply only mentions a JSON value inside a sentence, and does not give one as its answer"}}
 	}
 	return s.accept(s.text[best.start:best.end], best.value, nil)
 }
 
 func (s search) accept(source string, value any, problems Problems) (any, Problems) {
-	if s.wary && problems == nil {
+	if s.strict && problems == nil {
 		problems = repeatedKey(source)
 	}
 	return value, problems
 }
 
-// A choice is what matters among the candidates so far.
+// A choice tracks the best candidate so far, and those that compete with it.
 type choice struct {
 	best *candidate
 	// conflict is set when best differs from an earlier value of its rank.
@@ -83,8 +84,8 @@ type choice struct {
 func (c *choice) consider(next *candidate) {
 	switch {
 	case next.err != nil:
-		// A sketch of the format, such as {"ok": ...}, matters only when no better reason stands.
-		if !next.sketch || c.broken == nil || c.broken.sketch {
+		// A format example, such as {"ok": ...}, never replaces a real syntax error.
+		if !next.placeholder || c.broken == nil || c.broken.placeholder {
 			c.broken = next
 		}
 	case c.best == nil || next.rank >= c.best.rank:
@@ -97,30 +98,32 @@ func (c *choice) consider(next *candidate) {
 
 // corrects reports whether a value plainly replaces a broken one.
 func (s search) corrects(value, broken *candidate) bool {
-	return value != nil && value.rank != unrelated && value.start >= broken.end &&
-		(broken.sketch || value.rank == standsAlone && s.closes(value) && !s.supposed(value))
+	if value == nil || value.rank == unrelated || value.start < broken.end {
+		return false
+	}
+	return broken.placeholder || value.rank == standsAlone && s.endsText(value) && !s.isExample(value)
 }
 
-// contested reports whether another value has a claim to be the answer.
-func (s search) contested(c choice) bool {
-	if c.conflict && (s.followsWord(c.best) || s.supposed(c.best)) {
+// hasRival reports whether another value could be the answer.
+func (s search) hasRival(c choice) bool {
+	if c.conflict && (s.followsWord(c.best) || s.isExample(c.best)) {
 		return true
 	}
-	if later := c.after[inSentence]; later != nil && (!s.followsWord(later) || s.closes(later)) {
+	if later := c.after[inSentence]; later != nil && (!s.followsWord(later) || s.endsText(later)) {
 		return true
 	}
 	// This may be the real answer, in the wrong shape.
 	later := c.after[unrelated]
-	return later != nil && startsLine(s.text[:later.start]) && (s.closes(later) || c.best.rank == inSentence)
+	return later != nil && startsLine(s.text[:later.start]) && (s.endsText(later) || c.best.rank == inSentence)
 }
 
-var supposing = lazy.Regexp(`(?i)\b(would|if|otherwise|example|e\.g|such as|for instance|template|si|sinon|serait|aurait|exemple)\b`)
+var exampleWords = lazy.Regexp(`(?i)\b(would|if|otherwise|example|e\.g|such as|for instance|template|si|sinon|serait|aurait|exemple)\b`)
 
-// supposed reports whether the line that leads up to a value offers it as an example, so that it replaces no earlier one.
-func (s search) supposed(c *candidate) bool {
+// isExample reports whether the line that leads up to a value offers it as an example, so that it replaces no earlier one.
+func (s search) isExample(c *candidate) bool {
 	before := trimEnd(strings.TrimRight(strings.TrimSuffix(trimEnd(s.text[:c.start]), fence+"json"), "`"))
 	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return s.wary && !strings.HasSuffix(line, "}") && !strings.HasSuffix(line, "]") && supposing().MatchString(line)
+	return s.strict && !strings.HasSuffix(line, "}") && !strings.HasSuffix(line, "]") && exampleWords().MatchString(line)
 }
 
 // quoted reports whether a sentence leads up to the value and goes on after it.
@@ -129,10 +132,10 @@ func (s search) quoted(c *candidate) bool {
 	return s.followsWord(c) && unicode.IsLower(next)
 }
 
-// notesTag matches those under which models think aloud. Not all are taken out as reasoning, since a prompt may ask for them.
+// notesTag matches the tags that models put their notes in. Not all are stripped as reasoning, since a prompt may ask for them.
 var notesTag = lazy.Regexp("(?i)(?:^|[^`])<(/?)\\w*(?:think|thought|reason|scratch|analy|reflect|draft|monolog|example)\\w*>")
 
-// inNotes reports whether a value stands under such a tag, as opposed to after a sentence that mentions one.
+// inNotes reports whether a value is inside such a tag, and not just after a sentence that mentions one.
 func (s search) inNotes(c *candidate) bool {
 	if !strings.Contains(s.text[:c.start], "<") {
 		return false
@@ -151,6 +154,6 @@ func (s search) followsWord(c *candidate) bool {
 	return unicode.IsLetter(last) && !strings.HasSuffix(strings.TrimRight(s.text[:c.start], " "), fence+"json")
 }
 
-func (s search) closes(c *candidate) bool {
+func (s search) endsText(c *candidate) bool {
 	return strings.TrimLeft(s.text[c.end:], " \t\r\n`") == ""
 }

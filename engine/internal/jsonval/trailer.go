@@ -16,7 +16,7 @@ const (
 	fence = "```"
 	// maxTrailerBytes bounds how much text a stream holds back.
 	maxTrailerBytes = 16 << 10
-	// A trailer may be wrapped in so many marks, such as ** or a tag.
+	// A trailer may be wrapped in at most this many marks, such as ** or a tag.
 	maxWrappers = 4
 )
 
@@ -36,7 +36,7 @@ var (
 
 // CutTrailer splits a reply into its prose and the JSON object that closes it. The object is
 // nil when it is missing or does not fit. One that shares no field with the schema is left in
-// the prose, since it is then an example and not a botched trailer.
+// the prose, since it is then an example and not an invalid trailer.
 func CutTrailer(reply string, schema *Schema) (prose string, trailer any) {
 	body, closings := cutClosings(reply)
 	start := closingObject(body)
@@ -67,12 +67,13 @@ func cutClosings(reply string) (body string, closings []string) {
 		if mark == "" {
 			break
 		}
-		body, closings = trimEnd(strings.TrimSuffix(body, mark)), slices.Insert(closings, 0, mark)
+		body = trimEnd(strings.TrimSuffix(body, mark))
+		closings = slices.Insert(closings, 0, mark)
 	}
 	return body, closings
 }
 
-// cutOpenings takes off the mark that each closing one answers. unmatched closes those that were opened further back.
+// cutOpenings removes the opening mark that matches each closing one. unmatched holds the closing marks that were opened earlier in the text.
 func cutOpenings(before string, closings []string) (prose, unmatched string) {
 	for _, closing := range closings {
 		trimmed := trimEnd(before)
@@ -99,7 +100,7 @@ func marksQuotation(closing string) bool {
 	return slices.Contains([]string{"</blockquote>", "</q>", "</quote>", "</example>", "</del>", "</s>"}, strings.ToLower(closing))
 }
 
-// setApart reports whether an object that follows this text is no part of a sentence or a quotation:
+// setApart reports whether an object that follows this text is not part of a sentence or a quotation:
 // it starts a line, or follows a finished sentence or a label such as "Verdict:".
 func setApart(before string) bool {
 	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])

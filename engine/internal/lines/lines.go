@@ -12,7 +12,8 @@ type Writer struct {
 func (w *Writer) Write(p []byte) (int, error) {
 	for rest := p; ; {
 		line, after, complete := bytes.Cut(rest, []byte("\n"))
-		w.pending, rest = append(w.pending, line...), after
+		w.pending = append(w.pending, line...)
+		rest = after
 		if !complete {
 			return len(p), nil
 		}

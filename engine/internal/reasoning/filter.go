@@ -2,8 +2,8 @@ package reasoning
 
 import "strings"
 
-// longestLine bounds what a Filter holds. It is only a preview that reads a longer line in parts.
-const longestLine = 64 << 10
+// maxLineBytes bounds what a Filter buffers. A longer line is read in parts, which affects only the preview.
+const maxLineBytes = 64 << 10
 
 // A Filter is Strip for a reply that comes in pieces. It cannot take back
 // what it passed on before a closing tag that nothing had opened.
@@ -23,7 +23,7 @@ func (f *Filter) Next(piece string) string {
 	var out strings.Builder
 	for part := range strings.Lines(piece) {
 		f.line.WriteString(part)
-		if strings.HasSuffix(part, "\n") || f.line.Len() > longestLine {
+		if strings.HasSuffix(part, "\n") || f.line.Len() > maxLineBytes {
 			out.WriteString(f.endLine())
 		} else if !f.scanner.inside {
 			out.WriteString(f.untilTag())
@@ -47,7 +47,7 @@ func (f *Filter) endLine() string {
 	return visible
 }
 
-// untilTag passes the line on up to a possible tag, which only the whole line can explain.
+// untilTag returns the line up to a possible tag. The rest waits, since a tag can be judged only with its whole line.
 func (f *Filter) untilTag() string {
 	rest := f.line.String()[f.sent:]
 	if at, _ := search(rest, true); at >= 0 {

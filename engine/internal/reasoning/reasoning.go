@@ -120,7 +120,7 @@ func fenceOf(line string) string {
 	return ""
 }
 
-// opens tells a tag that starts reasoning from one that a sentence talks about.
+// opens reports whether an opening tag starts reasoning, and is not just mentioned in a sentence.
 func (s *scanner) opens(before, after string) bool {
 	if !s.begun && isBlank(before) {
 		return true

@@ -112,7 +112,7 @@ func FuzzStrip(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, reply string, pieceLength uint8) {
-		if !utf8.ValidString(reply) || len(reply) > longestLine {
+		if !utf8.ValidString(reply) || len(reply) > maxLineBytes {
 			t.Skip("drivers give whole characters")
 		}
 		answer, _ := Strip(reply)

@@ -65,7 +65,8 @@ func (p Pos) rest() string {
 	line, toSkip := p.File.Line(p.Line), p.Column-1
 	if marks := p.File.marks[p.Line]; marks != nil {
 		mark := min(toSkip/markEvery, len(marks)-1)
-		line, toSkip = line[marks[mark]:], toSkip-mark*markEvery
+		line = line[marks[mark]:]
+		toSkip -= mark * markEvery
 	}
 	for offset := range line {
 		toSkip--

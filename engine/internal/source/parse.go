@@ -46,7 +46,8 @@ type builder struct {
 
 func (b *builder) build(y *yaml.Node, depth int) *Node {
 	n := &Node{Pos: Pos{b.file, y.Line, y.Column}, style: y.Style}
-	b.count, b.bytes = b.count+1, b.bytes+len(y.Value)
+	b.count++
+	b.bytes += len(y.Value)
 	if !b.tooLarge && (b.count > MaxNodes || depth > MaxDepth || b.bytes > maxTextBytes) {
 		b.tooLarge = true
 		b.report.Errorf(n.Pos, RuleTooLarge, "with its aliases expanded the file passes %d values, %d MiB or %d levels of nesting; simplify it",
@@ -130,7 +131,8 @@ func (b *builder) pairs(n *Node, y *yaml.Node, depth int) {
 		case duplicate:
 			b.report.Errorf(key.Pos, RuleDuplicateKey, "%q is already on line %d; remove or rename one of them", key.Text, earlier.Line)
 		default:
-			first[key.Text], cutByComma = key.Pos, false
+			first[key.Text] = key.Pos
+			cutByComma = false
 			n.Pairs = append(n.Pairs, Pair{key, value})
 		}
 	}

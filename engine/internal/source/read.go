@@ -14,11 +14,11 @@ import (
 // report a wrong shape, and return the zero value in both cases.
 
 // Fields checks that n is a mapping whose keys are all known, and reports whether it is a mapping.
-// A key that is a slip for a known one is then read as that one, so one typo is one finding.
+// A misspelt key is then read as the known one, so that one typo gives one finding.
 func (r *Report) Fields(n *Node, what string, known ...string) bool {
 	if n != nil && n.Kind != Map {
-		const mostShown = 4
-		r.expect(n, Map, what, "a mapping with keys such as "+strings.Join(known[:min(len(known), mostShown)], ", "))
+		const maxShown = 4
+		r.expect(n, Map, what, "a mapping with keys such as "+strings.Join(known[:min(len(known), maxShown)], ", "))
 	}
 	if n == nil || n.Kind != Map || n.Broken {
 		return false
@@ -28,7 +28,7 @@ func (r *Report) Fields(n *Node, what string, known ...string) bool {
 		if slices.Contains(known, key) {
 			continue
 		}
-		meant := meantKey(key, known)
+		meant := intendedKey(key, known)
 		r.Errorf(pair.Key.Pos, RuleUnknownKey, "%s has no key %q; %s", what, key, text.Hint(cmp.Or(meant, key), known))
 		if meant != "" && n.Get(meant) == nil {
 			n.Pairs[i].Key = &Node{Pos: pair.Key.Pos, Text: meant, Value: meant}
@@ -37,8 +37,8 @@ func (r *Report) Fields(n *Node, what string, known ...string) bool {
 	return true
 }
 
-// meantKey knows slips of the hand, and the words that other workflow languages use.
-func meantKey(key string, known []string) string {
+// intendedKey returns the known key for a typo, or for a word that other workflow languages use.
+func intendedKey(key string, known []string) string {
 	const synonyms = `when:if,condition,cond,guard to:goto,then,next,target,phase next:to,then,goto,routes,transitions
 		phases:steps,states,nodes,stages,jobs start:entry,entrypoint,initial seats:agents,roles vars:variables,state inputs:params,parameters
 		ask:agent,seat output:schema,outputschema limit:max,maxvisits,maxiterations retry:retries each:foreach,for run:command,cmd,exec,shell

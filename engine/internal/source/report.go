@@ -24,7 +24,7 @@ type Report struct {
 	warnings int
 }
 
-// maxFindings keeps a file that is no mode at all from flooding the terminal.
+// maxFindings keeps a file that is not a mode at all from flooding the terminal.
 const maxFindings = 300
 
 type findingKey struct {
@@ -64,7 +64,8 @@ func (r *Report) add(f Finding) {
 	if r.seen == nil {
 		r.seen = map[findingKey]bool{}
 	}
-	r.seen[key], r.findings = true, append(r.findings, f)
+	r.seen[key] = true
+	r.findings = append(r.findings, f)
 }
 
 // Full reports whether further findings would be dropped, so that looking for them is a waste.

@@ -108,7 +108,8 @@ func (c *cursor) nextLine() {
 func (c *cursor) skip(count int) {
 	for ; count > 0 && c.rest != ""; count-- {
 		_, size := utf8.DecodeRuneInString(c.rest)
-		c.pos.Column, c.rest = c.pos.Column+1, c.rest[size:]
+		c.pos.Column++
+		c.rest = c.rest[size:]
 	}
 }
 
@@ -130,7 +131,7 @@ func (c *cursor) next(style yaml.Style) rune {
 	return r
 }
 
-// unescape reads what follows a backslash, as far as telling white space from the rest needs.
+// unescape decodes what follows a backslash, only well enough to tell white space from other characters.
 func unescape(s string) (r rune, width int) {
 	if s == "" || strings.ContainsAny(s[:1], "ntrvf \t_NLP") {
 		return ' ', 2

@@ -21,15 +21,15 @@ func decode(f *File, report *Report) (root *yaml.Node, skipped map[Pos]bool) {
 		lines = slices.Clone(lines)
 		lines[at] = "" // the library reads 1.2 and accepts only the number 1.1
 	}
-	docs, err := documents(lines)
+	docs, err := parseDocuments(lines)
 	// Each skip costs a few more readings of the file.
-	for mostSkipped := min(20, MaxFileBytes/4/(len(f.Text)+1)); err != nil; {
+	for maxSkipped := min(20, MaxFileBytes/4/(len(f.Text)+1)); err != nil; {
 		line, message := locateError(lines, err)
 		found := findTrap(lines, line, message)
 		if found != nil && found.value > 0 {
 			lines = slices.Clone(lines)
 			lines[line-1] = lines[line-1][:found.value] + "skipped"
-			if docs, err = documents(lines); err != nil {
+			if docs, err = parseDocuments(lines); err != nil {
 				if again, _ := locateError(lines, err); again <= line {
 					found = nil // the value was not at fault
 				}
@@ -43,7 +43,7 @@ func decode(f *File, report *Report) (root *yaml.Node, skipped map[Pos]bool) {
 			return nil, nil
 		}
 		report.Errorf(f.posAt(found.line, found.offset), RuleYAMLTrap, "%s", found.advice)
-		if found.value == 0 || len(skipped) >= mostSkipped {
+		if found.value == 0 || len(skipped) >= maxSkipped {
 			return nil, nil
 		}
 		if skipped == nil {
@@ -51,11 +51,11 @@ func decode(f *File, report *Report) (root *yaml.Node, skipped map[Pos]bool) {
 		}
 		skipped[f.posAt(line, found.value)] = true
 	}
-	return only(docs, f, report), skipped
+	return singleDocument(docs, f, report), skipped
 }
 
-// documents reads up to two.
-func documents(lines []string) (docs []*yaml.Node, err error) {
+// parseDocuments parses at most two YAML documents.
+func parseDocuments(lines []string) (docs []*yaml.Node, err error) {
 	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines, "\n")))
 	for len(docs) < 2 {
 		doc := &yaml.Node{}
@@ -71,7 +71,7 @@ func documents(lines []string) (docs []*yaml.Node, err error) {
 	return docs, nil
 }
 
-func only(docs []*yaml.Node, f *File, report *Report) *yaml.Node {
+func singleDocument(docs []*yaml.Node, f *File, report *Report) *yaml.Node {
 	if len(docs) == 0 {
 		report.Errorf(f.Start(), RuleYAMLSyntax, "the file is empty")
 		return nil
@@ -83,7 +83,7 @@ func only(docs []*yaml.Node, f *File, report *Report) *yaml.Node {
 }
 
 // locateError finds the line at fault. The YAML library often names the line where the
-// enclosing mapping began, so the file is cut ever later until the same error appears.
+// enclosing mapping began, so this bisects for the shortest start of the file that gives the same error.
 func locateError(lines []string, err error) (line int, message string) {
 	message, low, high := strings.TrimPrefix(err.Error(), "yaml: "), 1, len(lines)
 	if numbered, found := strings.CutPrefix(message, "line "); found {
@@ -93,7 +93,7 @@ func locateError(lines []string, err error) (line int, message string) {
 	}
 	for low < high {
 		middle := (low + high) / 2
-		if _, err := documents(lines[:middle]); err != nil && strings.HasSuffix(err.Error(), message) {
+		if _, err := parseDocuments(lines[:middle]); err != nil && strings.HasSuffix(err.Error(), message) {
 			high = middle
 		} else {
 			low = middle + 1
@@ -134,7 +134,8 @@ func missingSpace(entry string) string {
 
 func lacksSpace(s string) bool {
 	key, value, found := strings.Cut(s, ":")
-	return found && key != "" && !strings.ContainsAny(key, " (\"'") && value != "" && !strings.ContainsAny(value[:1], " /")
+	isKey := found && key != "" && !strings.ContainsAny(key, " (\"'")
+	return isKey && value != "" && !strings.ContainsAny(value[:1], " /")
 }
 
 // A trap is a line that YAML refuses for a known reason. Offsets count bytes; value is 0 when the line cannot be skipped.

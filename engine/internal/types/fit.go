@@ -19,8 +19,8 @@ type Misfit struct {
 // The Misfit's message continues a sentence whose subject is the place.
 func Fit(got, want *Type) *Misfit {
 	for _, alternative := range got.Mixed {
-		if misfit := Fit(alternative, want); misfit != nil {
-			return misfit
+		if mismatch := Fit(alternative, want); mismatch != nil {
+			return mismatch
 		}
 	}
 	switch {
@@ -31,16 +31,16 @@ func Fit(got, want *Type) *Misfit {
 	case got.Kind != want.Kind && (got.Kind != Int || want.Kind != Float), want.Name != "" && got.Name != want.Name:
 		return &Misfit{Message: fmt.Sprintf("must be %s, not %s", want, got)}
 	}
-	if stranger, ok := Stranger(got, want); ok {
-		return &Misfit{Enum: true, Message: fmt.Sprintf("cannot be %s; %s", jsonval.Show(stranger), want.Hint(stranger))}
+	if impossible, ok := Stranger(got, want); ok {
+		return &Misfit{Enum: true, Message: fmt.Sprintf("cannot be %s; %s", jsonval.Show(impossible), want.Hint(impossible))}
 	}
 	for _, value := range got.Enum {
 		if n, ok := AsNumber(value); ok && got.Literal && !want.Range.Holds(n) {
 			return &Misfit{Message: fmt.Sprintf("must be %s, not %v", want.Range, value)}
 		}
 	}
-	if misfit := fitParts(got, want); misfit != nil {
-		return misfit
+	if mismatch := fitParts(got, want); mismatch != nil {
+		return mismatch
 	}
 	if got.Nullable && !want.Nullable {
 		return &Misfit{OnlyNil: true, Message: fmt.Sprintf("must be %s, but this may be nil; give a fallback with ??", want)}
@@ -49,11 +49,11 @@ func Fit(got, want *Type) *Misfit {
 }
 
 func fitParts(got, want *Type) *Misfit {
-	within := func(part string, misfit *Misfit) *Misfit {
-		if misfit != nil {
-			misfit.Message = "has " + part + " that " + misfit.Message
+	within := func(part string, mismatch *Misfit) *Misfit {
+		if mismatch != nil {
+			mismatch.Message = "has " + part + " that " + mismatch.Message
 		}
-		return misfit
+		return mismatch
 	}
 	if want.Kind == List {
 		return within("an item", Fit(got.Elem, want.Elem))
@@ -66,8 +66,8 @@ func fitParts(got, want *Type) *Misfit {
 		if field == nil {
 			return &Misfit{Message: fmt.Sprintf("has no field %q; %s", name, text.Hint(name, want.FieldNames()))}
 		}
-		if misfit := Fit(got.Fields[name], field); misfit != nil {
-			return within(fmt.Sprintf("a field %q", name), misfit)
+		if mismatch := Fit(got.Fields[name], field); mismatch != nil {
+			return within(fmt.Sprintf("a field %q", name), mismatch)
 		}
 	}
 	for _, name := range want.FieldNames() {
@@ -78,23 +78,23 @@ func fitParts(got, want *Type) *Misfit {
 	return nil
 }
 
-// Stranger returns a value of got that want can never be: any written-out value that want
-// lacks, or the first one when the two have no value in common.
+// Stranger returns a value of got that want does not allow. If got is made of literals, that is the first one
+// that want lacks. Otherwise it returns a value only when the two have none in common.
 func Stranger(got, want *Type) (any, bool) {
 	if got.Enum == nil || want.Enum == nil {
 		return nil, false
 	}
-	foreign := func(value any) bool {
+	disallowed := func(value any) bool {
 		return !slices.ContainsFunc(want.Enum, func(allowed any) bool { return Comparable(allowed) == Comparable(value) })
 	}
-	first := slices.IndexFunc(got.Enum, foreign)
-	if first < 0 || !got.Literal && slices.ContainsFunc(got.Enum, func(value any) bool { return !foreign(value) }) {
+	first := slices.IndexFunc(got.Enum, disallowed)
+	if first < 0 || !got.Literal && slices.ContainsFunc(got.Enum, func(value any) bool { return !disallowed(value) }) {
 		return nil, false
 	}
 	return got.Enum[first], true
 }
 
-// Comparable returns a scalar in the form in which == tells whether two are equal: 1 and 1.0 are.
+// Comparable converts a scalar so that == compares it by value: 1 and 1.0 are equal.
 func Comparable(value any) any {
 	if n, ok := AsNumber(value); ok {
 		return n
@@ -103,8 +103,8 @@ func Comparable(value any) any {
 }
 
 // Hint says which of t's values was probably meant.
-func (t *Type) Hint(stranger any) string {
-	word, _ := stranger.(string)
+func (t *Type) Hint(impossible any) string {
+	word, _ := impossible.(string)
 	var words []string
 	for _, value := range t.Enum {
 		if s, ok := value.(string); ok {

@@ -23,9 +23,9 @@ func Join(a, b *Type) *Type {
 	if a.Range != nil && b.Range != nil {
 		joined.Range = &Range{min(a.Range.Low, b.Range.Low), max(a.Range.High, b.Range.High)}
 	}
-	// Past that, a list of values says nothing and only costs time.
-	const mostValues = 1000
-	if a.Enum != nil && b.Enum != nil && len(a.Enum)+len(b.Enum) <= mostValues {
+	// A longer list of values is of no use and only costs time.
+	const maxValues = 1000
+	if a.Enum != nil && b.Enum != nil && len(a.Enum)+len(b.Enum) <= maxValues {
 		joined.Enum, joined.Literal = slices.Clone(a.Enum), a.Literal && b.Literal
 		for _, value := range b.Enum {
 			if !slices.Contains(a.Enum, value) {
@@ -64,16 +64,16 @@ func (t *Type) fieldOrNil(name string) *Type {
 	return Null
 }
 
-// Either is Join for the branches and items of an expression: what is mixed must fit part by part.
+// Either is Join for the branches and items of an expression: it remembers mixed types, so that each of them is checked.
 func Either(a, b *Type) *Type {
-	const mostMixed = 8
+	const maxMixed = 8
 	joined := Join(a, b)
 	switch {
 	case a.Kind == List && b.Kind == List && a != b:
 		joined.Elem = Either(a.Elem, b.Elem)
 	case joined.Kind == Any:
 		mixed := slices.Concat(a.alternatives(), b.alternatives())
-		return &Type{Kind: Any, Mixed: mixed[:min(len(mixed), mostMixed)]}
+		return &Type{Kind: Any, Mixed: mixed[:min(len(mixed), maxMixed)]}
 	}
 	return joined
 }

@@ -63,9 +63,9 @@ type Type struct {
 	Range *Range
 	// Variants are the Objects that this one is a choice between. Testing a field that tells them apart picks some.
 	Variants []*Type
-	// Mixed holds the unlike types that an expression put together into an Any.
+	// Mixed holds the different types that an expression put together into an Any.
 	Mixed []*Type
-	// Sifted marks a List of replies that may have none left.
+	// Sifted marks a filtered List of replies, which may be empty.
 	Sifted bool
 }
 
@@ -202,8 +202,8 @@ func (t *Type) Item() *Type {
 	return t.Elem
 }
 
-// Placed returns the type of an item that is picked by its place. A list of unlike items
-// is then a tuple, whose author knows which is where.
+// Placed returns the type of an item that is picked by index. A list of mixed types
+// is then treated as a tuple: its author is trusted to know each item's type.
 func (t *Type) Placed() *Type {
 	if t.Item().Kind == Any {
 		return Unknown
