@@ -38,7 +38,7 @@ func (f File) Check() []Problem {
 // A checker adds to the problems of its config.
 type checker struct{ c *Config }
 
-// fail says nothing more of a value that is already known to be wrong, or that lies in one.
+// fail adds an error, unless the value or one that contains it already has one.
 func (k checker) fail(rule string, path []string, message, fix string) {
 	p := k.c.problem(Error, rule, path, strings.Join(path, ".")+" "+message, fix)
 	if !slices.ContainsFunc(k.c.problems, func(known Problem) bool { return known.Severity == Error && p.Breaks(known.path...) }) {
@@ -156,14 +156,14 @@ func (k checker) agent(agent driver.Config) {
 			k.refused(at("baseUrl"), err)
 		}
 	}
-	// The driver has the last word, when nothing above has explained its refusal.
+	// Report the driver's own error only when the checks above found none.
 	explained := slices.ContainsFunc(k.c.problems, func(p Problem) bool { return p.Breaks("agents", agent.Name) })
 	if _, err := registry.Open(agent); err != nil && !explained {
 		k.refused([]string{"agents", agent.Name}, err)
 	}
 }
 
-// refused takes a driver's error, which reads "cause; way out".
+// refused takes a driver's error, which reads "cause; fix".
 func (k checker) refused(path []string, err error) {
 	cause, fix, _ := strings.Cut(err.Error(), "; ")
 	k.fail("config-value", path, "is refused: "+cause, cmp.Or(fix, "correct it"))

@@ -16,7 +16,7 @@ import (
 
 const jsonSpace = " \t\n"
 
-// parseObject goes as far as a JSON object with positions.
+// parseObject parses the file into a JSON object with positions. It decodes no setting.
 func (f File) parseObject() (*Config, error) {
 	c := &Config{File: f}
 	var err error
@@ -34,7 +34,7 @@ func (f File) parseObject() (*Config, error) {
 	return c, nil
 }
 
-// syntaxProblem names the slips that people make when they write JSON by hand.
+// syntaxProblem explains the mistakes that people make when they write JSON by hand.
 func (c *Config) syntaxProblem(err *json.SyntaxError) Problem {
 	const rule = "config-syntax"
 	switch content := strings.TrimRight(c.source, jsonSpace); {
@@ -71,7 +71,7 @@ func (c *Config) syntaxProblem(err *json.SyntaxError) Problem {
 }
 
 // decode fills the struct behind target from the object at path, key by key,
-// so that one value of the wrong type spoils no other.
+// so that one value of the wrong type does not affect the others.
 func (c *Config) decode(target any, path ...string) {
 	object := c.root.at(path...)
 	if !object.missing() && !object.isObject() {

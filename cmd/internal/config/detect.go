@@ -106,8 +106,8 @@ func (d Detection) config(lang Language, defaults Defaults) *Config {
 // single one takes both seats. Ollama is asked only when its answer could change the pair.
 func (m *Machine) ForRun(ctx context.Context) (*Config, error) {
 	d := Detection{commands: findTools()}
-	settled := d.Has("codex") && d.Has("claude")
-	if !settled {
+	hasBestPair := d.Has("codex") && d.Has("claude")
+	if !hasBestPair {
 		if server := m.Ollama(ctx, driver.Config{}); len(server.LocalChat) > 0 {
 			d.Ollama = server
 		} else if server.Address == "" && len(d.commands) == 0 {
@@ -121,7 +121,7 @@ func (m *Machine) ForRun(ctx context.Context) (*Config, error) {
 	defaults := defaultsFor(pair)
 	defaults.AgentA, defaults.AgentB = pair[0], pair[len(pair)-1]
 	c := d.config("", defaults)
-	c.guessedModel = settled
+	c.guessedModel = hasBestPair
 	return c, nil
 }
 
@@ -144,13 +144,16 @@ func (d Detection) Sync(c *Config) (changes []Change, added, refreshed []string)
 		switch agent, err := c.Agent(t.name); {
 		case !d.Has(t.name):
 		case err != nil:
-			changes, added = append(changes, Set(t.entryFor(d.commands[t.name]), "agents", t.name)), append(added, t.name)
+			changes = append(changes, Set(t.entryFor(d.commands[t.name]), "agents", t.name))
+			added = append(added, t.name)
 		case t.runs(agent.Command) && !strings.ContainsAny(agent.Command, `/\`) && !installed(agent.Command):
-			changes, refreshed = append(changes, Set(d.commands[t.name], "agents", t.name, "command")), append(refreshed, t.name)
+			changes = append(changes, Set(d.commands[t.name], "agents", t.name, "command"))
+			refreshed = append(refreshed, t.name)
 		}
 	}
 	if _, err := c.Agent(OllamaAgent); err != nil && d.Has(OllamaAgent) {
-		changes, added = append(changes, Set(ollamaEntry(d.Ollama.PreferredModel()), "agents", OllamaAgent)), append(added, OllamaAgent)
+		changes = append(changes, Set(ollamaEntry(d.Ollama.PreferredModel()), "agents", OllamaAgent))
+		added = append(added, OllamaAgent)
 	}
 	return changes, added, refreshed
 }

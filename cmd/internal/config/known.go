@@ -129,7 +129,7 @@ func (t tool) hadArgs(args []string) bool {
 	return slices.ContainsFunc(t.oldArgs, func(old string) bool { return slices.Equal(strings.Fields(old), args) })
 }
 
-// upgraded replaces the default arguments of an earlier release, for the agent of that very name.
+// upgraded replaces the default arguments of an earlier release, only for an agent named like the tool.
 func upgraded(agent driver.Config) driver.Config {
 	for _, t := range tools() {
 		if agent.Name == t.name && t.hadArgs(agent.Args) {

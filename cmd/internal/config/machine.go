@@ -26,7 +26,7 @@ type Machine struct {
 type Ollama struct {
 	// Address is empty when it is not a valid one.
 	Address string
-	// Models are sorted. LocalChat leaves out those that run in a cloud or only embed text, which nobody is given unasked.
+	// Models are sorted. LocalChat leaves out those that run in a cloud or only embed text, which are never chosen by default.
 	Models, LocalChat []string
 	Err               error
 }
@@ -97,7 +97,7 @@ func (m *Machine) ollamaAddress(agent driver.Config) (string, error) {
 
 // An Obstacle keeps an agent from running here.
 type Obstacle struct {
-	// Reason is worded as the catalogs' contract has it.
+	// Reason uses the exact wording that the catalogs' contract requires.
 	Reason string
 	Fix    string
 }

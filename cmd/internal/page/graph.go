@@ -85,7 +85,8 @@ func draw(graph *engine.Graph, w walk) (f figure) {
 	var ordered []*box
 	for _, phase := range graph.Phases {
 		n := nodeOf(phase, w)
-		f.Nodes, boxes[phase.Name] = append(f.Nodes, n), &box{width: float64(n.Width)}
+		f.Nodes = append(f.Nodes, n)
+		boxes[phase.Name] = &box{width: float64(n.Width)}
 		ordered = append(ordered, boxes[phase.Name])
 		if phase.Name == graph.Start {
 			ordered[0], ordered[len(ordered)-1] = ordered[len(ordered)-1], ordered[0]
@@ -140,7 +141,7 @@ func nodeOf(phase engine.Phase, w walk) node {
 	if n.Visits > 1 {
 		n.Note = strings.TrimSpace(fmt.Sprintf("%s ×%d", n.Note, n.Visits))
 	}
-	// The type is monospaced, so the width of a text follows from its length.
+	// The font is monospaced, so the width of a text follows from its length.
 	const nameEm, noteEm, padding, least = 7.9, 6.7, 22, 64
 	n.Width = max(least, padding+int(max(nameEm*float64(len(n.Name)), noteEm*float64(utf8.RuneCountInString(n.Note)))))
 	return n

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The layout is the classic layered one: turn round the arcs that close a cycle, put each box on a
+// The layout is the classic layered one: reverse the arcs that close a cycle, put each box on a
 // row below all that lead to it, give a long arc a lane of its own on each row that it passes,
 // order each row so that few arcs cross, and then slide the boxes towards their neighbours.
 
@@ -64,7 +64,7 @@ func arrange(boxes []*box, arcs []*arc) (width, height float64) {
 	for _, b := range boxes {
 		b.width = max(b.width, portGap*float64(max(len(b.above), len(b.below))+1))
 	}
-	untangle(rows)
+	reduceCrossings(rows)
 	for pass := range 40 {
 		for i := range rows {
 			if pass%2 == 1 {
@@ -84,7 +84,7 @@ func arrange(boxes []*box, arcs []*arc) (width, height float64) {
 }
 
 // rank gives each box its row, and returns the boxes in the order in which a reader meets them.
-func rank(boxes []*box, links []*arc) (met []*box) {
+func rank(boxes []*box, links []*arc) (visited []*box) {
 	out := map[*box][]*arc{}
 	for _, a := range links {
 		out[a.from] = append(out[a.from], a)
@@ -96,12 +96,15 @@ func rank(boxes []*box, links []*arc) (met []*box) {
 		if seen[b] {
 			return
 		}
-		seen[b], open[b], met = true, true, append(met, b)
+		seen[b] = true
+		open[b] = true
+		visited = append(visited, b)
 		for _, a := range out[b] {
 			a.back = open[a.to]
 			visit(a.to)
 		}
-		open[b], finished = false, append(finished, b)
+		open[b] = false
+		finished = append(finished, b)
 	}
 	for _, b := range boxes {
 		visit(b)
@@ -113,7 +116,7 @@ func rank(boxes []*box, links []*arc) (met []*box) {
 			}
 		}
 	}
-	return met
+	return visited
 }
 
 func fillRows(boxes []*box, links []*arc) (rows [][]*box) {
@@ -139,15 +142,17 @@ func fillRows(boxes []*box, links []*arc) (rows [][]*box) {
 				add(next)
 			}
 			last := a.chain[len(a.chain)-1]
-			last.below, next.above, a.chain = append(last.below, next), append(next.above, last), append(a.chain, next)
+			last.below = append(last.below, next)
+			next.above = append(next.above, last)
+			a.chain = append(a.chain, next)
 		}
 	}
 	return rows
 }
 
-// untangle sorts each row by the places of its neighbours, down and up, and keeps the best order that it met.
+// reduceCrossings sorts each row by the places of its neighbours, down and up, and keeps the best order that it met.
 // Meanwhile x holds a box's place in its row.
-func untangle(rows [][]*box) {
+func reduceCrossings(rows [][]*box) {
 	number := func(row []*box) {
 		for i, b := range row {
 			b.x = float64(i)
@@ -222,7 +227,8 @@ func slide(row []*box) {
 		next := block{centre(b, slices.Concat(b.above, b.below)) - offsets[i], 1}
 		for len(blocks) > 0 && mean(blocks[len(blocks)-1]) > mean(next) {
 			last := blocks[len(blocks)-1]
-			next, blocks = block{last.sum + next.sum, last.boxes + next.boxes}, blocks[:len(blocks)-1]
+			next = block{last.sum + next.sum, last.boxes + next.boxes}
+			blocks = blocks[:len(blocks)-1]
 		}
 		blocks = append(blocks, next)
 	}

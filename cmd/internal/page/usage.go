@@ -19,7 +19,8 @@ func (b *builder) usage() (agents []tally, total tally) {
 	byAgent := map[string][]*engine.Effect{}
 	for _, e := range b.report.Effects {
 		if e.Action == "ask" {
-			all, byAgent[e.Agent] = append(all, e), append(byAgent[e.Agent], e)
+			all = append(all, e)
+			byAgent[e.Agent] = append(byAgent[e.Agent], e)
 		}
 	}
 	for _, agent := range b.agents {
@@ -41,9 +42,12 @@ func (l labels) tallyOf(calls []*engine.Effect) tally {
 		if call.Usage == nil {
 			continue
 		}
-		counted, in, out = counted+1, in+max(call.Usage.InputTokens, 0), out+max(call.Usage.OutputTokens, 0)
+		counted++
+		in += max(call.Usage.InputTokens, 0)
+		out += max(call.Usage.OutputTokens, 0)
 		if call.Usage.CostUSD != nil {
-			priced, cost = priced+1, cost+max(*call.Usage.CostUSD, 0)
+			priced++
+			cost += max(*call.Usage.CostUSD, 0)
 		}
 	}
 	// An unknown amount is never shown as zero, nor a part as the whole.

@@ -101,7 +101,7 @@ func withHint(schema, text string) string {
 	return hint + "../schemas/" + schema + ".schema.json\n" + text
 }
 
-// writeSchemas returns the paths of those that were not there yet. They only serve editors, so a failure is no error.
+// writeSchemas returns the paths of those that were not there yet. They only serve editors, so a failure is ignored.
 func writeSchemas(dir string) (written []string) {
 	for _, name := range []string{"mode", "test"} {
 		path := filepath.Join(dir, ".palabre", "schemas", name+".schema.json")

@@ -44,7 +44,8 @@ func Copies(roots ...string) []Copy {
 			c := inspect(root, agent)
 			resolved, _ := filepath.EvalSymlinks(c.Folder) // fails for absent copies, which are dropped
 			if c.State != Absent && !seen[resolved] {
-				copies, seen[resolved] = append(copies, c), true
+				copies = append(copies, c)
+				seen[resolved] = true
 			}
 		}
 	}

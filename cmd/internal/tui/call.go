@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// narrowestPane is the width from which replies are shown side by side.
-	narrowestPane = 44
-	// mostStreamed bounds the text that is rendered for each frame.
-	mostStreamed = 8 << 10
+	// minPaneWidth is the width from which replies are shown side by side.
+	minPaneWidth = 44
+	// maxStreamedBytes bounds the text that is rendered for each frame.
+	maxStreamedBytes = 8 << 10
 )
 
-// A call is an agent at work, as the steps tell it.
+// A call is the state of a running agent call, built from the engine's steps.
 type call struct {
 	key         engine.Key
 	agent, role string
@@ -52,10 +52,10 @@ func (c *call) follow(step engine.Step) {
 
 // show keeps only the end of a long text, and the code block in which that begins.
 func (c *call) show(text string) {
-	if len(text) > mostStreamed {
+	if len(text) > maxStreamedBytes {
 		const fence = "```"
-		cut := len(text) - mostStreamed/2
-		cut += strings.IndexByte(text[cut:cut+mostStreamed/8], '\n') + 1
+		cut := len(text) - maxStreamedBytes/2
+		cut += strings.IndexByte(text[cut:cut+maxStreamedBytes/8], '\n') + 1
 		inCode := strings.Count(text[:cut], fence)%2 == 1
 		text = strings.ToValidUTF8(text[cut:], "")
 		if inCode {
@@ -71,7 +71,7 @@ func (s *stage) panes(width, height int) []string {
 		return nil
 	}
 	each := (width - 3*(len(s.calls)-1)) / len(s.calls)
-	if len(s.calls) == 1 || each < narrowestPane {
+	if len(s.calls) == 1 || each < minPaneWidth {
 		return append(s.pane(s.calls[0], theme.Measure(width), height-1), "")
 	}
 	each = theme.Measure(each)
@@ -98,8 +98,8 @@ func (s *stage) callLine(c *call, width int) string {
 	for _, other := range s.calls {
 		nameWidth = max(nameWidth, ansi.StringWidth(theme.Inline(other.agent)))
 	}
-	voice := s.transcript.Speaker(c.agent)
-	mark, elapsed, doing := voice.Render(s.spinner()), s.now().Sub(c.started), s.Say("thinking", "réfléchit")
+	style := s.transcript.Speaker(c.agent)
+	mark, elapsed, doing := style.Render(s.spinner()), s.now().Sub(c.started), s.Say("thinking", "réfléchit")
 	switch {
 	case c.effect != nil && c.effect.Failure != nil:
 		mark, doing = s.Bad.Render(s.Failed), theme.Inline(c.effect.Failure.Message)
@@ -115,7 +115,7 @@ func (s *stage) callLine(c *call, width int) string {
 	} else if c.key.Attempt > 0 {
 		doing = s.Facts(s.Sayf("attempt %d", "essai %d", c.key.Attempt+1), doing)
 	}
-	name := voice.Render(theme.Pad(theme.Inline(c.agent), nameWidth))
+	name := style.Render(theme.Pad(theme.Inline(c.agent), nameWidth))
 	return s.Fit(mark+" "+name+"  "+theme.Pad(pretty.Elapsed(elapsed), 5)+" "+s.Dim.Render(doing), width)
 }
 

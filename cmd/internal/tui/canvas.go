@@ -14,7 +14,7 @@ import (
 // A canvas redraws the bottom of the terminal, and prints above it.
 //
 // Between two draws the cursor rests on a blank line above the drawing. bubbletea's own renderer
-// rests below and counts lines to get back, which leaves debris when a narrower window rewraps them.
+// rests below and counts lines to get back, which leaves stale lines when a narrower window rewraps them.
 type canvas struct {
 	out           io.Writer
 	width, height int

@@ -28,7 +28,7 @@ type suggestion struct {
 	label, help string
 	// text replaces what was typed.
 	text string
-	// A command is taken by Enter, unless it is incomplete. Another word must be chosen first.
+	// Enter runs a command, unless it is incomplete. Any other word must be selected first.
 	command, incomplete bool
 }
 
@@ -58,7 +58,7 @@ func (c *composer) suggest(typed string) []suggestion {
 	return found
 }
 
-// suggestCommands puts first the command that is named in full, so that an alias such as /h is never a prefix.
+// suggestCommands puts first the command that is named in full, so that an alias such as /h wins over longer names that start with it.
 func suggestCommands(commands []Command, word string) (found []suggestion) {
 	for _, command := range commands {
 		at := slices.Index(command.Names, word)
@@ -92,7 +92,10 @@ type menu struct {
 
 func (m *menu) selected() suggestion { return m.entries[m.at] }
 
-func (m *menu) move(by int) { m.at, m.moved = (m.at+by+len(m.entries))%len(m.entries), true }
+func (m *menu) move(by int) {
+	m.at = (m.at + by + len(m.entries)) % len(m.entries)
+	m.moved = true
+}
 
 func (m *menu) view(t *theme.Theme, width, height int) (lines []string) {
 	labelWidth := 0

@@ -32,7 +32,7 @@ type Prompt struct {
 	// Optional lets Enter send an empty text.
 	Optional bool
 	Commands []Command
-	// Complete offers words for the end of a text that is no command. It may be nil.
+	// Complete offers words for the end of a text that is not a command. It may be nil.
 	Complete func(text string) []string
 	// History holds earlier entries, the latest last.
 	History []string
@@ -83,11 +83,12 @@ func (c *composer) set(s string) {
 	c.menu = menu{}
 }
 
-// insert keeps aside what the text area would alter or be slow with, so that it is sent exactly.
+// insert shows a token instead of text that the text area would alter or be slow with. The original text is what gets sent.
 func (c *composer) insert(s string) {
 	if lines := strings.Count(strings.TrimSpace(s), "\n") + 1; len(s) > longPaste || lines > composerRows || strings.Contains(s, "\t") {
 		token := c.Sayf("[paste %d: %s]", "[collage %d : %s]", len(c.pastes)/2+1, c.Count(lines, "line", "ligne"))
-		c.pastes, s = append(c.pastes, token, s), token
+		c.pastes = append(c.pastes, token, s)
+		s = token
 	}
 	c.area.InsertString(s)
 }

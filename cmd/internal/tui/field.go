@@ -76,7 +76,7 @@ func (s *Screen) askSeveral(field engine.Field, value any) Question[any] {
 	return Question[any]{control, func() any { return values(chosen) }}
 }
 
-// options must reach a control before its value does, or huh scrolls those above the value out of sight.
+// options must be set on a control before its value, or huh scrolls those above the value out of sight.
 func options(choices []any) (all []huh.Option[string]) {
 	for _, choice := range choices {
 		all = append(all, huh.NewOption(theme.Inline(Spell(choice)), Spell(choice)))
@@ -131,7 +131,7 @@ func (s *Screen) Choose(title string, words []string, value *string) *huh.Select
 	return huh.NewSelect[string]().Title(theme.Inline(title)).Options(choices...).Value(value)
 }
 
-// An Agent is somebody whom a form can seat.
+// An Agent is an agent that a form offers for a seat.
 type Agent struct {
 	Name, Role string
 	// Obstacle says why the agent cannot run here, or is empty.

@@ -31,7 +31,7 @@ type answer struct {
 type openGate struct {
 	// dialog is nil when the answer comes from elsewhere, or has been given.
 	dialog dialog
-	// read returns the answer of a dialog that has ended well, and the line that shows it.
+	// read returns the answer of a dialog that was submitted, and the line that shows it.
 	read    func() (answer, string)
 	answers chan<- answer
 }
@@ -94,7 +94,8 @@ func (s *stage) compose(gate *engine.Gate, prose engine.Choice) {
 	} else if gate.Prompt != "" {
 		s.composer.ending = ending{}
 	}
-	s.composer.Placeholder, s.composer.Commands = s.Gloss(prose.Description), nil
+	s.composer.Placeholder = s.Gloss(prose.Description)
+	s.composer.Commands = nil
 	for _, choice := range gate.Choices {
 		if len(choice.Slash) > 0 {
 			s.composer.Commands = append(s.composer.Commands, s.command(choice))
@@ -106,7 +107,7 @@ func (s *stage) compose(gate *engine.Gate, prose engine.Choice) {
 		word, slashed := strings.CutPrefix(line, "/")
 		switch {
 		case !slashed:
-			// Not through Parse, to which a message that opens with a brace is a JSON command.
+			// Skip Parse, which would read a message that starts with a brace as a JSON command.
 			return answer{command: engine.Command{Name: prose.Name, Fields: map[string]any{prose.Text: line}}}, line
 		case word == "back" && !slices.ContainsFunc(gate.Choices, func(c engine.Choice) bool { return slices.Contains(c.Slash, word) }):
 			return answer{err: io.EOF}, line
@@ -154,7 +155,8 @@ func (s *stage) fill(gate *engine.Gate) {
 				value = field.Default
 			}
 			question := s.Ask(field, value)
-			questions[choice.Name], controls = append(questions[choice.Name], question), append(controls, question.Field)
+			questions[choice.Name] = append(questions[choice.Name], question)
+			controls = append(controls, question.Field)
 		}
 		if controls != nil {
 			pages = append(pages, huh.NewGroup(controls...).WithHideFunc(func() bool { return chosen != choice.Name }))

@@ -36,20 +36,20 @@ func (s *Screen) Draw(g Glance, width int) []string {
 	}
 	lines := theme.Wrap(width, theme.Span{Text: g.Mode + "  ", Style: s.Accent.Bold(true)}, theme.Span{Text: s.Gloss(g.Description), Style: s.Dim})
 	var seatWidth, nameWidth int
-	for _, sitter := range g.Seats {
-		seatWidth, nameWidth = max(seatWidth, len(sitter.Seat)), max(nameWidth, ansi.StringWidth(theme.Inline(sitter.Agent)))
+	for _, seat := range g.Seats {
+		seatWidth, nameWidth = max(seatWidth, len(seat.Seat)), max(nameWidth, ansi.StringWidth(theme.Inline(seat.Agent)))
 	}
 	var seated []string
-	for _, sitter := range g.Seats {
-		if !slices.Contains(seated, sitter.Agent) {
-			seated = append(seated, sitter.Agent)
+	for _, seat := range g.Seats {
+		if !slices.Contains(seated, seat.Agent) {
+			seated = append(seated, seat.Agent)
 		}
-		mark, facts := s.Good.Render(s.Active), s.Dim.Render(s.Facts(sitter.Role, sitter.Model))
-		if at := slices.IndexFunc(g.Agents, func(a Agent) bool { return a.Name == sitter.Agent }); at >= 0 && g.Agents[at].Obstacle != "" {
+		mark, facts := s.Good.Render(s.Active), s.Dim.Render(s.Facts(seat.Role, seat.Model))
+		if at := slices.IndexFunc(g.Agents, func(a Agent) bool { return a.Name == seat.Agent }); at >= 0 && g.Agents[at].Obstacle != "" {
 			mark, facts = s.Bad.Render(s.Failed), s.Bad.Render(theme.Inline(g.Agents[at].Obstacle))
 		}
-		name := s.Voice(slices.Index(seated, sitter.Agent)).Bold(true).Render(theme.Pad(theme.Inline(sitter.Agent), nameWidth))
-		lines = append(lines, s.Fit("  "+s.Dim.Render(theme.Pad(sitter.Seat, seatWidth))+"  "+mark+" "+name+"  "+facts, width))
+		name := s.Voice(slices.Index(seated, seat.Agent)).Bold(true).Render(theme.Pad(theme.Inline(seat.Agent), nameWidth))
+		lines = append(lines, s.Fit("  "+s.Dim.Render(theme.Pad(seat.Seat, seatWidth))+"  "+mark+" "+name+"  "+facts, width))
 	}
 	var ready, missing []string
 	for _, agent := range g.Agents {

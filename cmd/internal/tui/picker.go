@@ -137,7 +137,9 @@ func (p *picker) list(width, height int) (lines []string) {
 
 func (p *picker) previewLines(width, height int) []string {
 	if item := p.matches[p.at]; p.preview.item != item || p.preview.width != width {
-		p.preview.item, p.preview.width, p.scroll = item, width, 0
+		p.preview.item = item
+		p.preview.width = width
+		p.scroll = 0
 		p.preview.lines = markdown.Render(p.Theme, p.items[item].Preview(), width)
 	}
 	lines := p.preview.lines

@@ -112,7 +112,7 @@ func TestLongStreamKeepsItsEndInsideItsCodeBlock(t *testing.T) {
 	for range 5000 {
 		c.follow(engine.Step{Kind: engine.CallText, Text: "# été\n"})
 	}
-	if len(c.text) > mostStreamed || !strings.HasPrefix(c.text, "```\n# été\n") {
+	if len(c.text) > maxStreamedBytes || !strings.HasPrefix(c.text, "```\n# été\n") {
 		t.Errorf("%d bytes: %.20q", len(c.text), c.text)
 	}
 }

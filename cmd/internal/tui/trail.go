@@ -11,7 +11,7 @@ import (
 	"palabre/engine"
 )
 
-// A trail is a run's way through its graph. Phases that only route are left out.
+// A trail is a run's path through its graph. Phases that only route are left out.
 type trail struct {
 	behind []string
 	here   engine.Key

@@ -15,7 +15,7 @@ import (
 
 const projectFolder = ".palabre"
 
-// A file is a candidate. One that was not named may turn out to be none of ours.
+// A file is a candidate for checking. One that the user did not name may turn out not to be a palabre file.
 type file struct {
 	path  string
 	named bool
@@ -116,8 +116,9 @@ func (f *finder) walk(folder, resolvedFolder string) {
 }
 
 func skipped(name, parent string) bool {
-	return name[0] == '_' || name[0] == '.' && name != projectFolder || name == "node_modules" ||
-		parent == projectFolder && name == "sessions"
+	hidden := name[0] == '_' || name[0] == '.' && name != projectFolder
+	isSessions := parent == projectFolder && name == "sessions"
+	return hidden || isSessions || name == "node_modules"
 }
 
 func isYAML(name string) bool {

@@ -27,29 +27,30 @@ const (
 
 var configNames = []string{config.FileName, "chicane.config.json"}
 
-// longestParsed keeps a huge file from being parsed only to learn its kind, before the engine can refuse it.
-const longestParsed = 256 << 10
+// maxParsedBytes keeps a huge file from being parsed only to learn its kind, before the engine can refuse it.
+const maxParsedBytes = 256 << 10
 
-// kindOf goes by a file's name, then its place, then its content. It takes no file for
-// a preset without a sign that it is one, since a mode that lost its phases has the same keys.
+// kindOf decides by a file's name, then its folder, then its content. A file counts as a preset only
+// with a clear sign of one, since a mode whose phases are missing has the same keys.
 func kindOf(path string, named bool) Kind {
 	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	content, err := engine.ReadSource(path)
 	keys, placed := topKeys(content), kindByPlace(path)
+	looksLikeConfig := !keys.has("phases", "seats", "tests") && (filepath.Ext(path) == ".json" || keys.has("agents"))
 	switch {
 	case modetest.IsTestFile(path) && (named || placed != unknown || keys.has("mode")):
 		return Test
-	case err == nil && !isYAML(path) && !keys.has("phases", "seats", "tests") && (filepath.Ext(path) == ".json" || keys.has("agents")):
+	case err == nil && !isYAML(path) && looksLikeConfig:
 		return Config
 	case keys.has("tests") && !keys.has("phases") && (named || keys.has("mode")):
 		return Test
-	case placed != unknown && !strings.Contains(stem, ".") && (named || !keys.ofSchema()):
+	case placed != unknown && !strings.Contains(stem, ".") && (named || !keys.looksLikeSchema()):
 		return placed
-	case !named && !keys.ours():
+	case !named && !keys.looksLikePalabre():
 		return unknown
 	case keys.has("phases", "start", "vars"):
 		return Mode
-	case keys.has("mode") || fillsIn(content):
+	case keys.has("mode") || looksLikePreset(content):
 		return Preset
 	}
 	return Mode
@@ -70,13 +71,13 @@ func (k keySet) has(wanted ...string) bool {
 	return slices.ContainsFunc(wanted, func(key string) bool { return slices.Contains(k, key) })
 }
 
-func (k keySet) ofSchema() bool {
+func (k keySet) looksLikeSchema() bool {
 	return k.has("type", "properties", "enum", "$schema", "$defs", "definitions", "$ref", "anyOf", "oneOf", "allOf") &&
 		!k.has("phases", "seats", "start")
 }
 
-// ours needs two signs, since other tools' files have a version, a name or phases too.
-func (k keySet) ours() bool {
+// looksLikePalabre needs two signs, since other tools' files have a version, a name or phases too.
+func (k keySet) looksLikePalabre() bool {
 	return k.has("seats") && k.has("version", "name", "phases", "mode") ||
 		k.has("phases") && k.has("start") ||
 		k.has("phases", "start", "mode") && k.has("version") && k.has("name")
@@ -95,14 +96,15 @@ func topKeys(content string) (keys keySet) {
 		}
 		if own := len(line) - len(rest); indent < 0 || own <= indent {
 			key, _, _ := strings.Cut(rest, ":")
-			keys, indent = append(keys, strings.Trim(key, `"' `)), own
+			keys = append(keys, strings.Trim(key, `"' `))
+			indent = own
 		}
 	}
 	return keys
 }
 
 func flowKeys(content string) (keys keySet) {
-	if len(content) > longestParsed {
+	if len(content) > maxParsedBytes {
 		return slices.DeleteFunc(keySet{"version", "name", "start", "phases"}, func(key string) bool { return !strings.Contains(content, key) })
 	}
 	var root map[string]yaml.Node
@@ -113,16 +115,17 @@ func flowKeys(content string) (keys keySet) {
 	return keys
 }
 
-// fillsIn reports whether a file names agents or gives inputs values, where a mode would declare them.
-func fillsIn(content string) bool {
+// looksLikePreset reports whether a file names agents or gives inputs values, where a mode would declare them.
+func looksLikePreset(content string) bool {
 	var root struct{ Seats, Inputs map[string]yaml.Node }
-	if len(content) > longestParsed || yaml.Unmarshal([]byte(content), &root) != nil {
+	if len(content) > maxParsedBytes || yaml.Unmarshal([]byte(content), &root) != nil {
 		_, seats, _ := strings.Cut(content, "seats:")
 		return strings.Contains(seats, "agent:") && !strings.Contains(seats, "flags:")
 	}
 	for _, seat := range root.Seats {
 		var pick struct{ Agent, Model yaml.Node }
-		if seat.Kind != yaml.MappingNode && seat.Value+seat.Tag != "!!null" || seat.Decode(&pick) == nil && (!pick.Agent.IsZero() || !pick.Model.IsZero()) {
+		isShorthand := seat.Kind != yaml.MappingNode && seat.Value+seat.Tag != "!!null"
+		if isShorthand || seat.Decode(&pick) == nil && (!pick.Agent.IsZero() || !pick.Model.IsZero()) {
 			return true
 		}
 	}

@@ -65,7 +65,8 @@ func (r Result) SARIF(version string) schemas.Document {
 	for _, d := range r.Diagnostics {
 		index := slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == d.Rule })
 		if index < 0 {
-			index, rules = len(rules), append(rules, sarifRule{d.Rule, sarifText{summaries()[d.Rule]}})
+			index = len(rules)
+			rules = append(rules, sarifRule{d.Rule, sarifText{summaries()[d.Rule]}})
 		}
 		result := sarifResult{RuleID: d.Rule, RuleIndex: index, Level: d.Severity, Message: sarifText{d.Message}}
 		place := &result.Locations[0].Physical

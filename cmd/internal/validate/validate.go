@@ -37,7 +37,7 @@ type Result struct {
 	Checked map[Kind]int
 }
 
-// Run checks the files side by side.
+// Run checks the files in parallel.
 func Run(req Request) Result {
 	found := find(req)
 	loader := loaderFor(req.Catalog)

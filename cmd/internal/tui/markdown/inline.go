@@ -18,7 +18,7 @@ import (
 // in a span, which theme.Wrap then removes.
 func (r renderer) inlines(parent ast.Node, style lipgloss.Style) (spans []theme.Span) {
 	add := func(s string, style lipgloss.Style) { spans = append(spans, theme.Span{Text: s, Style: style}) }
-	// marked keeps the marks of what would change its meaning without a style.
+	// marked keeps the Markdown marks when there are no styles, since the text would change its meaning without them.
 	marked := func(node ast.Node, mark string, inner lipgloss.Style) {
 		if r.Styled {
 			mark = ""

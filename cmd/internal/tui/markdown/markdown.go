@@ -19,8 +19,8 @@ import (
 	"palabre/engine/text"
 )
 
-// narrowest is the width below which nesting stops indenting.
-const narrowest = 12
+// minWidth is the width below which nesting stops indenting.
+const minWidth = 12
 
 var sharedParser = sync.OnceValue(func() parser.Parser {
 	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)).Parser()
@@ -85,7 +85,7 @@ func (r renderer) verbatim(node ast.Node, style lipgloss.Style, width int) []str
 }
 
 func (r renderer) quote(node ast.Node, width int) []string {
-	if width < narrowest {
+	if width < minWidth {
 		return r.blocks(node, width, true)
 	}
 	lines := r.blocks(node, width-2, true)
@@ -106,7 +106,7 @@ func (r renderer) list(list *ast.List, width int) (lines []string) {
 			lines = append(lines, "")
 		}
 		marker = r.Accent.Render(marker) + " "
-		if width-ansi.StringWidth(marker) < narrowest {
+		if width-ansi.StringWidth(marker) < minWidth {
 			marker = ""
 		}
 		body := r.blocks(item, width-ansi.StringWidth(marker), !list.IsTight)

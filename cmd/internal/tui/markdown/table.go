@@ -34,7 +34,7 @@ func (r renderer) table(table *extast.Table, width int) []string {
 	for ; excess > 0; excess-- {
 		widest := slices.Index(widths, slices.Max(widths))
 		widths[widest]--
-		if widths[widest] < narrowest {
+		if widths[widest] < minWidth {
 			return r.records(rows, width)
 		}
 	}
