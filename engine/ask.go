@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"palabre/engine/driver"
@@ -14,9 +16,9 @@ import (
 
 const defaultParallel = 16
 
-// An asking is one visit to an ask: a fan-out, of one call when the phase has no `each`.
-// Only the calls leave the interpreter's goroutine, and they report back through news.
-type asking struct {
+// A fanOut is one visit to an ask. It has one slot when the phase has no `each`.
+// Only the calls leave the interpreter's goroutine, and they report back through updates.
+type fanOut struct {
 	*frame
 	spec             *spec.Ask
 	slots            []*slot
@@ -24,35 +26,40 @@ type asking struct {
 	timeout          time.Duration
 
 	// waiting holds the slots that need a call.
-	waiting           []*slot
+	waiting []*slot
+	// underWay counts the running calls, and underWayOf those of each agent.
 	underWay          int
-	succeeded, gaveUp int
-	news              chan news
+	underWayOf        map[string]int
+	succeeded, failed int
+	updates           chan callUpdate
 	// shown is the first slot whose group of events is not closed yet.
 	shown int
 	// halt is why no more calls start. Those under way are paid for, so they may finish.
 	halt error
 }
 
-// A slot is one agent's share of an ask, over all its attempts.
+// A slot is one item of a fan-out, over all its attempts.
 type slot struct {
 	key   Key
 	item  any
 	agent Agent
 	turn  int
-	// repairs and retries count what has been used up; refused is the reply that the next attempt repairs.
+	// repairs and retries count those used so far. refused is the reply that the next attempt repairs.
 	repairs, retries int
 	refused          *Effect
 
-	// Once the slot is settled, it has a reply or a failure.
+	// A finished slot has a reply or a failure.
 	reply   *Effect
 	failure *Failure
-	// live is set once this process has started a call for the slot.
-	live  bool
-	group group
+	// called is set once this process has started a call for the slot.
+	called bool
+	events eventGroup
 }
 
-type news struct {
+func (s *slot) finished() bool { return s.reply != nil || s.failure != nil }
+
+// A callUpdate is a piece of progress or, when progress is nil, the end of a call.
+type callUpdate struct {
 	slot     *slot
 	progress *driver.Progress
 	started  time.Time
@@ -61,21 +68,19 @@ type news struct {
 }
 
 func (f *frame) ask(ctx context.Context) (map[string]any, error) {
-	a := &asking{frame: f, spec: f.last.Ask, news: make(chan news, defaultParallel)}
+	a := &fanOut{frame: f, spec: f.phase.Ask, underWayOf: map[string]int{}, updates: make(chan callUpdate, defaultParallel)}
 	if err := a.prepare(); err != nil {
 		return nil, err
 	}
-	for _, s := range a.slots {
-		a.replay(s)
-	}
+	a.replay()
 	if len(a.waiting) > 0 {
-		a.halt = a.goLive(ctx)
-		a.work(ctx)
+		a.halt = a.beforeEffect(ctx)
+		a.runCalls(ctx)
 	}
 	return a.finish()
 }
 
-func (a *asking) prepare() (err error) {
+func (a *fanOut) prepare() (err error) {
 	items := []any{nil}
 	if a.spec.Each != nil {
 		if items, err = a.env.List(a.spec.Each); err != nil {
@@ -88,14 +93,11 @@ func (a *asking) prepare() (err error) {
 	var quorumErr, parallelErr, timeoutErr error
 	a.quorum, quorumErr = a.env.Int(a.spec.Quorum, min(len(items), 1), spec.MaxFanOut, len(items))
 	a.parallel, parallelErr = a.env.Int(a.spec.Parallel, 1, spec.MaxFanOut, defaultParallel)
-	a.timeout, timeoutErr = timeoutOf(a.last, a.env)
+	a.timeout, timeoutErr = timeoutOf(a.phase, a.env)
 	if err := errors.Join(quorumErr, parallelErr, timeoutErr); err != nil {
 		return err
 	}
-	if a.host.Serial {
-		a.parallel = 1
-	}
-	// No answers must never read as agreement, although all([], ...) is true.
+	// all([], ...) is true, so without a reply a mode would see an agreement.
 	a.quorum = max(a.quorum, 1)
 	if len(items) < a.quorum {
 		failure := failf(KindNoQuorum, "phase %q needs %d answer(s) and has %d item(s) to ask about", a.key.Phase, a.quorum, len(items))
@@ -122,37 +124,54 @@ func (a *asking) prepare() (err error) {
 }
 
 // bind shows expressions the slot's item, index and agent.
-func (a *asking) bind(s *slot) (unbind func()) {
+func (a *fanOut) bind(s *slot) (unbind func()) {
 	item, index, self := a.env.Bind("item", s.item), a.env.Bind("index", s.key.Index), a.env.Bind("self", s.agent.value())
 	return func() { item(); index(); self() }
 }
 
-// replay goes through the slot's stored attempts. A failure stands only if the run went on
-// from it; one that ended the run is forgotten, and the call is made again.
-func (a *asking) replay(s *slot) {
-	for effect := a.past.results[s.key]; effect != nil; effect = a.past.results[s.key] {
-		a.note(effect)
-		a.report.Usage.add(effect)
-		if s.spend(effect, a.spec) {
+// replay takes the stored results of all slots, and counts their usage in the order in which they were stored.
+func (a *fanOut) replay() {
+	var calls []*resultRecord
+	for _, s := range a.slots {
+		calls = append(calls, a.replaySlot(s)...)
+	}
+	slices.SortFunc(calls, func(x, y *resultRecord) int { return cmp.Compare(x.line, y.line) })
+	for _, call := range calls {
+		a.countUsage(call.Effect)
+	}
+}
+
+// replaySlot goes through the slot's stored attempts, and returns the calls that were made.
+// A failure stands only if the run went on from it. If it ended the run, the call is made again.
+func (a *fanOut) replaySlot(s *slot) (calls []*resultRecord) {
+	for stored := a.past.results[s.key]; stored != nil; stored = a.past.results[s.key] {
+		if !stored.Unsent {
+			a.addEffect(stored.Effect)
+			calls = append(calls, stored)
+		}
+		if s.nextAttempt(stored.Effect, a.spec) {
 			continue
 		}
-		if effect.Failure == nil || a.replaying && a.past.results[s.key] == nil {
-			a.settle(s, effect)
-			return
+		isLast := a.past.results[s.key] == nil
+		if stored.Failure == nil || a.replaying && isLast {
+			a.finishSlot(s, stored.Effect)
+			return calls
 		}
 		s.repairs, s.retries, s.refused = 0, 0, nil
 	}
 	a.waiting = append(a.waiting, s)
+	return calls
 }
 
-// spend moves on to the slot's next attempt, and reports whether the phase allows one after this effect.
-func (s *slot) spend(effect *Effect, ask *spec.Ask) bool {
+// nextAttempt moves the slot's key on, and reports whether the phase allows a repair or a retry after this effect.
+func (s *slot) nextAttempt(effect *Effect, ask *spec.Ask) bool {
 	s.key.Attempt++
 	switch failure := effect.Failure; {
 	case failure == nil:
 		return false
 	case failure.Kind == KindInvalidOutput && s.repairs < ask.Repair:
-		s.repairs, s.refused = s.repairs+1, effect
+		s.repairs++
+		s.refused = effect
 	case failure.retryable() && s.retries < ask.Retry:
 		s.retries++
 	default:
@@ -161,105 +180,65 @@ func (s *slot) spend(effect *Effect, ask *spec.Ask) bool {
 	return true
 }
 
-func (a *asking) settle(s *slot, effect *Effect) {
-	if effect.Failure == nil {
-		s.reply = effect
-		a.succeeded++
-		if !a.spec.Unrecorded {
-			a.answered++
-		}
-	} else {
+func (a *fanOut) finishSlot(s *slot, effect *Effect) {
+	if effect.Failure != nil {
 		s.failure = effect.Failure
-		a.gaveUp++
+		a.failed++
+		return
+	}
+	s.reply = effect
+	a.succeeded++
+	if !a.spec.Unrecorded {
+		a.answered++
 	}
 }
 
-func (a *asking) stop(err error) {
+// stop keeps the first reason to start no more calls.
+func (a *fanOut) stop(err error) {
 	if a.halt == nil {
 		a.halt = err
 	}
 }
 
-func (a *asking) work(ctx context.Context) {
-	unsynced := false
-	for {
-		for a.halt == nil && len(a.waiting) > 0 && a.underWay < a.parallel {
-			a.halt = a.launch(ctx, a.waiting[0])
-			if a.halt == nil {
-				a.waiting = a.waiting[1:]
-			}
-		}
+func (a *fanOut) runCalls(ctx context.Context) {
+	a.startCalls(ctx)
+	for unsynced := false; ; {
 		// Results that arrive together share one sync, and none is shown before it.
-		if len(a.news) == 0 || !unsynced {
-			if unsynced {
-				a.stop(a.sync())
-			}
+		if unsynced && len(a.updates) == 0 {
+			a.stop(a.sync())
 			unsynced = false
-			a.show()
+		}
+		if !unsynced {
+			a.flushEvents()
 		}
 		if a.underWay == 0 {
 			return
 		}
-		if n := <-a.news; n.progress != nil {
-			a.progress(n.slot, *n.progress)
-		} else {
-			a.underWay--
-			unsynced = true
-			a.receive(ctx, n)
+		update := <-a.updates
+		if update.progress != nil {
+			a.progress(update.slot, *update.progress)
+			continue
 		}
+		unsynced = true
+		a.receive(ctx, update)
+		a.startCalls(ctx)
 	}
-}
-
-func (a *asking) launch(ctx context.Context, s *slot) error {
-	if ctx.Err() != nil {
-		return cancelled()
-	}
-	if failure := a.checkBudget(a.underWay); failure != nil {
-		return failure
-	}
-	prompt, err := a.prompt(s)
-	if err != nil {
-		return err
-	}
-	call := Call{Key: s.key, Agent: s.agent, Request: driver.Request{
-		Prompt: prompt, Model: s.agent.Model, Dir: a.plan.header.Session.Dir,
-		OnProgress: func(p driver.Progress) { a.news <- news{slot: s, progress: &p} },
-	}}
-	if a.last.Output != nil {
-		call.Request.Schema = a.last.Output.JSON
-	}
-	var pause time.Duration
-	if s.retries > 0 {
-		pause = min(250*time.Millisecond<<s.retries, 8*time.Second)
-	}
-	s.live = true
-	s.group.restart()
-	a.underWay++
-	a.trace(s.step(CallStarted))
-	started := a.host.Now()
-	go func() {
-		if pause > 0 {
-			a.host.Pause(ctx, pause)
-		}
-		ctx, cancel := withTimeout(ctx, a.timeout)
-		defer cancel()
-		reply, err := a.host.Ask(ctx, call)
-		a.news <- news{slot: s, started: started, reply: reply, err: err}
-	}()
-	return nil
 }
 
 func (s *slot) step(kind StepKind) Step {
 	return Step{Kind: kind, Key: s.key, Agent: s.agent.Name, Role: s.agent.Role}
 }
 
-func (a *asking) receive(ctx context.Context, n news) {
-	s := n.slot
-	if errors.Is(n.err, ErrSuspend) {
+// receive takes the end of a call.
+func (a *fanOut) receive(ctx context.Context, update callUpdate) {
+	s := update.slot
+	a.underWay--
+	a.underWayOf[s.agent.Name]--
+	if errors.Is(update.err, ErrSuspend) {
 		a.stop(ErrSuspend)
 		return
 	}
-	effect := a.judge(ctx, n)
+	effect := a.effectOf(ctx, update)
 	ended := s.step(CallEnded)
 	ended.Effect = effect
 	if effect.Failure != nil && effect.Failure.Kind == driver.KindCancelled {
@@ -267,31 +246,39 @@ func (a *asking) receive(ctx context.Context, n news) {
 		a.stop(effect.Failure)
 		s.failure = effect.Failure
 	} else {
-		a.stop(a.append(typeResult, effect))
-		a.note(effect)
-		a.report.Usage.add(effect)
-		if s.spend(effect, a.spec) {
-			a.queue(s, Notice(effect.Failure.Message+"; asking again"))
-			a.waiting = append([]*slot{s}, a.waiting...)
-		} else {
-			a.settle(s, effect)
-		}
-		if effect.Failure == nil && effect.Cut != "" {
-			a.queue(s, Warning(fmt.Sprintf("%s did not finish, so its reply is cut short (%s)", s.agent.Name, effect.Cut)))
-		}
-		if warning := a.unmetered(effect); warning != "" {
-			a.queue(s, Warning(warning))
-		}
-		if a.underWay > 0 {
-			a.stop(a.noteStatus(a.frame, journal.Running))
-		}
+		a.store(s, effect)
 	}
 	ended.Usage = a.report.Usage
 	a.trace(ended)
 }
 
+// store keeps the result of a call, and decides what follows for its slot.
+func (a *fanOut) store(s *slot, effect *Effect) {
+	a.stop(a.append(typeResult, effect))
+	a.addEffect(effect)
+	a.countUsage(effect)
+	if s.nextAttempt(effect, a.spec) {
+		s.events.queue(Notice(effect.Failure.Message + "; asking again"))
+		a.waiting = slices.Insert(a.waiting, 0, s)
+	} else {
+		a.finishSlot(s, effect)
+	}
+	if effect.Failure == nil && effect.Cut != "" {
+		s.events.queue(Warning(fmt.Sprintf("%s did not finish, so its reply is cut short (%s)", s.agent.Name, effect.Cut)))
+	}
+	if effect.Failure != nil && effect.Failure.agentUnusable() {
+		a.skipItemsOf(s)
+	}
+	if warning := a.unmeteredWarning(effect); warning != "" {
+		s.events.queue(Warning(warning))
+	}
+	if a.underWay > 0 {
+		a.stop(a.storeStatus(a.frame, journal.Running))
+	}
+}
+
 // finish puts the replies in the transcript, whatever happened, and returns the value of the phase.
-func (a *asking) finish() (map[string]any, error) {
+func (a *fanOut) finish() (map[string]any, error) {
 	replies, failures := []any{}, []any{}
 	var first *Failure
 	a.answered = 0
@@ -304,10 +291,9 @@ func (a *asking) finish() (map[string]any, error) {
 			}
 		case s.failure != nil:
 			value := s.failure.value()
-			value["index"], failures = s.key.Index, append(failures, value)
-			if first == nil {
-				first = s.failure
-			}
+			value["index"] = s.key.Index
+			failures = append(failures, value)
+			first = cmp.Or(first, s.failure)
 		}
 	}
 	switch {

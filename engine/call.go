@@ -8,7 +8,7 @@ import (
 )
 
 func (f *frame) call(ctx context.Context) (map[string]any, error) {
-	callee := f.last.Call.Mode
+	callee := f.phase.Call.Mode
 	opts, err := f.calleeOptions()
 	if err != nil {
 		return nil, err
@@ -19,26 +19,26 @@ func (f *frame) call(ctx context.Context) (map[string]any, error) {
 		seats, err = fillSeats(callee, inputs, opts)
 	}
 	if err != nil {
-		return nil, &eval.Error{Pos: f.last.Call.Pos, Message: err.Error()}
+		return nil, &eval.Error{Pos: f.phase.Call.Pos, Message: err.Error()}
 	}
 	inner := f.newFrame(callee, inputs, seats)
 	inner.caller, inner.prefix = f, f.key.Phase+"/"
 	if err := inner.interpret(ctx); err != nil {
 		return nil, err
 	}
-	return map[string]any{"outcome": inner.last.Name, "success": inner.last.End.Success, "result": inner.result}, nil
+	return map[string]any{"outcome": inner.phase.Name, "success": inner.phase.End.Success, "result": inner.result}, nil
 }
 
 // calleeOptions gives the callee what `with` names, and the caller's seats of the same names.
 func (f *frame) calleeOptions() (Options, error) {
-	callee := f.last.Call.Mode
+	callee := f.phase.Call.Mode
 	opts := Options{Inputs: map[string]any{}, Seats: map[string][]Pick{}, Agents: f.plan.header.Agents}
 	for name, value := range seatValues(f.mode, f.seats) {
 		if callee.Seat(name) != nil {
 			opts.Seats[name] = picksOf(value)
 		}
 	}
-	given, err := f.evaluate(f.last.Call.With)
+	given, err := f.evaluate(f.phase.Call.With)
 	for name, value := range given {
 		sample := value
 		if items, _ := value.([]any); len(items) > 0 {

@@ -45,11 +45,17 @@ type Event struct {
 	Prompt     string            `json:"prompt"`
 	Commands   []string          `json:"commands"`
 
+	// Command is a program's, as one line. Stdout and Stderr are the ends of its output.
+	Command string `json:"command"`
+	Stdout  string `json:"stdout"`
+	Stderr  string `json:"stderr"`
+
 	OutputPath string          `json:"outputPath"`
 	SessionID  string          `json:"sessionId"`
 	Status     journal.Status  `json:"status"`
 	Outcome    string          `json:"outcome"`
 	Resumable  bool            `json:"resumable"`
+	Uncertain  bool            `json:"uncertain"`
 	ExitCode   int             `json:"exitCode"`
 	Result     json.RawMessage `json:"result"`
 	Usage      Usage           `json:"usage"`
@@ -103,7 +109,7 @@ func (f *frame) build(name string, described *spec.Event, fields map[string]any)
 		if err != nil {
 			return Event{}, err
 		}
-		fields[field.Name] = asSent(value)
+		fields[field.Name] = withoutModels(value)
 	}
 	event, err := newEvent(name, fields)
 	if err != nil && described.Fields != nil {
@@ -124,8 +130,8 @@ func (f *frame) emit(key Key, described *spec.Event, fields map[string]any) erro
 	return err
 }
 
-// asSent shows of each agent in a list only what clients know: its name, role and type.
-func asSent(value any) any {
+// withoutModels shows of each agent in a list only what clients know: its name, role and type.
+func withoutModels(value any) any {
 	items, _ := value.([]any)
 	for i, item := range items {
 		if agent, ok := agentOf(item); ok {

@@ -23,7 +23,8 @@ const (
 	// KindModeError is an expression that failed on the values it met.
 	KindModeError    driver.Kind = "mode-error"
 	KindStorageError driver.Kind = "storage-error"
-	// KindUncertain is a program or a relay that was started and left no result. It is never made again.
+	// KindUncertain is a program or a relay that was stopped midway, and so may have happened.
+	// A relay is never sent again. A program runs again only if it is idempotent, or on a Decision.
 	KindUncertain driver.Kind = "uncertain"
 )
 
@@ -40,9 +41,13 @@ type Failure struct {
 	Budget string `json:"budget,omitempty"`
 	// Text is the start of what the agent had written when its call failed.
 	Text string `json:"text,omitempty"`
+	// Reason is why a reply was refused, as the agent is told in a repair.
+	Reason string `json:"reason,omitempty"`
 
 	// shown is set once an event has reported the failure.
 	shown bool
+	// decided marks an uncertain program that is taken as failed, which onError can then catch.
+	decided bool
 }
 
 func (f *Failure) Error() string { return f.Message }
@@ -76,29 +81,42 @@ func failureOf(err error) *Failure {
 // catchable reports whether onError may take the failure. The others are about the run as a whole.
 func (f *Failure) catchable() bool {
 	switch f.Kind {
-	case driver.KindCancelled, KindLimitExceeded, KindBudgetExceeded, KindModeError, KindStorageError, KindUncertain:
+	case driver.KindCancelled, KindLimitExceeded, KindBudgetExceeded, KindModeError, KindStorageError:
 		return false
+	case KindUncertain:
+		return f.decided
 	}
 	return true
 }
 
+// agentUnusable reports whether any other call to the same agent would fail in the same way.
+func (f *Failure) agentUnusable() bool {
+	switch f.Kind {
+	case driver.KindUsageLimit, driver.KindAuthFailed, driver.KindCommandNotFound, driver.KindUnsupportedModel, driver.KindModelUnavailable:
+		return true
+	}
+	return false
+}
+
 // retryable reports whether the same call could go better a moment later.
 func (f *Failure) retryable() bool {
-	switch f.Kind {
-	case driver.KindUsageLimit, driver.KindAuthFailed, driver.KindCommandNotFound, driver.KindUnsupportedModel,
-		driver.KindModelUnavailable, KindInvalidOutput:
-		return false
-	}
-	return f.catchable()
+	return f.catchable() && !f.agentUnusable() && f.Kind != KindInvalidOutput
 }
 
 func (f *Failure) neverStarted() bool {
-	return f != nil && (f.Kind == driver.KindCommandNotFound || f.Kind == driver.KindSpawnFailed)
+	return f.Kind == driver.KindCommandNotFound || f.Kind == driver.KindSpawnFailed
 }
+
+// stoppedMidway reports whether a program began and did not end by itself.
+func (f *Failure) stoppedMidway() bool { return !f.neverStarted() && f.Kind != KindInvalidOutput }
 
 // resumable reports whether a resume could get past the failure, or would only replay it.
 func (f *Failure) resumable() bool {
-	return f.Agent != "" || f.neverStarted() || f.Kind == driver.KindCancelled || f.Kind == KindBudgetExceeded || f.Kind == KindStorageError
+	switch f.Kind {
+	case driver.KindCancelled, KindBudgetExceeded, KindStorageError:
+		return true
+	}
+	return f.Agent != "" || f.neverStarted()
 }
 
 func (f *Failure) fields() map[string]any {

@@ -41,7 +41,32 @@ func fieldOf(f *spec.Field) Field {
 // Parse reads a value as a person types it, and checks it against the schema.
 // Text is taken as it is, a list may be separated by commas, and anything else is JSON.
 func (f Field) Parse(typed string) (any, error) {
-	return fit(f.schema, parseTyped(typed, f.schema.Type))
+	schema, err := f.compiledSchema()
+	if err != nil {
+		return nil, err
+	}
+	return validated(schema, parseTyped(typed, schema.Type))
+}
+
+// compiledSchema makes one from Schema, or else from Type, for a Field that was written as a literal.
+func (f Field) compiledSchema() (*spec.Schema, error) {
+	if f.schema != nil {
+		return f.schema, nil
+	}
+	written := f.Schema
+	switch {
+	case written != nil:
+	case f.Type != "":
+		written = fmt.Appendf(nil, `{"type": %q}`, f.Type)
+	default:
+		written = json.RawMessage("{}")
+	}
+	compiled, problems := jsonval.Compile(written)
+	if problems != nil {
+		return nil, fmt.Errorf("the schema of %q is not valid: %w", f.Name, problems)
+	}
+	decoded, err := jsonval.Decode(written)
+	return &spec.Schema{Compiled: compiled, Type: types.FromSchema(decoded)}, err
 }
 
 func parseTyped(typed string, t *types.Type) any {
@@ -65,14 +90,18 @@ func parseTyped(typed string, t *types.Type) any {
 	return value
 }
 
-// fit returns a copy of value that has passed the schema.
-func fit(schema *spec.Schema, value any) (any, error) {
+// validated returns a copy of value that has passed the schema.
+func validated(schema *spec.Schema, value any) (any, error) {
 	value, err := jsonval.Normalize(value)
 	if err != nil {
 		return nil, err
 	}
 	if problems := schema.Compiled.Check(value); problems != nil {
-		return nil, fmt.Errorf("%s does not fit: %w", jsonval.Show(value), problems)
+		return nil, doesNotFit(value, problems)
 	}
 	return value, nil
+}
+
+func doesNotFit(value any, problems jsonval.Problems) error {
+	return fmt.Errorf("%s does not fit: %w", jsonval.Show(value), problems)
 }

@@ -8,6 +8,7 @@ import (
 
 	"palabre/engine/internal/awake"
 	"palabre/engine/internal/eval"
+	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
 	"palabre/engine/journal"
@@ -25,11 +26,13 @@ type frame struct {
 
 	env                          *eval.Env
 	vars, phases, count, session map[string]any
-	transcript                   []any
+	transcript, programs         []any
+	// varSizes holds the size of each variable that has been assigned.
+	varSizes map[string]*jsonval.Size
 
-	// last is the phase under way, and key its visit.
-	last *spec.Phase
-	key  Key
+	// phase is the one under way, and key its visit.
+	phase *spec.Phase
+	key   Key
 	// replaying is set while the journal shows that the run has already left this visit.
 	replaying bool
 	result    any
@@ -38,12 +41,13 @@ type frame struct {
 func (r *run) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
 	f := &frame{
 		run: r, mode: m, seats: seats, env: eval.NewEnv(m.Library, r.plan.header.Session.Language),
-		vars: map[string]any{}, phases: map[string]any{}, count: map[string]any{}, transcript: []any{},
+		vars: map[string]any{}, phases: map[string]any{}, count: map[string]any{},
+		transcript: []any{}, programs: []any{}, varSizes: map[string]*jsonval.Size{},
 		session: r.plan.header.Session.value(m.Name),
 	}
 	r.plan.setGlobals(f.env, m, inputs, seats)
 	for _, v := range m.Vars {
-		f.vars[v.Name] = v.Default
+		f.vars[v.Name], f.varSizes[v.Name] = v.Default, &jsonval.Size{}
 	}
 	for _, ph := range m.Phases {
 		f.count[ph.Name], f.phases[ph.Name] = 0, nil
@@ -62,6 +66,7 @@ func (f *frame) refresh(now time.Time) {
 	f.env.Set("session", f.session)
 	f.env.Set("usage", f.report.Usage.value())
 	f.env.Set("transcript", f.transcript)
+	f.env.Set("programs", f.programs)
 	if f.mode.Topic != nil {
 		// A topic that cannot be worked out yet is no reason to stop a run.
 		if topic, err := f.env.Value(f.mode.Topic); err == nil {
@@ -75,9 +80,9 @@ func (f *frame) setSession(name string, value any) {
 	f.env.Set("session", f.session)
 }
 
-// atPresent shows expressions the real time and any stop request until the returned function
+// useRealClock shows expressions the real time and any stop request until the returned function
 // is called. It is only for what a replay never evaluates again.
-func (f *frame) atPresent() (back func()) {
+func (f *frame) useRealClock() (back func()) {
 	if stop := f.stopRequest(); stop != nil {
 		f.session["stop"] = map[string]any{"at": text.Timestamp(stop.At), "reason": stop.Reason}
 	}
@@ -126,7 +131,7 @@ func (f *frame) interpret(ctx context.Context) error {
 func (f *frame) enter(ph *spec.Phase) error {
 	name := f.prefix + ph.Name
 	f.visits[name]++
-	f.last, f.key = ph, Key{Phase: name, Visit: f.visits[name]}
+	f.phase, f.key = ph, Key{Phase: name, Visit: f.visits[name]}
 	_, left := f.past.edges[f.key]
 	f.replaying = left || f.caller != nil && f.caller.replaying
 	f.report.Path = append(f.report.Path, name)
@@ -138,7 +143,8 @@ func (f *frame) enter(ph *spec.Phase) error {
 	f.refresh(f.now)
 	f.traceLive(Step{Kind: PhaseEntered})
 
-	limit, err := f.env.Int(ph.Limit, 0, spec.MaxVisits, visit)
+	// Only a cycle without a limit reaches the fallback. The checker refuses one, but cannot refuse a stored mode.
+	limit, err := f.env.Int(ph.Limit, 0, spec.MaxVisits, spec.MaxVisits*len(f.mode.Phases))
 	if err == nil && visit > limit {
 		err = failf(KindLimitExceeded, "phase %q has had its limit of %d visit(s); guard the route to it with visits.%s", name, limit, ph.Name)
 	}
@@ -154,11 +160,11 @@ func (f *frame) traceLive(step Step) {
 
 // visit performs the action, record, set and emit, and chooses the way out.
 func (f *frame) visit(ctx context.Context) (spec.Edge, error) {
-	ph := f.last
+	ph := f.phase
 	value, err := f.act(ctx)
 	f.refresh(f.now)
 	if failure, failed := errors.AsType[*Failure](err); failed && failure.catchable() && ph.OnError.Name != "" {
-		// What an earlier visit gave must not pass for this one's.
+		// Otherwise expressions would read the result of an earlier visit.
 		f.phases[ph.Name] = nil
 		f.setSession("error", failure.value())
 		if !failure.shown && !f.replaying {
@@ -190,7 +196,7 @@ func (f *frame) visit(ctx context.Context) (spec.Edge, error) {
 
 // act returns the value of phases.<id>.
 func (f *frame) act(ctx context.Context) (map[string]any, error) {
-	switch f.last.Action {
+	switch f.phase.Action {
 	case spec.ActionAsk:
 		return f.ask(ctx)
 	case spec.ActionWait:
@@ -205,22 +211,22 @@ func (f *frame) act(ctx context.Context) (map[string]any, error) {
 	return map[string]any{}, nil
 }
 
-// goLive is called before an effect that the journal has no result for.
-func (f *frame) goLive(ctx context.Context) error {
+// beforeEffect is called before an effect that the journal has no result for.
+func (f *frame) beforeEffect(ctx context.Context) error {
 	switch {
 	case f.replaying:
 		return failf(KindStorageError, "%v: the run left phase %q without a result", journal.ErrCorrupt, f.key.Phase)
 	case f.inspecting:
 		return ErrSuspend
-	case ctx.Err() != nil || f.last.Wait == nil && f.stopRequest() != nil:
+	case ctx.Err() != nil || f.phase.Wait == nil && f.stopRequest() != nil:
 		return cancelled()
 	}
-	return f.noteStatus(f, journal.Running)
+	return f.storeStatus(f, journal.Running)
 }
 
 // caught reports whether an onError route will take a failure of the phase under way.
 func (f *frame) caught(failure *Failure) bool {
-	return failure.catchable() && (f.last.OnError.Name != "" || f.caller != nil && f.caller.caught(failure))
+	return failure.catchable() && (f.phase.OnError.Name != "" || f.caller != nil && f.caller.caught(failure))
 }
 
 func timeoutOf(ph *spec.Phase, env *eval.Env) (time.Duration, error) {

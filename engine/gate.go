@@ -105,14 +105,18 @@ func (g *Gate) Parse(line string) (Command, error) {
 // with gives the argument of a slash command to its first field.
 func (c Choice) with(argument string) (Command, error) {
 	switch {
-	case argument == "" && (c.Fields == nil || !c.Fields[0].Required):
+	case argument == "" && (len(c.Fields) == 0 || !c.Fields[0].Required):
 		return Command{Name: c.Name}, nil
-	case c.Fields == nil:
+	case len(c.Fields) == 0:
 		return Command{}, refusef("%s takes nothing after it", c.Slash[0])
 	case argument == "":
 		return Command{}, refusef("%s needs its %s after it", c.Slash[0], c.Fields[0].Name)
 	}
-	return Command{Name: c.Name, Fields: map[string]any{c.Fields[0].Name: parseTyped(argument, c.Fields[0].schema.Type)}}, nil
+	schema, err := c.Fields[0].compiledSchema()
+	if err != nil {
+		return Command{}, refusef("%v", err)
+	}
+	return Command{Name: c.Name, Fields: map[string]any{c.Fields[0].Name: parseTyped(argument, schema.Type)}}, nil
 }
 
 func parseJSONCommand(line string) (Command, error) {

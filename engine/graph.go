@@ -53,8 +53,10 @@ func graphOf(m *spec.Mode, built map[*spec.Mode]*Graph) *Graph {
 		switch {
 		case ph.Ask != nil:
 			phase.Detail, phase.Each = oneLine(ph.Ask.Agent), oneLine(ph.Ask.Each)
+		case ph.Run != nil && ph.Run.Args[0].Spread != nil:
+			phase.Detail = oneLine(ph.Run.Args[0].Spread)
 		case ph.Run != nil:
-			phase.Detail, _ = ph.Run.Args[0].Constant()
+			phase.Detail, _ = ph.Run.Args[0].Template.Constant()
 		case ph.Call != nil:
 			phase.Detail, phase.Callee = ph.Call.Mode.Name, graphOf(ph.Call.Mode, built)
 		case ph.End != nil && ph.End.Success:

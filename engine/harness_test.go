@@ -104,3 +104,7 @@ func expect[T comparable](t *testing.T, what string, got, want T) {
 		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
 	}
 }
+
+func quietProgram(context.Context, engine.Program) (engine.ProgramResult, error) {
+	return engine.ProgramResult{}, nil
+}

@@ -3,9 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
 	"time"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/spec"
 	"palabre/engine/relay"
 )
 
@@ -23,12 +27,18 @@ type Host struct {
 	// Wait returns the next command, a *Refusal for input that is no command, or io.EOF.
 	Wait func(context.Context, *Gate) (Command, error)
 	// Run starts a program. Exec is the real one.
-	Run   func(context.Context, Program) (ProgramResult, error)
+	Run func(context.Context, Program) (ProgramResult, error)
+	// RunSetsEnv says that Run honours Program.Env, as Exec does. Without it, any other Run is refused a mode that has `env`.
+	RunSetsEnv bool
+	// Uncertain decides about the program that a resumed run was stopped in. See Report.Uncertain.
+	Uncertain Decision
+	// Relay sends a message to an existing conversation.
 	Relay func(context.Context, RelayRequest) relay.Result
 	// Export stores the Markdown of a run that has ended, well or not, and returns its path.
 	Export func(*Report) (path string, err error)
 
 	// Event gets the run's events in order. Stream adds the delta events.
+	// While Event or Trace blocks, no reply is stored: queue what goes to a slow reader.
 	Event  func(Event)
 	Stream bool
 	// Trace gets each step as it happens, also those of calls whose events must wait their turn.
@@ -37,6 +47,10 @@ type Host struct {
 	// Now and Pause replace the clock, and the wait before a retry.
 	Now   func() time.Time
 	Pause func(context.Context, time.Duration)
+
+	// OptionName says what the host's user calls an option, for the messages that advise changing it.
+	// The options are the budget's "calls", "tokens", "cost" and "duration", and "uncertain".
+	OptionName func(option string) string
 }
 
 // A Key names an effect. It never holds the prompt, so a better prompt breaks no stored run.
@@ -72,13 +86,8 @@ func (h Host) withDefaults() Host {
 	if h.Now == nil {
 		h.Now = time.Now
 	}
-	if h.Pause == nil {
-		h.Pause = func(ctx context.Context, d time.Duration) {
-			select {
-			case <-ctx.Done():
-			case <-time.After(d):
-			}
-		}
+	if h.OptionName == nil {
+		h.OptionName = func(option string) string { return "the option " + strconv.Quote(option) }
 	}
 	if h.Ask == nil {
 		h.Ask = func(context.Context, Call) (driver.Reply, error) {
@@ -89,4 +98,15 @@ func (h Host) withDefaults() Host {
 		h.Wait = func(context.Context, *Gate) (Command, error) { return Command{}, ErrSuspend }
 	}
 	return h
+}
+
+// checkCapabilities refuses a mode that asks for something which this host would ignore.
+func (h Host) checkCapabilities(mode *Mode) error {
+	// Functions can only be compared by their addresses.
+	setsEnv := h.RunSetsEnv || reflect.ValueOf(h.Run).Pointer() == reflect.ValueOf(Exec).Pointer()
+	hasEnv := func(_ *spec.Mode, ph *spec.Phase) bool { return ph.Run != nil && ph.Run.Env != nil }
+	if !setsEnv && mode.anyPhase(hasEnv) {
+		return fmt.Errorf("mode %q sets a program's environment, and this host does not say that it can (Host.RunSetsEnv)", mode.Name())
+	}
+	return nil
 }

@@ -9,7 +9,10 @@ import (
 )
 
 // BuiltinPrefix starts the path of a file that is bundled in the binary, as in "builtin:name.yaml".
-const BuiltinPrefix = "builtin:"
+const BuiltinPrefix = spec.BuiltinPrefix
+
+// CheckName says why a new mode or preset could not have this name, or returns nil.
+func CheckName(name string) error { return spec.CheckName(name) }
 
 // A Loader reads and checks mode and preset files.
 type Loader struct {
@@ -75,7 +78,7 @@ func (l Loader) loadPreset(path string, report *source.Report) *Preset {
 	preset := &Preset{spec: parsed}
 	if parsed.Mode.Name == "" {
 		if l.Modes != nil && report.Errors() == 0 {
-			l.checkServesAny(parsed, report)
+			l.checkFitsSomeMode(parsed, report)
 		}
 		return preset
 	}
@@ -91,24 +94,24 @@ func (l Loader) loadPreset(path string, report *source.Report) *Preset {
 	return preset
 }
 
-// checkServesAny warns when a preset without `mode` fits none of the modes that have one of its seats.
+// checkFitsSomeMode warns when a preset without `mode` fits none of the modes that have one of its seats.
 // One that shares no seat with any is for a mode that lies elsewhere.
-func (l Loader) checkServesAny(preset *spec.Preset, report *source.Report) {
+func (l Loader) checkFitsSomeMode(preset *spec.Preset, report *source.Report) {
 	var closest []source.Finding
 	for _, path := range l.Modes() {
-		mode, misfits := parseMode(l.sources(path), &source.Report{}), &source.Report{}
+		mode, findings := parseMode(l.sources(path), &source.Report{}), &source.Report{}
 		if mode == nil || !slices.ContainsFunc(preset.Seats, func(seat spec.PresetSeat) bool { return mode.Seat(seat.Name) != nil }) {
 			continue
 		}
-		check.Filling(mode, preset.Seats, preset.Inputs, source.RuleBadPreset, misfits)
-		if misfits.Errors() == 0 {
+		check.Filling(mode, preset.Seats, preset.Inputs, source.RuleBadPreset, findings)
+		if findings.Errors() == 0 {
 			return
 		}
-		if closest == nil || misfits.Errors() < len(closest) {
-			closest = misfits.Findings()
+		if closest == nil || findings.Errors() < len(closest) {
+			closest = findings.Findings()
 		}
 	}
-	for _, misfit := range closest {
-		report.Warnf(misfit.Pos, misfit.Rule, "the preset names no mode and fits none; %s", misfit.Message)
+	for _, finding := range closest {
+		report.Warnf(finding.Pos, finding.Rule, "the preset names no mode and fits none; %s", finding.Message)
 	}
 }

@@ -11,6 +11,8 @@ import (
 type Mode struct {
 	spec    *spec.Mode
 	sources *sources
+	// breaksRules marks a stored mode that today's checker refuses. It runs, but nothing about it is worked out in advance.
+	breaksRules bool
 }
 
 // Name is the name that the file declares.
@@ -44,14 +46,42 @@ func (m *Mode) Waits() bool {
 	return m.anyPhase(func(_ *spec.Mode, ph *spec.Phase) bool { return ph.Action == spec.ActionWait })
 }
 
+// StartsWithText reports whether the mode's first action is to wait for a line of plain text, as a chat does.
+func (m *Mode) StartsWithText() bool {
+	return startsWithText(m.spec, m.spec.Phase(m.spec.Start.Name), map[*spec.Phase]bool{})
+}
+
+func startsWithText(m *spec.Mode, ph *spec.Phase, seen map[*spec.Phase]bool) bool {
+	if seen[ph] {
+		return true // the other routes decide
+	}
+	seen[ph] = true
+	switch {
+	case ph.Call != nil:
+		return startsWithText(ph.Call.Mode, ph.Call.Mode.Phase(ph.Call.Mode.Start.Name), seen)
+	case ph.Action != "":
+		return slices.ContainsFunc(ph.Wait, func(command *spec.Command) bool { return command.Text != "" })
+	}
+	return !slices.ContainsFunc(ph.Next, func(route spec.Route) bool { return !startsWithText(m, m.Phase(route.To.Name), seen) })
+}
+
 // ReadsFiles reports whether the files of a run can reach an agent or a program.
 func (m *Mode) ReadsFiles() bool {
 	return m.anyPhase(func(in *spec.Mode, ph *spec.Phase) bool {
 		search := in.Library.Search("files")
 		assigns := func(a spec.Assignment) bool { return search.InExpr(a.Value) }
-		return search.InTemplate(ph.Prompt) || slices.ContainsFunc(ph.Set, assigns) || ph.Ask != nil && search.InExpr(ph.Ask.Each) ||
-			ph.Call != nil && slices.ContainsFunc(ph.Call.With, assigns) ||
-			ph.Run != nil && (search.InTemplate(ph.Run.Stdin) || slices.ContainsFunc(ph.Run.Args, search.InTemplate))
+		spreads := func(arg spec.Argument) bool { return search.InExpr(arg.Spread) }
+		switch {
+		case search.InTemplate(ph.Prompt) || slices.ContainsFunc(ph.Set, assigns):
+			return true
+		case ph.Ask != nil:
+			return search.InExpr(ph.Ask.Each)
+		case ph.Call != nil:
+			return slices.ContainsFunc(ph.Call.With, assigns)
+		case ph.Run != nil:
+			return slices.ContainsFunc(ph.Run.Templates(), search.InTemplate) || slices.ContainsFunc(ph.Run.Args, spreads)
+		}
+		return false
 	})
 }
 
@@ -102,6 +132,8 @@ type Seat struct {
 	MemberOf string
 	// A flag is empty when the seat has none.
 	AgentFlag, ModelFlag, RoleFlag string
+	// ConfigKey is the first key under the seat's `config`, or empty.
+	ConfigKey string
 }
 
 // Seats lists the seats in the order of the file.
@@ -113,6 +145,9 @@ func (m *Mode) Seats() []Seat {
 			Required:  !s.Optional && s.Min > 0 && s.Default == nil,
 			MemberOf:  listOf(m.spec, s),
 			AgentFlag: s.AgentFlag, ModelFlag: s.ModelFlag, RoleFlag: s.RoleFlag,
+		}
+		if len(s.Config) > 0 {
+			seats[i].ConfigKey = s.Config[0]
 		}
 	}
 	return seats

@@ -25,9 +25,18 @@ type Plan struct {
 	changed bool
 }
 
-// Plan fills the mode in. Its error names every input and seat that is missing or does not fit.
+// A MissingError is an input without a value, or a seat with too few or too many agents.
+// It names one of the two, so that a host can tell its user how to give it.
+type MissingError struct {
+	Input, Seat string
+	Message     string
+}
+
+func (e *MissingError) Error() string { return e.Message }
+
+// Plan fills the mode in. Its error joins one for every input and seat that is missing or does not fit.
 func (m *Mode) Plan(opts Options) (*Plan, error) {
-	p := &Plan{mode: m, header: header{Sources: m.sources, Files: opts.Files, Session: opts.Session}}
+	p := &Plan{mode: m, header: header{Sources: m.sources, Files: opts.Files, Session: opts.Session, ExactCost: true}}
 	p.header.Agents, p.header.Budget = opts.Agents, opts.Budget
 	if preset := opts.Preset; preset != nil {
 		if err := m.accepts(preset); err != nil {
@@ -36,11 +45,13 @@ func (m *Mode) Plan(opts Options) (*Plan, error) {
 		p.header.Budget = p.header.Budget.or(Budget(preset.spec.Budget))
 	}
 	p.header.Budget = p.header.Budget.or(Budget(m.spec.Budget))
-	if p.header.Session.StartedAt.IsZero() {
-		p.header.Session.StartedAt = time.Now()
+	session := &p.header.Session
+	if session.StartedAt.IsZero() {
+		session.StartedAt = time.Now()
 	}
-	p.header.Session.Language, p.header.Session.LanguageName = cmp.Or(p.header.Session.Language, "en"), cmp.Or(p.header.Session.LanguageName, p.header.Session.Language, "English")
-	p.header.Session.TimeZone = cmp.Or(p.header.Session.TimeZone, p.header.Session.StartedAt.Format("MST"))
+	session.LanguageName = cmp.Or(session.LanguageName, session.Language, "English")
+	session.Language = cmp.Or(session.Language, "en")
+	session.TimeZone = cmp.Or(session.TimeZone, session.StartedAt.Format("MST"))
 
 	var err error
 	if p.header.Inputs, err = fillInputs(m.spec, opts); err != nil {
@@ -49,13 +60,13 @@ func (m *Mode) Plan(opts Options) (*Plan, error) {
 	if p.header.Seating, err = fillSeats(m.spec, p.header.Inputs, opts); err != nil {
 		return nil, err
 	}
-	return p, p.checkSettled()
+	return p, p.checkConstants()
 }
 
 func (m *Mode) accepts(preset *Preset) error {
 	for _, seat := range preset.spec.Seats {
 		if m.spec.Seat(seat.Name) == nil {
-			return fmt.Errorf("preset %q fills the seat %q, which mode %q does not have; name the agents with flags instead",
+			return fmt.Errorf("preset %q fills the seat %q, which mode %q does not have; name the agents without the preset",
 				preset.Name(), seat.Name, m.Name())
 		}
 	}
@@ -86,15 +97,15 @@ func fillInputs(m *spec.Mode, opts Options) (values, error) {
 		var err error
 		switch {
 		case given:
-			if inputs[in.Name], err = fit(in.Schema, value); err != nil {
+			if inputs[in.Name], err = validated(in.Schema, value); err != nil {
 				problems = append(problems, fmt.Errorf("%s: %w", origin, err))
 			}
 		case in.HasDefault:
 			inputs[in.Name] = in.Default
-		case in.Flags == nil:
-			problems = append(problems, fmt.Errorf(`mode %q needs a subject; give it in quotes, or after --subject`, m.Name))
+		case in.Name == Subject:
+			problems = append(problems, &MissingError{Input: in.Name, Message: fmt.Sprintf("mode %q needs a subject", m.Name)})
 		default:
-			problems = append(problems, fmt.Errorf("mode %q needs the input %q; give it with --%s", m.Name, in.Name, in.Flags[0]))
+			problems = append(problems, &MissingError{Input: in.Name, Message: fmt.Sprintf("mode %q needs the input %q", m.Name, in.Name)})
 		}
 	}
 	return inputs, errors.Join(problems...)
@@ -113,8 +124,8 @@ func lookUp(opts Options, keys []string) (key string, value any, found bool) {
 	return "", nil, false
 }
 
-// settledEnv holds what the run cannot change.
-func (p *Plan) settledEnv() *eval.Env {
+// constantEnv holds what the run cannot change.
+func (p *Plan) constantEnv() *eval.Env {
 	env := eval.NewEnv(p.mode.spec.Library, p.header.Session.Language)
 	p.setGlobals(env, p.mode.spec, p.header.Inputs, p.header.Seating)
 	return env
@@ -154,9 +165,8 @@ type Limits struct {
 
 // Limits follows the graph with the plan's inputs and seats, and applies the budget.
 func (p *Plan) Limits() Limits {
-	env := p.settledEnv()
 	most := func(measure bound.Measure) int {
-		n := bound.Most(p.mode.spec, env, measure)
+		n := p.most(measure)
 		switch {
 		case p.header.Budget.Calls > 0:
 			return min(n, p.header.Budget.Calls)

@@ -5,18 +5,30 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/bound"
-	"palabre/engine/internal/proc"
 	"palabre/engine/internal/spec"
 )
 
-func (p *Plan) places() []bound.Place { return bound.Reachable(p.mode.spec, p.settledEnv()) }
+// places lists the phases that the run can reach, with what is known at each before the run.
+func (p *Plan) places() []bound.Place {
+	if p.mode.breaksRules {
+		return nil
+	}
+	return bound.Reachable(p.mode.spec, p.constantEnv())
+}
 
-// checkSettled evaluates now what the inputs and seats already decide, so that it cannot fail after a paid call.
-func (p *Plan) checkSettled() error {
+// most returns the highest total of a measure over one stretch of the run, or bound.Unbounded.
+func (p *Plan) most(measure bound.Measure) int {
+	if p.mode.breaksRules {
+		return bound.Unbounded
+	}
+	return bound.Most(p.mode.spec, p.constantEnv(), measure)
+}
+
+// checkConstants evaluates now what the inputs and seats already decide, so that it cannot fail after a paid call.
+func (p *Plan) checkConstants() error {
 	var problems []error
 	for _, at := range p.places() {
 		if at.Settled(at.Limit) {
@@ -32,6 +44,9 @@ func (p *Plan) checkSettled() error {
 		}
 		if at.Call != nil {
 			problems = append(problems, checkCall(at))
+		}
+		if at.Run != nil {
+			problems = append(problems, checkProgram(at))
 		}
 	}
 	return errors.Join(problems...)
@@ -63,7 +78,7 @@ func checkCall(at bound.Place) error {
 		}
 		value, err := at.Env.Value(given.Value)
 		if in := callee.Input(given.Name); err == nil && in != nil && callee.Seat(given.Name) == nil {
-			if _, err = fit(in.Schema, value); err != nil {
+			if _, err = validated(in.Schema, value); err != nil {
 				err = given.Value.Errorf("input %s of mode %q: %v", in.Name, callee.Name, err)
 			}
 		}
@@ -80,7 +95,7 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 	agents := p.header.Seating.inUse(p.mode.spec)
 	for _, at := range p.places() {
 		if at.Ask != nil && at.Settled(at.Ask.Agent) {
-			value, _ := at.Env.Value(at.Ask.Agent) // checkSettled has passed it
+			value, _ := at.Env.Value(at.Ask.Agent) // checkConstants has passed it
 			if agent, ok := agentOf(value); ok && !slices.Contains(agents, agent) {
 				agents = append(agents, agent)
 			}
@@ -88,13 +103,8 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 		if at.Run == nil {
 			continue
 		}
-		// A path may name a file that an earlier phase makes.
-		if name, constant := at.Run.Args[0].Constant(); constant && !strings.ContainsAny(name, `/\`) {
-			if _, err := proc.Find(name, p.header.Session.Dir); err != nil {
-				failure := programFailure(name, err)
-				failure.Phase = at.Path
-				return failure
-			}
+		if err := p.findProgram(at); err != nil {
+			return err
 		}
 	}
 	for _, agent := range agents {

@@ -3,11 +3,14 @@ package engine
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/proc"
+	"palabre/engine/internal/spec"
 )
 
 // A Program is what a run phase starts. Args[0] is its name; no shell reads any of them.
@@ -16,6 +19,8 @@ type Program struct {
 	Args  []string
 	Stdin string
 	Dir   string
+	// Env holds NAME=value pairs to set on top of the host's own environment. See Host.RunSetsEnv.
+	Env []string
 }
 
 // A ProgramResult is what a program left when it ended by itself. An exit code other than 0 is a result too.
@@ -29,9 +34,12 @@ const maxProgramOutput = 16 << 20
 
 // Exec runs a program for real, and ends all that it started. It serves as Host.Run.
 func Exec(ctx context.Context, p Program) (ProgramResult, error) {
+	if len(p.Args) == 0 {
+		return ProgramResult{}, failf(driver.KindSpawnFailed, "the program has no name")
+	}
 	var stdout, stderr strings.Builder
 	exit, err := proc.Run(ctx, proc.Command{
-		Name: p.Args[0], Args: p.Args[1:], Dir: p.Dir, MaxOutput: maxProgramOutput,
+		Name: p.Args[0], Args: p.Args[1:], Dir: p.Dir, Env: p.Env, MaxOutput: maxProgramOutput,
 		Stdin: strings.NewReader(p.Stdin), Stdout: &stdout, Stderr: &stderr,
 	})
 	result := ProgramResult{
@@ -61,55 +69,115 @@ func programFailure(name string, err error) *Failure {
 }
 
 func (f *frame) runProgram(ctx context.Context) (map[string]any, error) {
-	effect, err := f.once(ctx, func() (func(*Effect), error) { return f.prepareProgram(ctx) })
+	effect, err := f.programEffect(ctx)
 	switch {
 	case err != nil:
 		return nil, err
-	case effect.Failure != nil && effect.Failure.Kind == driver.KindCancelled && ctx.Err() == nil:
-		return nil, failf(KindUncertain, "the program of phase %q was cancelled midway and is never run again: check what it did, then start a new run", f.key.Phase)
 	case effect.Failure != nil:
 		return nil, effect.Failure
 	case effect.Program == nil:
-		return nil, f.misfit()
+		return nil, f.wrongResult()
 	}
 	value := map[string]any{"stdout": effect.Program.Stdout, "stderr": effect.Program.Stderr, "exitCode": effect.Program.ExitCode}
-	if f.last.Output != nil {
+	if f.phase.Output != nil {
 		value["output"], _ = jsonval.Decode(effect.Output) // it passed its schema when it was stored
 	}
 	return value, nil
 }
 
-func (f *frame) prepareProgram(ctx context.Context) (func(*Effect), error) {
+// startProgram runs one attempt. Its intent is on disk first, so that after a crash the journal shows that it may have run.
+func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
+	if err := f.beforeEffect(ctx); err != nil {
+		return nil, err
+	}
 	if f.host.Run == nil {
 		return nil, failf(driver.KindSpawnFailed, "this host does not run programs")
 	}
-	program := Program{Key: f.key, Dir: f.plan.header.Session.Dir}
-	for _, template := range f.last.Run.Args {
-		arg, err := f.env.Render(template)
-		if err != nil {
-			return nil, err
-		}
-		program.Args = append(program.Args, arg)
+	program, programErr := f.program(key)
+	timeout, timeoutErr := timeoutOf(f.phase, f.env)
+	if err := errors.Join(programErr, timeoutErr); err != nil {
+		return nil, err
 	}
-	timeout, err := timeoutOf(f.last, f.env)
-	if err == nil {
-		program.Stdin, err = f.env.Render(f.last.Run.Stdin)
+	if err := f.commit(typeIntent, key); err != nil {
+		return nil, err
 	}
-	return func(effect *Effect) {
-		ctx, cancel := withTimeout(ctx, timeout)
-		defer cancel()
-		result, err := f.host.Run(ctx, program)
-		effect.Program = &result
-		if err == nil && f.last.Output != nil {
-			if output, problems := jsonval.Find(result.Stdout, f.last.Output.Compiled); problems != nil {
-				err = failf(KindInvalidOutput, "%s exited with code %d, and its output does not fit: %v", program.Args[0], result.ExitCode, problems)
-			} else {
-				effect.Output, err = jsonval.Encode(output)
-			}
+	f.send(key, programStartEvent(program))
+
+	effect := &Effect{Key: key, Action: spec.ActionRun, StartedAt: f.host.Now().UTC(), Args: program.Args}
+	ctx, cancel := withTimeout(ctx, timeout)
+	defer cancel()
+	result, err := f.host.Run(ctx, program)
+	effect.EndedAt, effect.Program = f.host.Now().UTC(), &result
+	if err == nil && f.phase.Output != nil {
+		effect.Output, err = programOutput(program, result, f.phase.Output)
+	}
+	if err != nil {
+		effect.Failure = failureOf(err)
+		effect.Failure.Phase = key.Phase
+	}
+	f.addProgram(effect)
+	err = f.commit(typeResult, effect)
+	f.send(key, programEndEvent(effect))
+	return effect, err
+}
+
+func programOutput(program Program, result ProgramResult, schema *spec.Schema) ([]byte, error) {
+	output, problems := jsonval.Find(result.Stdout, schema.Compiled)
+	if problems != nil {
+		return nil, failf(KindInvalidOutput, "%s exited with code %d, and its output does not fit: %v", program.Args[0], result.ExitCode, problems)
+	}
+	return jsonval.Encode(output)
+}
+
+// program evaluates the phase's command, input, folder and environment.
+func (f *frame) program(key Key) (Program, error) {
+	run := f.phase.Run
+	var problems []error
+	render := func(template *eval.Template) string {
+		rendered, err := f.env.Render(template)
+		problems = append(problems, err)
+		return rendered
+	}
+	program := Program{Key: key, Stdin: render(run.Stdin), Dir: programDir(f.plan.header.Session.Dir, render(run.Cwd))}
+	for _, variable := range run.Env {
+		program.Env = append(program.Env, variable.Name+"="+render(variable.Value))
+	}
+	for _, arg := range run.Args {
+		words, err := argumentWords(arg, f.env)
+		problems = append(problems, err)
+		program.Args = append(program.Args, words...)
+	}
+	err := errors.Join(problems...)
+	if err == nil && program.Args == nil {
+		err = run.Args[0].Spread.Errorf("the list is empty, so there is no program to run")
+	}
+	return program, err
+}
+
+func programDir(runDir, cwd string) string {
+	switch {
+	case cwd == "":
+		return runDir
+	case filepath.IsAbs(cwd):
+		return cwd
+	}
+	return filepath.Join(runDir, cwd)
+}
+
+// argumentWords gives one word for a template, and one for each item of a spread list.
+func argumentWords(arg spec.Argument, env *eval.Env) ([]string, error) {
+	if arg.Spread == nil {
+		word, err := env.Render(arg.Template)
+		return []string{word}, err
+	}
+	items, err := env.List(arg.Spread)
+	words := make([]string, len(items))
+	for i, item := range items {
+		switch item.(type) {
+		case nil, []any, map[string]any:
+			return nil, arg.Spread.Errorf("item %d of the list is %s, and an argument is text or a number", i, jsonval.Show(item))
 		}
-		if err != nil {
-			effect.Failure = failureOf(err)
-			effect.Failure.Phase = f.key.Phase
-		}
-	}, err
+		words[i] = eval.Text(item)
+	}
+	return words, err
 }

@@ -21,16 +21,26 @@ const (
 type header struct {
 	Session Session `json:"session"`
 	Inputs  values  `json:"inputs"`
-	cast
+	settings
 	Files   []File   `json:"files,omitempty"`
 	Sources *sources `json:"sources"`
+	// ExactCost is not set in journals of the first release, whose guards saw costs added as plain floats.
+	ExactCost bool `json:"exactCost,omitempty"`
 }
 
-// A cast is the part of a header that a resume can change. It is also the change record.
-type cast struct {
+// settings are the part of a header that a resume can change. They are also the change record.
+type settings struct {
 	Seating seating `json:"seating"`
 	Agents  []Agent `json:"agents"`
 	Budget  Budget  `json:"budget,omitzero"`
+}
+
+type resultRecord struct {
+	*Effect
+	// Unsent marks an item that failed without a call, since its agent could answer no more.
+	Unsent bool `json:"unsent,omitempty"`
+	// line is the record's place in the journal.
+	line int
 }
 
 type edgeRecord struct {
@@ -49,7 +59,7 @@ type statusRecord struct {
 type history struct {
 	header  *header
 	intents map[Key]bool
-	results map[Key]*Effect
+	results map[Key]*resultRecord
 	edges   map[Key]string
 	status  statusRecord
 	// updatedAt is the time of the last record.
@@ -57,12 +67,12 @@ type history struct {
 }
 
 func readHistory(records []journal.Record) (*history, error) {
-	h := &history{intents: map[Key]bool{}, results: map[Key]*Effect{}, edges: map[Key]string{}}
+	h := &history{intents: map[Key]bool{}, results: map[Key]*resultRecord{}, edges: map[Key]string{}}
 	for i, record := range records {
 		if (i == 0) != (record.Type == typeHeader) {
 			return nil, fmt.Errorf("%w at line %d: a journal starts with its one header", journal.ErrCorrupt, i+1)
 		}
-		if err := h.add(record); err != nil {
+		if err := h.add(record, i+1); err != nil {
 			return nil, fmt.Errorf("%w at line %d: %w", journal.ErrCorrupt, i+1, err)
 		}
 		h.updatedAt = record.At
@@ -70,22 +80,22 @@ func readHistory(records []journal.Record) (*history, error) {
 	return h, nil
 }
 
-func (h *history) add(record journal.Record) (err error) {
+func (h *history) add(record journal.Record, line int) (err error) {
 	switch record.Type {
 	case typeHeader:
 		h.header = &header{Sources: &sources{}}
 		err = json.Unmarshal(record.Data, h.header)
 	case typeChange:
-		h.header.cast = cast{}
-		err = json.Unmarshal(record.Data, &h.header.cast)
+		h.header.settings = settings{}
+		err = json.Unmarshal(record.Data, &h.header.settings)
 	case typeIntent:
 		var key Key
 		err = json.Unmarshal(record.Data, &key)
 		h.intents[key] = true
 	case typeResult:
-		effect := &Effect{}
-		err = json.Unmarshal(record.Data, effect)
-		h.results[effect.Key] = effect
+		result := &resultRecord{Effect: &Effect{}, line: line}
+		err = json.Unmarshal(record.Data, result)
+		h.results[result.Key] = result
 	case typeEdge:
 		var edge edgeRecord
 		err = json.Unmarshal(record.Data, &edge)

@@ -28,6 +28,9 @@ type Report struct {
 	Result   any
 	ExitCode int
 	Failure  *Failure
+	// Resumable is set when the run is stored and a resume could get further. Uncertain adds that
+	// the run was stopped inside a program that is not idempotent, so a resume needs Host.Uncertain.
+	Resumable, Uncertain bool
 	// Gate is what a suspended run waits for.
 	Gate *Gate
 	// View holds the mode's `view`, evaluated at the time of the report.
@@ -63,6 +66,9 @@ type Effect struct {
 	Output  json.RawMessage `json:"output,omitempty"`
 	Trailer json.RawMessage `json:"trailer,omitempty"`
 	Usage   *driver.Usage   `json:"usage,omitempty"`
+
+	// Args are a program's name and arguments.
+	Args []string `json:"args,omitempty"`
 
 	Command *Command       `json:"command,omitempty"`
 	Program *ProgramResult `json:"program,omitempty"`

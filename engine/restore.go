@@ -2,17 +2,21 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"time"
 
+	"palabre/engine/internal/check"
 	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
 	"palabre/engine/journal"
 )
 
 // Restore returns the plan of a stored run, with the mode as it was when the run began.
+// No rule of the checker can refuse that mode, so a stricter one never locks a stored run.
 // The journal can name programs to run, so the caller decides whether to trust Mode.Sources.
 func Restore(j *journal.Journal) (*Plan, error) {
 	past, err := readHistory(j.Records())
@@ -22,15 +26,34 @@ func Restore(j *journal.Journal) (*Plan, error) {
 	if past.header == nil || past.header.Sources == nil {
 		return nil, fmt.Errorf("%w: it has no header", journal.ErrCorrupt)
 	}
-	report := &source.Report{}
-	mode := loadMode(past.header.Sources, report)
-	if mode == nil {
-		return nil, fmt.Errorf("%w: its mode does not load:\n%s", journal.ErrCorrupt, diagnosticsOf(report))
+	mode, err := storedMode(past.header.Sources)
+	if err != nil {
+		return nil, fmt.Errorf("%w: its mode does not load:\n%w", journal.ErrCorrupt, err)
 	}
 	return &Plan{mode: mode, header: *past.header}, nil
 }
 
-// Changes fix a stored run before it is resumed.
+// storedMode fails only for a text that cannot be understood, or that routes to a phase which it lacks.
+func storedMode(files *sources) (*Mode, error) {
+	report := &source.Report{}
+	mode := &Mode{spec: parseMode(files, report), sources: files}
+	unreadable := slices.DeleteFunc(diagnosticsOf(report), func(d Diagnostic) bool {
+		return d.Severity != SeverityError || slices.Contains(source.LintRules, source.Rule(d.Rule))
+	})
+	if mode.spec == nil || len(unreadable) > 0 {
+		return nil, errors.New(unreadable.String())
+	}
+	if mode.anyPhase(func(in *spec.Mode, ph *spec.Phase) bool {
+		return in.Phase(in.Start.Name) == nil || slices.ContainsFunc(ph.Edges(), func(edge spec.Edge) bool { return in.Phase(edge.To.Name) == nil })
+	}) {
+		return nil, errors.New("a route leads to a phase that does not exist")
+	}
+	check.Mode(mode.spec, report)
+	mode.breaksRules = report.Errors() > 0
+	return mode, nil
+}
+
+// Changes alter a stored run before it is resumed.
 type Changes struct {
 	// Seats replaces agents. A seat that took its agent from another one follows that one.
 	Seats map[string][]Pick
@@ -61,7 +84,7 @@ func (p *Plan) With(changes Changes) (*Plan, error) {
 			return nil, err
 		}
 	}
-	next.changed = p.changed || !reflect.DeepEqual(next.header.cast, p.header.cast)
+	next.changed = p.changed || !reflect.DeepEqual(next.header.settings, p.header.settings)
 	return &next, nil
 }
 
@@ -127,7 +150,7 @@ func Inspect(j *journal.Journal, now time.Time) (*Report, error) {
 	if stored := r.past.status; stored.Failure != nil {
 		halt = stored.Failure
 	}
-	r.conclude(top, halt)
+	r.fillReport(top, halt)
 	// A process that was killed midway, or before its export, has left the run to be resumed.
 	if r.past.status.Status == journal.Running && r.report.Gate == nil && r.report.Failure == nil {
 		r.report.Status = journal.Running

@@ -32,8 +32,13 @@ type run struct {
 	turns, expectedTurns int
 	// answered counts the replies of the ask under way, which enter the transcript when it ends.
 	answered int
-	// warned holds the agents that a budget cannot count, and ended the waits that have taken the end of input.
-	warned, ended map[string]bool
+	// highest is the most tokens and the highest cost of one call so far, and measured holds the agents that have finished one.
+	highest  Budget
+	measured map[string]bool
+	// warned holds the agents that a budget cannot count, and tookEOF the waits that have taken the end of input.
+	warned, tookEOF map[string]bool
+	// programCanRerun is set when the run has ended in a program that a resume can run again.
+	programCanRerun bool
 }
 
 // Run interprets the plan until it ends, fails or is suspended, and appends to the journal as it goes.
@@ -50,10 +55,13 @@ func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report,
 	case r.past.status.Status == journal.Completed:
 		return nil, errors.New("the run is already complete")
 	}
+	if err := errors.Join(host.checkCapabilities(p.mode), checkWritable(j)); err != nil {
+		return nil, err
+	}
 	top := r.newFrame(p.mode.spec, p.header.Inputs, p.header.Seating)
 	start, err := top.startEvent()
 	if err == nil {
-		err = r.open(top)
+		err = r.storeHeader(top)
 	}
 	if err != nil {
 		return nil, err
@@ -62,9 +70,20 @@ func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report,
 
 	ctx, release := r.watchForStop(ctx)
 	defer release()
-	r.conclude(top, top.interpret(ctx))
-	r.close(top)
+	r.fillReport(top, top.interpret(ctx))
+	r.finish(top)
 	return &r.report, nil
+}
+
+// checkWritable refuses a journal that is closed or comes from journal.Read. With nothing stored, a program could run twice.
+func checkWritable(j *journal.Journal) error {
+	if j == nil || len(j.Records()) == 0 {
+		return nil // writing the header will tell
+	}
+	if err := j.Sync(); err != nil {
+		return fmt.Errorf("the run cannot be stored: %w", err)
+	}
+	return nil
 }
 
 func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
@@ -82,8 +101,9 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 	host = host.withDefaults()
 	return &run{
 		plan: p, host: host, log: j, past: past, report: Report{Plan: p, UpdatedAt: past.updatedAt},
-		now: p.header.Session.StartedAt, resumedAt: host.Now(), visits: map[string]int{}, warned: map[string]bool{}, ended: map[string]bool{},
-		expectedTurns: bound.Most(p.mode.spec, p.settledEnv(), bound.Asks) % bound.Unbounded,
+		now: p.header.Session.StartedAt, resumedAt: host.Now(),
+		visits: map[string]int{}, measured: map[string]bool{}, warned: map[string]bool{}, tookEOF: map[string]bool{},
+		expectedTurns: p.most(bound.Asks) % bound.Unbounded,
 	}, nil
 }
 
@@ -100,7 +120,7 @@ func (f *frame) startEvent() (Event, error) {
 	s := f.plan.header.Session
 	fields := map[string]any{
 		"mode": f.mode.Name, "topic": f.topic(), "filesCount": len(f.plan.header.Files),
-		"agents": asSent(agentValues(f.seats.inUse(f.mode))),
+		"agents": withoutModels(agentValues(f.seats.inUse(f.mode))),
 		"session": struct {
 			StartedAt string `json:"startedAt"`
 			LocalDate string `json:"localDate"`
@@ -115,36 +135,38 @@ func (f *frame) startEvent() (Event, error) {
 	return f.build("start", f.mode.StartEvent, fields)
 }
 
-func (r *run) open(top *frame) error {
+func (r *run) storeHeader(top *frame) error {
 	switch {
 	case r.past.header == nil:
 		r.report.Outcome = top.mode.Start.Name
-		return errors.Join(r.append(typeHeader, r.plan.header), r.noteStatus(top, journal.Running))
+		return errors.Join(r.append(typeHeader, r.plan.header), r.storeStatus(top, journal.Running))
 	case r.plan.changed:
-		return r.append(typeChange, r.plan.header.cast)
+		return r.append(typeChange, r.plan.header.settings)
 	}
 	return nil
 }
 
-// conclude fills the report in from where the interpreter halted.
-func (r *run) conclude(top *frame, halt error) {
+// fillReport fills the report in from where the interpreter halted.
+func (r *run) fillReport(top *frame, halt error) {
 	report := &r.report
 	switch {
 	case halt == nil:
-		end := top.last.End
+		end := top.phase.End
 		report.Status, report.Success, report.ExitCode, report.Result = journal.Completed, end.Success, end.ExitCode, top.result
 		top.setSession("outcome", report.Outcome)
+		top.setSession("success", report.Success)
 		top.setSession("result", report.Result)
 	case errors.Is(halt, ErrSuspend) && r.log == nil && report.Gate != nil:
 		r.fail(top, failf(KindStorageError, "nobody answered phase %q, and the run is not stored, so it cannot wait for a later answer", report.Gate.Phase))
 	case errors.Is(halt, ErrSuspend):
 		report.Status, report.ExitCode = journal.Suspended, exitSuspended
+		report.Resumable = r.log != nil
 	default:
 		r.fail(top, failureOf(halt))
 	}
-	defer top.atPresent()()
+	defer top.useRealClock()()
 	report.Topic, report.View = top.topic(), top.view()
-	if r.inspecting || halt != nil || top.last.End.Export {
+	if r.inspecting || halt != nil || top.phase.End.Export {
 		report.Markdown = top.export()
 	}
 }
@@ -153,7 +175,10 @@ func (r *run) fail(top *frame, failure *Failure) {
 	if failure.Phase == "" {
 		failure.Phase = r.report.Outcome
 	}
-	r.report.Status, r.report.ExitCode, r.report.Failure, r.report.Success = journal.Failed, exitFailed, failure, false
+	r.report.Failure, r.report.Success = failure, false
+	r.report.Resumable = r.log != nil && (failure.resumable() || r.programCanRerun)
+	r.report.Uncertain = r.report.Uncertain && r.report.Resumable
+	r.report.Status, r.report.ExitCode = journal.Failed, exitFailed
 	if failure.Kind == driver.KindCancelled {
 		r.report.Status, r.report.ExitCode = journal.Cancelled, exitCancelled
 	}
@@ -164,8 +189,8 @@ func (r *run) fail(top *frame, failure *Failure) {
 	}
 }
 
-// close stores the export and the last status, and sends done.
-func (r *run) close(top *frame) {
+// finish stores the export and the last status, and sends done.
+func (r *run) finish(top *frame) {
 	report := &r.report
 	if report.Markdown != "" && report.Status != journal.Suspended && r.host.Export != nil {
 		var err error
@@ -173,13 +198,16 @@ func (r *run) close(top *frame) {
 			r.fail(top, failf(KindStorageError, "the export was not written: %v", err))
 		}
 	}
-	if err := r.noteStatus(top, report.Status); err != nil && report.Failure == nil {
+	if err := r.storeStatus(top, report.Status); err != nil && report.Failure == nil {
 		r.fail(top, failureOf(err))
 	}
 	fields := map[string]any{
 		"outputPath": nil, "sessionId": nil, "status": report.Status, "outcome": report.Outcome,
 		"exitCode": report.ExitCode, "result": report.Result, "usage": report.Usage,
-		"resumable": r.log != nil && report.Status != journal.Completed && (report.Failure == nil || report.Failure.resumable()),
+		"resumable": report.Resumable,
+	}
+	if report.Uncertain {
+		fields["uncertain"] = true
 	}
 	if report.ExportPath != "" {
 		fields["outputPath"] = report.ExportPath
@@ -190,8 +218,8 @@ func (r *run) close(top *frame) {
 	r.send(Key{}, mustEvent("done", fields))
 }
 
-// note adds a finished effect, stored or new, to what the run knows.
-func (r *run) note(effect *Effect) {
+// addEffect adds a finished effect, stored or new, to what the run knows.
+func (r *run) addEffect(effect *Effect) {
 	r.report.Effects = append(r.report.Effects, effect)
 	if effect.EndedAt.After(r.now) {
 		r.now = effect.EndedAt

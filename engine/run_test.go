@@ -180,13 +180,14 @@ func TestExpressionsSeeTheFieldsThatTheCheckerPromises(t *testing.T) {
 seats: {talker: {}}
 start: talk
 phases:
-  talk: {ask: seats.talker, prompt: go, next: fail}
+  talk: {ask: seats.talker, prompt: go, next: tool}
+  tool: {run: [tool], next: fail}
   fail: {ask: seats.talker, prompt: go, onError: finished, next: finished}
   finished:
     end: success
-    result: {agents: agents, transcript: transcript, files: files, session: session, usage: usage}
+    result: {programs: programs, agents: agents, transcript: transcript, files: files, session: session, usage: usage}
 `), engine.Options{Files: []engine.File{{Path: "a"}}})
-	report, _ := played(t.Context(), t, plan, nil, engine.Host{Ask: func(ctx context.Context, call engine.Call) (driver.Reply, error) {
+	report, _ := played(t.Context(), t, plan, new(journal.Journal), engine.Host{Run: quietProgram, Ask: func(ctx context.Context, call engine.Call) (driver.Reply, error) {
 		if call.Phase == "fail" {
 			return failing(driver.KindTimeout)
 		}
@@ -203,8 +204,8 @@ phases:
 				compare(path+"."+name, v[name], field)
 			}
 		default:
-			if misfit := types.Fit(types.OfLiteral(v), want); misfit != nil {
-				t.Errorf("%s %s", path, misfit.Message)
+			if mismatch := types.Fit(types.OfLiteral(v), want); mismatch != nil {
+				t.Errorf("%s %s", path, mismatch.Message)
 			}
 		}
 	}

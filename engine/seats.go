@@ -35,8 +35,8 @@ func (s seating) inUse(m *spec.Mode) []Agent {
 	return agents
 }
 
-// An usher fills the seats in the order of the file, so that a seat's default can read earlier ones.
-type usher struct {
+// A seatFiller fills the seats in the order of the file, so that a seat's default can read earlier ones.
+type seatFiller struct {
 	seating
 	mode *spec.Mode
 	opts Options
@@ -46,7 +46,7 @@ type usher struct {
 }
 
 func fillSeats(m *spec.Mode, inputs values, opts Options) (seating, error) {
-	u := &usher{
+	f := &seatFiller{
 		seating: seating{Seats: map[string][]Agent{}}, mode: m, opts: opts,
 		layers: []map[string][]Pick{opts.Seats, opts.Preset.Seats()}, env: eval.NewEnv(m.Library, "en"),
 	}
@@ -56,82 +56,75 @@ func fillSeats(m *spec.Mode, inputs values, opts Options) (seating, error) {
 			problems = append(problems, fmt.Errorf("mode %q has no seat %q; %s", m.Name, name, text.Hint(name, spec.Names(m.Seats))))
 		}
 	}
-	u.env.Set("inputs", map[string]any(inputs))
-	u.env.Set("agents", agentValues(opts.Agents))
+	f.env.Set("inputs", map[string]any(inputs))
+	f.env.Set("agents", agentValues(opts.Agents))
 	for _, seat := range m.Seats {
 		// What a later seat derives from a broken one would only repeat the error.
 		if listOf(m, seat) == "" && (problems == nil || seat.Default == nil && seat.When == nil) {
-			u.env.Set("seats", seatValues(m, u.seating))
-			if err := u.fill(seat); err != nil {
+			f.env.Set("seats", seatValues(m, f.seating))
+			if err := f.fill(seat); err != nil {
 				problems = append(problems, err)
 			}
 		}
 	}
-	return u.seating, errors.Join(problems...)
+	return f.seating, errors.Join(problems...)
 }
 
-func (u *usher) fill(seat *spec.Seat) error {
-	needed, err := u.env.Bool(seat.When)
+func (f *seatFiller) fill(seat *spec.Seat) error {
+	needed, err := f.env.Bool(seat.When)
 	if err != nil {
 		return err
 	}
-	agents, err := u.choose(seat)
+	agents, err := f.choose(seat)
 	if !needed {
-		u.Seats[seat.Name], u.Idle = agents, append(u.Idle, seat.Name)
+		f.Seats[seat.Name], f.Idle = agents, append(f.Idle, seat.Name)
 		return nil
+	}
+	missing := func(format string, args ...any) error {
+		return &MissingError{Seat: seat.Name, Message: fmt.Sprintf(format, args...)}
 	}
 	switch {
 	case err != nil:
 		return err
 	case len(agents) == 0 && (seat.Optional || seat.Min == 0):
 	case len(agents) == 0:
-		return fmt.Errorf("seat %q is empty; %s", seat.Name, howToFill(seat))
+		return missing("seat %q is empty", seat.Name)
 	case len(agents) < seat.Min && seat.Unique:
-		return fmt.Errorf("seat %q takes %s, all different, not %d; %s", seat.Name, seat.Capacity(), len(agents), howToFill(seat))
+		return missing("seat %q takes %s, all different, not %d", seat.Name, seat.Capacity(), len(agents))
 	case len(agents) < seat.Min || len(agents) > seat.Max:
-		return fmt.Errorf("seat %q takes %s, not %d; %s", seat.Name, seat.Capacity(), len(agents), howToFill(seat))
+		return missing("seat %q takes %s, not %d", seat.Name, seat.Capacity(), len(agents))
 	}
-	u.Seats[seat.Name] = agents
+	f.Seats[seat.Name] = agents
 	for i, member := range seat.Members[:min(len(seat.Members), len(agents))] {
-		u.Seats[member] = agents[i : i+1]
+		f.Seats[member] = agents[i : i+1]
 	}
 	return nil
 }
 
-func howToFill(seat *spec.Seat) string {
-	how := fmt.Sprintf("fill it with --seat %s=<agent>", seat.Name)
-	if seat.AgentFlag != "" {
-		how = fmt.Sprintf("fill it with --%s", seat.AgentFlag)
-	}
-	if seat.Config != nil {
-		return how + ", a preset, or defaults." + seat.Config[0] + " in the config"
-	}
-	return how + " or a preset"
-}
-
 // choose returns the agents of one seat, with their models and roles.
-func (u *usher) choose(seat *spec.Seat) ([]Agent, error) {
-	picks, layer := u.named(seat)
+func (f *seatFiller) choose(seat *spec.Seat) ([]Agent, error) {
+	picks, layer := f.named(seat)
 	if seat.Members != nil {
-		picks = u.withMembers(seat, picks, layer)
+		picks = f.withMembers(seat, picks, layer)
 	}
 	if picks == nil && seat.Default != nil {
-		value, err := u.env.Value(seat.Default)
+		value, err := f.env.Value(seat.Default)
 		if err != nil {
 			return nil, err
 		}
-		picks, u.Derived = picksOf(value), append(u.Derived, seat.Name)
+		picks, f.Derived = picksOf(value), append(f.Derived, seat.Name)
 		for i := range picks {
 			picks[i].Role = cmp.Or(seat.Role, picks[i].Role)
 		}
 	}
 	var agents []Agent
 	for _, pick := range picks {
-		agent, err := u.agent(seat, u.restyled(seat, pick))
+		agent, err := f.agent(seat, f.withModelAndRole(seat, pick))
 		if err != nil {
 			return nil, fmt.Errorf("seat %q: %w", seat.Name, err)
 		}
-		if !seat.Unique || !slices.ContainsFunc(agents, func(a Agent) bool { return a.Name == agent.Name && (a.Model == agent.Model || agent.Model == "") }) {
+		sameAgent := func(a Agent) bool { return a.Name == agent.Name && (a.Model == agent.Model || agent.Model == "") }
+		if !seat.Unique || !slices.ContainsFunc(agents, sameAgent) {
 			agents = append(agents, agent)
 		}
 	}
@@ -139,20 +132,21 @@ func (u *usher) choose(seat *spec.Seat) ([]Agent, error) {
 }
 
 // named returns the agents that the first layer to name any gives a seat, and that layer. The config comes last.
-func (u *usher) named(seat *spec.Seat) (picks []Pick, layer int) {
-	for layer, seats := range u.layers {
+func (f *seatFiller) named(seat *spec.Seat) (picks []Pick, layer int) {
+	for layer, seats := range f.layers {
 		picks = slices.DeleteFunc(slices.Clone(seats[seat.Name]), func(p Pick) bool { return p.Agent == "" })
 		if len(picks) > 0 {
 			return picks, layer
 		}
 	}
-	_, stored, _ := lookUp(u.opts, seat.Config)
-	return picksOf(stored), len(u.layers)
+	_, stored, _ := lookUp(f.opts, seat.Config)
+	return picksOf(stored), len(f.layers)
 }
 
-// restyled applies the picks that give only a model or a role: the options' over the pick's own, the preset's under.
-func (u *usher) restyled(seat *spec.Seat, pick Pick) Pick {
-	for layer, seats := range u.layers {
+// withModelAndRole applies the picks that name no agent. Those of the options replace
+// the pick's own model and role; those of the preset only fill in what it lacks.
+func (f *seatFiller) withModelAndRole(seat *spec.Seat, pick Pick) Pick {
+	for layer, seats := range f.layers {
 		for _, style := range seats[seat.Name] {
 			if style.Agent == "" && layer == 0 {
 				pick.Model, pick.Role = cmp.Or(style.Model, pick.Model), cmp.Or(style.Role, pick.Role)
@@ -166,17 +160,17 @@ func (u *usher) restyled(seat *spec.Seat, pick Pick) Pick {
 
 // withMembers lets the members make the list when one is named in an earlier layer than the list,
 // or nothing names the list. A member's model and role follow its agent into the list.
-func (u *usher) withMembers(seat *spec.Seat, list []Pick, listLayer int) []Pick {
+func (f *seatFiller) withMembers(seat *spec.Seat, list []Pick, listLayer int) []Pick {
 	var members []Pick
 	replace := list == nil
 	for i, name := range seat.Members {
-		picks, layer := u.named(u.mode.Seat(name))
+		picks, layer := f.named(f.mode.Seat(name))
 		replace = replace || layer < listLayer
-		if layer == len(u.layers) && i < len(list) {
+		if layer == len(f.layers) && i < len(list) {
 			picks = list[i:]
 		}
 		if len(picks) > 0 {
-			members = append(members, u.restyled(u.mode.Seat(name), picks[0]))
+			members = append(members, f.withModelAndRole(f.mode.Seat(name), picks[0]))
 		}
 	}
 	if replace {
@@ -190,20 +184,20 @@ func (u *usher) withMembers(seat *spec.Seat, list []Pick, listLayer int) []Pick 
 	return list
 }
 
-func (u *usher) agent(seat *spec.Seat, pick Pick) (Agent, error) {
-	at := slices.IndexFunc(u.opts.Agents, func(a Agent) bool { return a.Name == pick.Agent })
+func (f *seatFiller) agent(seat *spec.Seat, pick Pick) (Agent, error) {
+	at := slices.IndexFunc(f.opts.Agents, func(a Agent) bool { return a.Name == pick.Agent })
 	if at < 0 {
 		var names []string
-		for _, agent := range u.opts.Agents {
+		for _, agent := range f.opts.Agents {
 			names = append(names, agent.Name)
 		}
 		return Agent{}, fmt.Errorf("there is no agent %q; %s", pick.Agent, text.Hint(pick.Agent, names))
 	}
-	agent := u.opts.Agents[at]
+	agent := f.opts.Agents[at]
 	role, err := checkRole(pick.Role)
 	agent.Role, agent.Model = cmp.Or(role, seat.Role, agent.Role), cmp.Or(pick.Model, agent.Model)
 	// A seat that can borrow an agent from an earlier one borrows the model that was chosen for it too.
-	for _, earlier := range u.inUse(u.mode) {
+	for _, earlier := range f.inUse(f.mode) {
 		if seat.Default != nil && earlier.Name == agent.Name {
 			agent.Model = cmp.Or(agent.Model, earlier.Model)
 		}

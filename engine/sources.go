@@ -66,6 +66,7 @@ func (d *disk) findMode(name string) (string, error) {
 	if d.find != nil {
 		return d.find(name)
 	}
+	name = strings.TrimPrefix(name, BuiltinPrefix)
 	if !slices.Contains(modes.Names(), name) {
 		return "", fmt.Errorf("there is no mode %q; %s", name, text.Hint(name, modes.Names()))
 	}
@@ -106,13 +107,13 @@ func readFile(path, within string) ([]byte, error) {
 		return nil, errors.New("it is not a regular file")
 	case info.Size() > source.MaxFileBytes:
 		return nil, fmt.Errorf("it is larger than %d MiB", source.MaxFileBytes>>20)
-	case within != "" && !liesIn(path, within):
+	case within != "" && !isInside(path, within):
 		return nil, errors.New("it links to a file outside the mode's folder")
 	}
 	return os.ReadFile(path)
 }
 
-func liesIn(path, folder string) bool {
+func isInside(path, folder string) bool {
 	resolve := func(path string) string {
 		path, _ = filepath.Abs(path) // a failure leaves "", which lies nowhere
 		path, _ = filepath.EvalSymlinks(path)

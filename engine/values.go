@@ -106,6 +106,6 @@ func (s Session) value(mode string) map[string]any {
 		"startedAt": text.Timestamp(s.StartedAt), "startedMs": int(s.StartedAt.UnixMilli()),
 		"localDate": s.StartedAt.Format(time.DateOnly), "timeZone": s.TimeZone, "cwd": s.Dir,
 		"version": s.Version, "client": s.Client, "clientVersion": s.ClientVersion, "pullModels": s.PullModels,
-		"outcome": "", "result": nil, "error": nil, "stop": nil,
+		"outcome": "", "success": false, "result": nil, "error": nil, "stop": nil,
 	}
 }

@@ -14,17 +14,14 @@ import (
 )
 
 func (f *frame) wait(ctx context.Context) (map[string]any, error) {
-	effect := f.past.results[f.key]
-	if effect == nil {
-		var err error
-		if effect, err = f.takeCommand(ctx); err != nil {
-			return nil, err
-		}
+	effect, err := f.takeCommand(ctx)
+	if err != nil {
+		return nil, err
 	}
 	if effect.Command == nil || f.command(effect.Command.Name) == nil {
-		return nil, f.misfit()
+		return nil, f.wrongResult()
 	}
-	f.note(effect)
+	f.addEffect(effect)
 	return commandValue(*effect.Command), nil
 }
 
@@ -35,24 +32,28 @@ func commandValue(command Command) map[string]any {
 }
 
 func (f *frame) command(name string) *spec.Command {
-	if i := slices.Index(spec.Names(f.last.Wait), name); i >= 0 {
-		return f.last.Wait[i]
+	if i := slices.Index(spec.Names(f.phase.Wait), name); i >= 0 {
+		return f.phase.Wait[i]
 	}
 	return nil
 }
 
+// takeCommand returns the stored command, or else asks the host until it gives one that is accepted.
 func (f *frame) takeCommand(ctx context.Context) (*Effect, error) {
-	prompt, err := f.env.Render(f.last.Prompt)
+	if stored := f.past.results[f.key]; stored != nil {
+		return stored.Effect, nil
+	}
+	prompt, err := f.env.Render(f.phase.Prompt)
 	if err != nil {
 		return nil, err
 	}
-	gate := newGate(f.key.Phase, prompt, f.last.Wait)
+	gate := newGate(f.key.Phase, prompt, f.phase.Wait)
 	f.report.Gate = gate
-	if err := f.goLive(ctx); err != nil {
+	if err := f.beforeEffect(ctx); err != nil {
 		return nil, err
 	}
-	fields := map[string]any{"phase": gate.Phase, "prompt": prompt, "commands": spec.Names(f.last.Wait)}
-	if err := f.emit(f.key, f.last.Events.Before, fields); err != nil {
+	fields := map[string]any{"phase": gate.Phase, "prompt": prompt, "commands": spec.Names(f.phase.Wait)}
+	if err := f.emit(f.key, f.phase.Events.Before, fields); err != nil {
 		return nil, err
 	}
 	started := f.host.Now()
@@ -87,9 +88,9 @@ func (f *frame) takeCommand(ctx context.Context) (*Effect, error) {
 
 // eofCommand takes the end of input once for each wait: coming back to it with nobody there would loop without bound.
 func (f *frame) eofCommand() (Command, error) {
-	for _, command := range f.last.Wait {
-		if command.EOF && !f.ended[f.key.Phase] {
-			f.ended[f.key.Phase] = true
+	for _, command := range f.phase.Wait {
+		if command.EOF && !f.tookEOF[f.key.Phase] {
+			f.tookEOF[f.key.Phase] = true
 			return Command{Name: command.Name}, nil
 		}
 	}
@@ -100,7 +101,7 @@ func (f *frame) eofCommand() (Command, error) {
 func (f *frame) accept(given Command) (Command, error) {
 	declared := f.command(given.Name)
 	if declared == nil {
-		return Command{}, refusef("there is no command %q here; %s", given.Name, text.Hint(given.Name, spec.Names(f.last.Wait)))
+		return Command{}, refusef("there is no command %q here; %s", given.Name, text.Hint(given.Name, spec.Names(f.phase.Wait)))
 	}
 	command := Command{Name: given.Name, Fields: map[string]any{}}
 	for _, field := range declared.Fields {
@@ -112,20 +113,20 @@ func (f *frame) accept(given Command) (Command, error) {
 			value = field.Default
 		}
 		var err error
-		if command.Fields[field.Name], err = fit(field.Schema, value); err != nil {
+		if command.Fields[field.Name], err = validated(field.Schema, value); err != nil {
 			return Command{}, refusef("%s: %s: %v", given.Name, field.Name, err)
 		}
 	}
-	defer f.atPresent()()
+	defer f.useRealClock()()
 	defer f.env.Bind("command", commandValue(command))()
-	requirement, message, err := f.unmet(declared.Require)
+	requirement, message, err := f.firstUnmet(declared.Require)
 	if err == nil && requirement != nil {
 		err = &Refusal{Kind: cmp.Or(requirement.Kind, "refused"), Message: message}
 	}
 	return command, err
 }
 
-// misfit reports a stored result that is not of the phase's action.
-func (f *frame) misfit() error {
+// wrongResult reports a stored result that is not of the phase's action.
+func (f *frame) wrongResult() error {
 	return failf(KindStorageError, "%v: its result for phase %q does not fit that phase", journal.ErrCorrupt, f.key.Phase)
 }

@@ -19,6 +19,7 @@ phases:
   check:
     # Put your project's test command here: a list of arguments, which no shell reads.
     run: [go, test, ./...]
+    idempotent: true
     timeout: 10m
     next:
       - when: phases.check.exitCode == 0

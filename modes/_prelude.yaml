@@ -1,4 +1,9 @@
 # Every mode can use these parts and messages, and replace one by declaring its name.
+# An entry that is newer than the first release is read here as "builtin:<name>", since a mode may have its own of that name.
+
+defs:
+  # A def sees the global, even where a loop variable has its name.
+  programs: programs
 
 parts:
   # For prompts. Start with parts.brief and put what changes last: providers
@@ -62,7 +67,7 @@ parts:
     {{ parts.fileList }}
     ## Messages
 
-    {{ parts.messages }}{{ parts.interruption }}
+    {{ parts.messages }}{{ parts["builtin:programs"] }}{{ parts.interruption }}
   tableStart: |
     {{ t.tableHead }}
     {{ parts.origin }}| {{ t.subject }} | {{ cell(session.topic) }} |
@@ -94,8 +99,19 @@ parts:
     {{ replace(prose(m.text, 4), ":**", "&#58;**") }}
 
     {{ end }}
+  programs: |
+    {{ for i, program in defs["builtin:programs"] }}
+    {{ if i == 0 }}
+    ## {{ t["builtin:programs"] }}
+
+    {{ end }}
+    ### {{ program.phase }} ({{ if program.exitCode != nil { t["builtin:exitCode"] + " " + string(program.exitCode) } else { cell(program.error) } }})
+
+    {{ fence(trim("$ " + program.command + "\n" + program.output)) }}
+
+    {{ end }}
   interruption: |
-    {{ if session.error != nil }}
+    {{ if session.error != nil && not session.success }}
     ---
 
     ## Interruption
@@ -143,6 +159,8 @@ messages:
   replyUnfinished: {en: "What the agent had written:", fr: "Ce que l'agent avait écrit :"}
   # The engine closes a reply that is cut with this.
   replyCutShort: {en: Cut short, fr: Réponse tronquée}
+  programs: {en: Programs, fr: Programmes}
+  exitCode: {en: exit code, fr: code de sortie}
   role: {en: Role, fr: Rôle}
   finalSummary: {en: Final summary, fr: Synthèse finale}
   summaryOff: {en: _The summary was disabled._, fr: _La synthèse était désactivée._}

@@ -43,6 +43,7 @@ phases:
   # A new file is in no diff until it is added, and must not pass for reviewed. This also tells whether there is a repository.
   untracked:
     run: [git, -c, core.fsmonitor=false, -c, core.quotePath=false, ls-files, --others, --exclude-standard, --exclude=.palabre, --, ":/"]
+    idempotent: true
     emit:
       - when: len(defs.untracked) > 0
         warning: "{{ t.untracked }}"
@@ -57,6 +58,7 @@ phases:
   staged:
     run: [git, -c, core.fsmonitor=false, -c, core.quotePath=false, diff, --no-ext-diff, --no-textconv, --no-color, --no-relative,
       --cached, --end-of-options]
+    idempotent: true
     next:
       - when: phases.staged.exitCode != 0
         to: gitFailed
@@ -66,6 +68,7 @@ phases:
   changes:
     run: [git, -c, core.fsmonitor=false, -c, core.quotePath=false, diff, --no-ext-diff, --no-textconv, --no-color, --no-relative,
       --merge-base, --end-of-options, '{{ if inputs.base != "" { inputs.base } else { "HEAD" } }}', --]
+    idempotent: true
     next:
       - when: phases.changes.exitCode != 0
         to: gitFailed
@@ -263,3 +266,4 @@ export: |
 
   {{ parts.messages }}{{ parts.interruption }}
   {{ end }}
+  {{ parts.programs }}

@@ -17,8 +17,11 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Version is the version of the format.
+// Version is the first version of the format, and the one that is written.
 const Version = 1
+
+// newestVersion is the last version that can be read. Every earlier one stays readable.
+const newestVersion = 1
 
 // The ways in which a journal cannot be opened.
 var (
@@ -26,6 +29,8 @@ var (
 	ErrCorrupt = errors.New("its journal is damaged")
 	ErrNewer   = errors.New("a newer palabre wrote it; upgrade to open it")
 )
+
+var errReadOnly = errors.New("its journal was opened with Read, and only Open can write")
 
 // A Record is one line.
 type Record struct {
@@ -44,7 +49,7 @@ type Journal struct {
 	lock    *flock.Flock
 	// created is set until the file's name has been synced too.
 	created bool
-	// broken is the first failed write. Nothing may follow half a line.
+	// broken is why nothing can be written: the journal is read-only or closed, or a write failed and left half a line.
 	broken error
 }
 
@@ -88,7 +93,7 @@ func (j *Journal) recover() error {
 		return err
 	}
 	var whole int
-	if j.records, whole, err = parse(data); err != nil {
+	if j.records, whole, err = parse(data, newestVersion); err != nil {
 		return err
 	}
 	if whole < len(data) {
@@ -100,28 +105,28 @@ func (j *Journal) recover() error {
 	return err
 }
 
-// Read returns a copy in memory of the journal at path, which may be in use.
+// Read returns a copy in memory of the journal at path, which may be in use. Nothing can be appended to it.
 func Read(path string) (*Journal, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	records, _, err := parse(data)
+	records, _, err := parse(data, newestVersion)
 	if err != nil {
 		return nil, err
 	}
-	return &Journal{path: path, records: records}, nil
+	return &Journal{path: path, records: records, broken: errReadOnly}, nil
 }
 
 // parse returns the whole records and the number of bytes that they take. Only the last line may be broken.
-func parse(data []byte) (records []Record, whole int, err error) {
+func parse(data []byte, newest int) (records []Record, whole int, err error) {
 	for line := range bytes.Lines(data) {
 		var record Record
 		err := json.Unmarshal(line, &record)
 		switch {
-		case record.V > Version:
+		case record.V > newest:
 			return nil, 0, ErrNewer
-		case err == nil && record.V == Version && record.Type != "":
+		case err == nil && record.V >= Version && record.Type != "":
 			records, whole = append(records, record), whole+len(line)
 		case whole+len(line) < len(data):
 			return nil, 0, fmt.Errorf("%w at line %d", ErrCorrupt, len(records)+1)

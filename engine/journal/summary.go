@@ -32,6 +32,10 @@ type Summary struct {
 	Topic   string `json:"topic"`
 	Phase   string `json:"phase"`
 	Replies int    `json:"replies"`
+	// Final is set when a resume would only repeat the run's failure.
+	Final bool `json:"final,omitempty"`
+	// Uncertain is set when a resume needs a decision about a program that was stopped midway.
+	Uncertain bool `json:"uncertain,omitempty"`
 	// UpdatedAt is the time of the record.
 	UpdatedAt time.Time `json:"-"`
 }
@@ -57,7 +61,7 @@ func Peek(path string) (Summary, error) {
 			var summary Summary
 			err := json.Unmarshal(line, &record)
 			switch {
-			case record.V > Version:
+			case record.V > newestVersion:
 				return Summary{}, ErrNewer
 			case err == nil && record.Type == TypeStatus && json.Unmarshal(record.Data, &summary) == nil:
 				summary.UpdatedAt = record.At

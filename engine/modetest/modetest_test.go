@@ -111,7 +111,7 @@ func TestTestsThatFail(t *testing.T) {
 		{"part of a result", shipping + "\n    expect: {resultHas: {text: two}}", "  {\n-   \"text\": \"two\"\n+   \"text\": \"one\"\n  }"},
 		{"a field that is absent is not null", shipping + "\n    expect: {resultHas: {txet: null}}", `-   "txet": null`},
 		{"a view", shipping + "\n    expect: {view: {drafts: 2}}", "8: the view differs"},
-		{"events out of order", shipping + "\n    expect: {events: [wait-start, message]}", "8: no message event came here; what came was: done"},
+		{"events out of order", shipping + "\n    expect: {events: [wait-start, message]}", "8: no message event came here; what came was: program-start, program-end, done"},
 		{"an event's field", shipping + "\n    expect: {events: {type: done, outcome: told}}", "8: the next done event differs"},
 		{"an event that must not come", shipping + "\n    expect: {noEvents: message}", "8: the run sent this event: "},
 		{"a prompt", shipping + "\n    expect: {prompts: {draft: {contains: v3}}}", "8: prompt 1 of phase \"draft\" does not contain \"v3\":\n  | Draft 1 of v2"},

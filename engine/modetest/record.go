@@ -90,7 +90,8 @@ func standing(effects []*engine.Effect, records []journal.Record) []*engine.Effe
 		last[slot(effect)] = effect
 	}
 	return slices.DeleteFunc(slices.Clone(effects), func(effect *engine.Effect) bool {
-		return slices.ContainsFunc(failedAt, func(at time.Time) bool {
+		rerun := effect.Action == spec.ActionRun && effect != last[slot(effect)]
+		return rerun || slices.ContainsFunc(failedAt, func(at time.Time) bool {
 			return !at.Before(effect.EndedAt) && at.Before(last[slot(effect)].StartedAt)
 		})
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -101,7 +102,8 @@ func (t *test) run(ctx context.Context) *trial {
 	tr := &trial{test: t, now: t.plan.Setup().Session.StartedAt, halt: halt, sent: map[string][]message{}}
 	var err error
 	tr.report, err = t.plan.Run(ctx, new(journal.Journal), engine.Host{
-		Ask: tr.ask, Serial: true, Run: tr.runProgram, Relay: tr.relay, Wait: tr.wait, Event: tr.event, Trace: tr.trace,
+		Ask: tr.ask, Serial: true, Run: tr.runProgram, RunSetsEnv: true,
+		Relay: tr.relay, Wait: tr.wait, Event: tr.event, Trace: tr.trace,
 		Now: func() time.Time { return tr.now }, Pause: func(context.Context, time.Duration) {},
 	})
 	if err != nil {
@@ -142,7 +144,15 @@ func (tr *trial) ask(_ context.Context, call engine.Call) (driver.Reply, error) 
 }
 
 func (tr *trial) runProgram(_ context.Context, program engine.Program) (engine.ProgramResult, error) {
-	a := tr.take(program.Key, spec.ActionRun, message{text: strings.Join(program.Args, " ") + "\n" + program.Stdin})
+	// A test reads the command as a shell would write it: cd folder && NAME=value program arguments.
+	line := strings.Join(slices.Concat(program.Env, program.Args), " ")
+	if folder, err := filepath.Rel(tr.plan.Setup().Session.Dir, program.Dir); folder != "." {
+		if err != nil {
+			folder = program.Dir
+		}
+		line = "cd " + filepath.ToSlash(folder) + " && " + line
+	}
+	a := tr.take(program.Key, spec.ActionRun, message{text: line + "\n" + program.Stdin})
 	return a.program, a.err
 }
 

@@ -66,7 +66,7 @@ func (s session) unavailable(installed []string) error {
 		hint = " (" + text.Hint(s.Model, installed) + ")"
 	}
 	return s.Fail(driver.KindModelUnavailable, driver.Details{Model: s.Model, AvailableModels: installed},
-		"needs the model %q, which Ollama does not have%s; run `ollama pull %s`, or pass --pull-models", s.Model, hint, s.Model)
+		"needs the model %q, which Ollama does not have%s; run `ollama pull %s`, or set autoPullModel", s.Model, hint, s.Model)
 }
 
 func (s session) pull(ctx context.Context) error {

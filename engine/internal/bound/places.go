@@ -1,6 +1,8 @@
 package bound
 
 import (
+	"slices"
+
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/spec"
 )
@@ -18,6 +20,21 @@ type Place struct {
 // Settled reports whether e is there and reads nothing that the run can change.
 func (p Place) Settled(e *eval.Expr) bool {
 	return e != nil && (&sizer{mode: p.Mode, env: p.Env}).settled(e.Tree)
+}
+
+// SettledTags is Settled for the body of a template.
+func (p Place) SettledTags(tags []eval.Tag) bool {
+	return !slices.ContainsFunc(tags, func(tag eval.Tag) bool {
+		switch tag := tag.(type) {
+		case eval.Literal:
+			return false
+		case eval.Insert:
+			return !p.Settled(tag.Value)
+		case eval.If:
+			return !p.Settled(tag.Cond) || !p.SettledTags(tag.Then) || !p.SettledTags(tag.Else)
+		}
+		return true
+	})
 }
 
 // Reachable lists, in the order of the files, the phases that what is known does not rule out.

@@ -55,7 +55,7 @@ func checkMode(m *spec.Mode, report *source.Report, endings map[*spec.Mode]*type
 		entered, reached := known[ph]
 		s := scope{phase: ph, facts: entered, assumeRun: !reached}
 		c.checkAction(s)
-		s = c.checkAftermath(s)
+		s = c.checkTransition(s)
 		if ph.End != nil {
 			ends = append(ends, c.checkEnd(s))
 		}
@@ -114,11 +114,7 @@ func (c *checker) checkAction(s scope) {
 		c.checkAsk(s)
 		return
 	case ph.Run != nil:
-		for _, arg := range ph.Run.Args {
-			c.template(arg, s)
-			c.checkArgument(arg)
-		}
-		c.template(ph.Run.Stdin, s)
+		c.checkRun(s)
 	case ph.Call != nil:
 		c.checkCall(s)
 	}
@@ -201,8 +197,8 @@ func (c *checker) checkRequirements(all []spec.Requirement, s scope) {
 	}
 }
 
-// checkAftermath checks record, set, emit and next, and returns the scope in which next is evaluated.
-func (c *checker) checkAftermath(s scope) scope {
+// checkTransition checks record, set, emit and next, and returns the scope in which next is evaluated.
+func (c *checker) checkTransition(s scope) scope {
 	s = c.afterAction(s)
 	for _, field := range s.phase.Record {
 		c.expect(field.Value, s, types.Text, field.Name)
@@ -242,19 +238,5 @@ func (c *checker) checkAnywhere() {
 	}
 	if !slices.ContainsFunc(c.mode.Phases, func(ph *spec.Phase) bool { return ph.End != nil && ph.End.Export }) {
 		c.template(c.mode.Export, scope{assumeRun: true})
-	}
-}
-
-// checkArgument finds an argument that was meant as an expression, or for a shell.
-func (c *checker) checkArgument(arg *eval.Template) {
-	written, constant := arg.Constant()
-	global, path, _ := strings.Cut(written, ".")
-	member, _, _ := strings.Cut(path, ".")
-	switch declared := c.globals[global]; {
-	case !constant:
-	case declared != nil && declared.Fields[member] != nil:
-		c.Warnf(arg.Pos, source.RuleTemplateSyntax, `an argument is text, so the program gets these very words; write "{{ %s }}"`, written)
-	case written == "|" || written == "&&" || written == "2>&1":
-		c.Warnf(arg.Pos, source.RuleBadValue, "no shell reads the arguments, so the program gets %s as one of them; use two phases, or [sh, -c, ...]", written)
 	}
 }

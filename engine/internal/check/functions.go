@@ -61,7 +61,7 @@ func (c *checker) function(n ast.Node, name string, args []ast.Node, s scope) *t
 	if item := given[0].Item(); sig.items != 0 && closure == nil && !item.Is(sig.items) {
 		c.Errorf(c.start(args[0], s), source.RuleTypeMismatch, "%s needs each item to be %s, not %s; pick a field with map()", name, sig.items, item)
 	}
-	if (name == "all" || name == "none") && given[0].Sifted && !countsItems(s) {
+	if (name == "all" || name == "none") && given[0].Filtered && !countsItems(s) {
 		c.Warnf(c.at(n, s), source.RuleEmptyConsensus,
 			"%s() is true of an empty list, and `%.100s` may have no reply left, so no answer would read as agreement; also test that its len() is above 0", name, args[0])
 	}
@@ -81,7 +81,7 @@ func markFiltered(t *types.Type) *types.Type {
 	if t.Item().Name != replyName {
 		return t
 	}
-	return &types.Type{Kind: types.List, Elem: t.Elem, Nullable: t.Nullable, Sifted: true}
+	return &types.Type{Kind: types.List, Elem: t.Elem, Nullable: t.Nullable, Filtered: true}
 }
 
 // countsItems reports whether the expression, or a condition on the way to it, may be testing for an empty list.

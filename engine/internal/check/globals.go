@@ -20,6 +20,9 @@ var (
 		"agent": types.Text, "role": types.Text, "text": types.Text, "phase": types.Text, "createdAt": types.Text,
 	})
 	fileType    = types.ObjectOf(types.Fields{"path": types.Text, "size": types.Integer, "content": types.Text})
+	programType = types.ObjectOf(types.Fields{
+		"phase": types.Text, "command": types.Text, "exitCode": types.Integer.OrNil(), "output": types.Text, "error": types.Text,
+	})
 	failureKind = types.EnumOf(
 		"command-not-found", "spawn-failed", "timeout", "idle-timeout", "output-too-large", "empty-output", "refused", "non-zero-exit",
 		"usage-limit", "auth-failed", "unsupported-model", "model-unavailable", "model-pull-failed", "http-error", "cancelled",
@@ -33,7 +36,7 @@ var (
 		"startedAt": types.Text, "startedMs": types.Integer, "now": types.Text, "nowMs": types.Integer,
 		"localDate": types.Text, "timeZone": types.Text, "cwd": types.Text,
 		"version": types.Text, "client": types.Text, "clientVersion": types.Text, "pullModels": types.Boolean,
-		"outcome": types.Text, "result": types.Unknown,
+		"outcome": types.Text, "success": types.Boolean, "result": types.Unknown,
 		"error": failureType.OrNil(),
 		"stop":  types.ObjectOf(types.Fields{"at": types.Text, "reason": types.Text}).OrNil(),
 	})
@@ -52,7 +55,7 @@ var (
 func FixedGlobals() types.Fields {
 	return types.Fields{
 		"agents": types.ListOf(agentType), "transcript": types.ListOf(messageType), "files": types.ListOf(fileType),
-		"session": sessionType, "usage": usageType,
+		"session": sessionType, "usage": usageType, "programs": types.ListOf(programType),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
 )
 
@@ -109,13 +110,16 @@ func (c *checker) checkUnused() {
 	}
 }
 
+// groupNames leaves out the second names of the prelude's entries.
 func (c *checker) groupNames(group string) []string {
+	var names []string
 	switch library := c.mode.Library; group {
 	case eval.Defs:
-		return slices.Sorted(maps.Keys(library.Defs))
+		names = slices.Sorted(maps.Keys(library.Defs))
 	case eval.Parts:
-		return slices.Sorted(maps.Keys(library.Parts))
+		names = slices.Sorted(maps.Keys(library.Parts))
 	default:
-		return slices.Sorted(maps.Keys(library.Messages))
+		names = slices.Sorted(maps.Keys(library.Messages))
 	}
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, spec.BuiltinPrefix) })
 }

@@ -17,7 +17,7 @@ import (
 
 // checkLocalName keeps a loop or a let from hiding the names that defs and parts rely on.
 func (c *checker) checkLocalName(name string, at func() source.Pos) {
-	if c.globals[name] != nil || eval.IsGroup(name) {
+	if c.globals[name] != nil && !slices.Contains(eval.LaterGlobals, name) || eval.IsGroup(name) {
 		c.Errorf(at(), source.RuleReservedName, "%q is a global; choose another name", name)
 	}
 }

@@ -156,7 +156,7 @@ func (c *checker) equality(n *ast.BinaryNode, left, right *types.Type, s scope) 
 	if _, _, isDef := eval.Named(subject); left.Literal && (left.Kind != types.String || isDef && len(left.Enum) == 1) {
 		return // a setting of the mode, which its author may change
 	}
-	if impossible, ok := types.Stranger(right, left); ok {
+	if impossible, ok := types.DisallowedValue(right, left); ok {
 		if list, listed := written.(*ast.ArrayNode); listed {
 			for _, item := range list.Nodes {
 				if item.String() == jsonval.Show(impossible) {

@@ -42,7 +42,7 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	add(always(types.Count.OrNil()), 2, of(list, types.Bool), "findIndex", "findLastIndex")
 	add(always(types.Count), 1, of(list, types.Bool), "count")
 	add(func(args []*types.Type) *types.Type {
-		return &types.Type{Kind: list, Elem: args[1], Sifted: args[0].Sifted}
+		return &types.Type{Kind: list, Elem: args[1], Filtered: args[0].Filtered}
 	}, 2, of(list, anything), "map")
 	add(func(args []*types.Type) *types.Type { return types.MapOf(args[0]) }, 2, of(list, anything), "groupBy")
 	add(same, 2, of(list, number|str, str), "sortBy")

@@ -28,6 +28,10 @@ const (
 // ClockFunctions are expr's functions that a replay could not repeat, or whose values are not JSON.
 var ClockFunctions = []string{"now", "date", "duration", "timezone"}
 
+// prefixedFunctions are known to expr as $name, which leaves the plain word free for a mode's local names.
+// Every function that is added after the first release belongs here.
+var prefixedFunctions = []string{"agent", "prose"}
+
 // envName is the hidden global through which patched expressions reach their Env.
 const envName = "$self"
 
@@ -55,6 +59,7 @@ var language = sync.OnceValue(func() *conf.Config {
 		expr.Function("$collect", func(args ...any) (any, error) { return args[1], args[0].(*Env).collect(args[1]) }),
 		expr.Function("$writable", func(args ...any) (any, error) { return args[1], writable(args[1]) }),
 		expr.Function("$agent", func(args ...any) (any, error) { return args[0].(*Env).agent(args[1]) }),
+		expr.Function("$concat", func(args ...any) (any, error) { return args[0].(*Env).concat(args[1:]) }),
 		expr.Function("fence", func(args ...any) (any, error) { return fence(Text(args[0])), writable(args[0]) }),
 		expr.Function("cell", func(args ...any) (any, error) { return cell(Text(args[0])), writable(args[0]) }),
 		expr.Function("$prose", func(args ...any) (any, error) {
@@ -96,8 +101,7 @@ func (patcher) Visit(node *ast.Node) {
 			ast.Patch(node, call("$named", &ast.StringNode{Value: group}, &ast.StringNode{Value: name}))
 		}
 	case *ast.CallNode:
-		// Under names of their own, these leave the words free for a mode's local names.
-		if callee, ok := n.Callee.(*ast.IdentifierNode); ok && (callee.Value == "agent" || callee.Value == "prose") {
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok && slices.Contains(prefixedFunctions, callee.Value) {
 			ast.Patch(node, call("$"+callee.Value, n.Arguments...))
 		}
 	case *ast.BinaryNode:
@@ -105,6 +109,9 @@ func (patcher) Visit(node *ast.Node) {
 			ast.Patch(node, call("$step", n))
 		}
 	case *ast.BuiltinNode:
+		if n.Name == "concat" {
+			ast.Patch(node, call("$concat", n.Arguments...))
+		}
 		if (n.Name == "string" || n.Name == "toJSON") && len(n.Arguments) == 1 {
 			ast.Patch(&n.Arguments[0], call("$writable", n.Arguments[0]))
 		}

@@ -18,7 +18,15 @@ const (
 	// maxAllocations counts the items of new lists, and the bytes by which text grows.
 	maxAllocations = 8_000_000
 	maxTextBytes   = jsonval.MaxTextBytes
+	// maxDepth ends defs and parts that use themselves. The checker refuses those, but cannot refuse a stored mode.
+	maxDepth = 1000
 )
+
+// memoryBudgetExceeded is expr's message for passing maxAllocations.
+const memoryBudgetExceeded = "memory budget exceeded"
+
+// LaterGlobals were added after the first release, so a mode's local name may hide one. A def still sees the global.
+var LaterGlobals = []string{"programs"}
 
 // A Library holds what a mode has named.
 type Library struct {
@@ -45,22 +53,25 @@ func (l *Library) Has(group, name string) (has bool) {
 type Env struct {
 	library  *Library
 	language string
-	values   map[string]any
-	defs     map[string]any
-	// These meter the outermost evaluation under way. collected is the text that its closures have given.
+	// values holds the local names over the globals. defs caches the defs' values.
+	values, globals, defs map[string]any
+	// These meter the outermost evaluation under way: collected is the text that its closures gave, joined the items that concat copied.
 	steps, collected, depth int
+	joined                  uint
+	// growable is the list that concat may append to in place, and grown the result. See Reassign.
+	growable, grown []any
 }
 
 // NewEnv returns an Env with no values, whose messages are in the given language.
 func NewEnv(library *Library, language string) *Env {
-	env := &Env{library: library, language: language, defs: map[string]any{}}
+	env := &Env{library: library, language: language, globals: map[string]any{}, defs: map[string]any{}}
 	env.values = map[string]any{envName: env}
 	return env
 }
 
 // Set gives a global its value. Call it after changing a value in place too, since defs are cached.
 func (env *Env) Set(name string, value any) {
-	env.values[name] = value
+	env.values[name], env.globals[name] = value, value
 	clear(env.defs)
 }
 
@@ -83,7 +94,7 @@ func (env *Env) Bind(name string, value any) (unbind func()) {
 func (env *Env) enter() (leave func()) {
 	env.depth++
 	if env.depth == 1 {
-		env.steps, env.collected = 0, 0
+		env.steps, env.collected, env.joined = 0, 0, 0
 	}
 	return func() { env.depth-- }
 }
@@ -102,7 +113,7 @@ func (env *Env) run(e *Expr) (any, error) {
 		return nil, inner
 	}
 	pos, message := e.locate(err)
-	if message == "memory budget exceeded" {
+	if message == memoryBudgetExceeded {
 		message = fmt.Sprintf("the expression builds more than %d items or bytes; put long text together with a template", maxAllocations)
 	}
 	return nil, &Error{Pos: pos, Message: message}
@@ -163,6 +174,9 @@ func (env *Env) named(group, name string) (any, error) {
 	if err := env.step(nil); err != nil {
 		return nil, err
 	}
+	if !env.library.Has(group, name) || env.depth > maxDepth {
+		return nil, fmt.Errorf("%s.%s does not exist, or uses itself", group, name)
+	}
 	switch group {
 	case Parts:
 		return env.Render(env.library.Parts[name])
@@ -178,6 +192,9 @@ func (env *Env) named(group, name string) (any, error) {
 	}
 	if value, cached := env.defs[name]; cached {
 		return value, nil
+	}
+	for _, global := range LaterGlobals {
+		defer env.Bind(global, env.globals[global])()
 	}
 	value, err := env.run(env.library.Defs[name])
 	if err != nil {

@@ -9,8 +9,10 @@ import (
 
 // A Template is parsed text with tags in it. It is safe for concurrent use.
 type Template struct {
-	Pos  source.Pos
-	Body []Tag
+	Pos source.Pos
+	// Source is the text as written.
+	Source string
+	Body   []Tag
 }
 
 // A Tag is a Literal, an Insert, an If or a For.

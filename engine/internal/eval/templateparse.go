@@ -21,7 +21,7 @@ func ParseTemplate(n *source.Node, what string, report *source.Report) *Template
 		report.Warnf(pos, source.RuleYAMLTrap, "YAML reads ` #` as a comment and drops %.40q from the text; put the text in quotes", comment)
 	}
 	p := templateParser{node: n, report: report, text: strings.TrimSuffix(report.String(n, what), "\n")}
-	t := &Template{Pos: n.Pos}
+	t := &Template{Pos: n.Pos, Source: n.Text}
 	for {
 		body, closer := p.block(0)
 		t.Body = append(t.Body, body...)

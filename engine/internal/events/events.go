@@ -67,9 +67,8 @@ func Of(name string) *Shape { return shapes()[name] }
 
 // Emittable lists the types that a mode may send; the others belong to the run itself.
 func Emittable() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(shapes())), func(name string) bool {
-		return name == "start" || name == "done" || name == "delta"
-	})
+	own := []string{"start", "done", "delta", "program-start", "program-end"}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(shapes())), func(name string) bool { return slices.Contains(own, name) })
 }
 
 // Encode returns an event as a validated line of JSON. Fields come in the schema's order.

@@ -87,20 +87,29 @@ var (
 )
 
 // Normalize returns a deep copy of value made of this package's types alone.
-func Normalize(value any) (any, error) {
-	n := normalizer{}
-	value = n.copy(value)
-	return value, n.err
+func Normalize(value any) (any, error) { return new(Size).Normalize(value) }
+
+// A Size is how much of the limits a value has used, for one that is built piece by piece.
+type Size struct{ count, text int }
+
+// Normalize is the function of that name, for one more piece of the value.
+func (s *Size) Normalize(piece any) (any, error) {
+	n := normalizer{Size: s}
+	piece = n.copy(piece)
+	return piece, n.err
 }
 
 type normalizer struct {
-	count, text, depth int
-	err                error
+	*Size
+	depth int
+	err   error
 }
 
 func (n *normalizer) copy(value any) any {
 	s, _ := value.(string)
-	n.count, n.text, n.depth = n.count+1, n.text+len(s), n.depth+1
+	n.count++
+	n.text += len(s)
+	n.depth++
 	defer func() { n.depth-- }()
 	switch {
 	case n.count > MaxValues:
@@ -116,6 +125,18 @@ func (n *normalizer) copy(value any) any {
 	switch v := value.(type) {
 	case nil, bool, int, string:
 		return v
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = n.copy(item)
+		}
+		return items
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for name, field := range v {
+			fields[name] = n.copy(field)
+		}
+		return fields
 	case json.Number:
 		if i, err := v.Int64(); err == nil {
 			return int(i)

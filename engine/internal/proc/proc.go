@@ -95,7 +95,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		}
 	}()
 
-	held, refused := streams.pump(c, exited, stop)
+	held, refused := streams.pump(ctx, c, exited, stop)
 	err = <-stopped
 	<-exited
 	if err == nil && (held || refused != nil) {

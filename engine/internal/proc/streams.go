@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"palabre/engine/internal/awake"
+	"palabre/engine/internal/inflight"
 )
 
 // linger is how long output is awaited after the program has exited. A helper such as tee needs
@@ -65,7 +67,7 @@ type chunk struct {
 
 // pump delivers the output until it ends. held is true when something kept a stream open after the
 // program's exit. refused is why the output was not all taken; stop has been called with it.
-func (s *streams) pump(c Command, exited <-chan struct{}, stop func(error)) (held bool, refused error) {
+func (s *streams) pump(ctx context.Context, c Command, exited <-chan struct{}, stop func(error)) (held bool, refused error) {
 	chunks, done, open := make(chan chunk), make(chan struct{}), 0
 	defer close(done)
 	for from, to := range map[*os.File]io.Writer{s.stdout: c.Stdout, s.stderr: c.Stderr} {
@@ -77,6 +79,8 @@ func (s *streams) pump(c Command, exited <-chan struct{}, stop func(error)) (hel
 
 	idle := awake.AfterFunc(c.IdleTimeout, func() { stop(ErrIdle) })
 	defer idle.Stop()
+	var meter inflight.Meter
+	defer meter.Close()
 	var seen int64
 	patience := linger
 	for open > 0 || exited != nil {
@@ -104,6 +108,7 @@ func (s *streams) pump(c Command, exited <-chan struct{}, stop func(error)) (hel
 			case c.MaxOutput > 0 && seen > c.MaxOutput:
 				refused = &TooLargeError{Limit: c.MaxOutput, Seen: seen}
 			case next.to != nil:
+				meter.Add(ctx, len(next.data), idle.Restart)
 				_, refused = next.to.Write(next.data)
 			}
 			if refused != nil {

@@ -46,3 +46,6 @@ const (
 	RuleBadPreset Rule = "bad-preset"
 	RuleBadTest   Rule = "bad-test"
 )
+
+// LintRules are those of the parser's rules that a file can break and still mean one thing. A stored mode is not held to them.
+var LintRules = []Rule{RuleBadName, RuleReservedName, RuleBadDefault, RuleMisplacedKey}

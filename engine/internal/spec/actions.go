@@ -1,9 +1,6 @@
 package spec
 
 import (
-	"strconv"
-	"strings"
-
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/types"
@@ -51,43 +48,6 @@ func (p *parser) ask(n *source.Node) *Ask {
 		}
 	}
 	return ask
-}
-
-// A Run starts a program, without a shell.
-type Run struct {
-	Args  []*eval.Template
-	Stdin *eval.Template
-}
-
-func (p *parser) run(n *source.Node) *Run {
-	run, args := &Run{Stdin: p.template(n.Get("stdin"), "stdin")}, n.Get("run")
-	if len(args.Items) == 0 && !args.Broken {
-		p.Errorf(args.Pos, source.RuleBadValue, "run takes a list of arguments and uses no shell; write %s", asArguments(args.Text))
-	}
-	for _, arg := range args.Items {
-		if arg.IsNull() && arg.Text != "" {
-			arg.Value = arg.Text // ~ and null are arguments like any other
-		}
-		if program, _, spaced := strings.Cut(arg.Text, " "); len(args.Items) == 1 && spaced && !strings.ContainsAny(program, `/\{`) {
-			p.Errorf(arg.Pos, source.RuleBadValue, "no shell splits this into arguments; write %s", asArguments(arg.Text))
-		}
-		run.Args = append(run.Args, eval.ParseTemplate(arg, "an argument", p.Report))
-	}
-	return run
-}
-
-func asArguments(line string) string {
-	words := strings.Fields(line)
-	if len(words) == 0 || strings.Contains(line, "{{") {
-		return `for instance ["go", "test", "{{ inputs.package }}"]`
-	}
-	if strings.ContainsAny(line, "|&;<>$*\"'") {
-		words = []string{"sh", "-c", line}
-	}
-	for i, word := range words {
-		words[i] = strconv.Quote(word)
-	}
-	return "[" + strings.Join(words, ", ") + "]"
 }
 
 // RelayFields are the keys of a relay, with their types.

@@ -8,7 +8,8 @@ var (
 	}
 	phaseKeys = []string{
 		"ask", "prompt", "next", "end", "wait", "relay", "run", "call", "limit", "output", "trailer", "set", "emit", "each", "parallel", "quorum",
-		"repair", "require", "retry", "timeout", "onError", "record", "events", "stdin", "with", "result", "exitCode", "export", "description",
+		"repair", "require", "retry", "timeout", "onError", "record", "events", "stdin", "cwd", "env", "idempotent",
+		"with", "result", "exitCode", "export", "description",
 	}
 	// inputKeys stand beside the keywords of the input's schema.
 	inputKeys              = []string{"flags", "config", "fromFile"}

@@ -19,10 +19,24 @@ func (l *Loader) prelude() *eval.Library {
 	p := &parser{Report: l.Report, loader: l, file: file}
 	before := l.Report.Errors()
 	library := p.library(source.Parse(file, l.Report), &eval.Library{})
+	addBuiltinNames(library.Defs)
+	addBuiltinNames(library.Parts)
+	addBuiltinNames(library.Messages)
 	if l.Report.Errors() == before {
 		preludes.Store(file.Text, library)
 	}
 	return library
+}
+
+// BuiltinPrefix before a name means palabre's own, whatever a user has given that name to.
+const BuiltinPrefix = "builtin:"
+
+// addBuiltinNames gives each entry a second name, which no mode can declare. The prelude uses it for
+// the entries that were added after the first release, since a mode may have its own under the plain name.
+func addBuiltinNames[T any](entries map[string]T) {
+	for name, entry := range maps.Clone(entries) {
+		entries[BuiltinPrefix+name] = entry
+	}
 }
 
 // library reads defs, parts and messages, which replace those of base.

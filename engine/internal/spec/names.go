@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 )
 
 // ReservedFlags belong to the command line, so no input or seat may take them.
+// The list is frozen: a later flag gives way to a mode's flag of that name.
 // --topic is only an alias, and gives way to an input of that name.
 var ReservedFlags = strings.Fields(`
 	checkpoint config context dry-run files h help input json lang language max-calls max-cost max-duration
@@ -17,6 +19,7 @@ var ReservedFlags = strings.Fields(`
 	subject terminal trace trust-config tui v version`)
 
 // ReservedNames are commands, so no mode or preset may take them.
+// The list is frozen: a later command gives way to a mode or a preset of that name.
 var ReservedNames = strings.Fields(`
 	agent agent-role agents completion config context demo doctor graph help historique history init mcp modes new
 	preset presets relay resume run schema sessions setup show skill test update validate version`)
@@ -101,4 +104,17 @@ func kebab(name string) string {
 		out.WriteRune(unicode.ToLower(r))
 	}
 	return out.String()
+}
+
+// CheckName returns what a file would be told if it declared this name.
+func CheckName(name string) error {
+	if name == "" {
+		return errors.New("the name is empty")
+	}
+	p := &parser{Report: &source.Report{}}
+	p.runnableName(source.Verbatim(source.NewFile("", name)))
+	if p.Errors() > 0 {
+		return errors.New(p.Findings()[0].Message)
+	}
+	return nil
 }

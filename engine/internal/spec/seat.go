@@ -46,7 +46,7 @@ func (p *parser) seat(entry source.Pair, m *Mode, flags flagOwners) *Seat {
 	n.Pairs = slices.DeleteFunc(n.Pairs, func(pair source.Pair) bool {
 		misplaced := pair.Key.Text == "agent" || pair.Key.Text == "model"
 		if misplaced {
-			p.Errorf(pair.Key.Pos, source.RuleUnknownKey, "a mode names no %s; give it in a preset, or with --seat %s=<agent>", pair.Key.Text, s.Name)
+			p.Errorf(pair.Key.Pos, source.RuleUnknownKey, "a mode names no %s; give it in a preset, or when the mode is run", pair.Key.Text)
 		}
 		return misplaced
 	})

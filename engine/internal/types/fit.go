@@ -8,16 +8,16 @@ import (
 	"palabre/engine/text"
 )
 
-// A Misfit says why a value cannot go where it is put.
-type Misfit struct {
+// A Mismatch says why a value cannot go where it is put.
+type Mismatch struct {
 	Message string
 	// OnlyNil marks a value that fits unless it is nil; Enum one that is not among the allowed values.
 	OnlyNil, Enum bool
 }
 
 // Fit returns nil when a value of type got may go where want is expected.
-// The Misfit's message continues a sentence whose subject is the place.
-func Fit(got, want *Type) *Misfit {
+// The Mismatch's message continues a sentence whose subject is the place.
+func Fit(got, want *Type) *Mismatch {
 	for _, alternative := range got.Mixed {
 		if mismatch := Fit(alternative, want); mismatch != nil {
 			return mismatch
@@ -27,29 +27,29 @@ func Fit(got, want *Type) *Misfit {
 	case !got.Known() || !want.Known(), got.Kind == Nil && want.Nullable:
 		return nil
 	case got.Kind == Float && want.Kind == Int:
-		return &Misfit{Message: "must be an integer, but this may have a fraction; use int(), round(), floor() or ceil()"}
+		return &Mismatch{Message: "must be an integer, but this may have a fraction; use int(), round(), floor() or ceil()"}
 	case got.Kind != want.Kind && (got.Kind != Int || want.Kind != Float), want.Name != "" && got.Name != want.Name:
-		return &Misfit{Message: fmt.Sprintf("must be %s, not %s", want, got)}
+		return &Mismatch{Message: fmt.Sprintf("must be %s, not %s", want, got)}
 	}
-	if impossible, ok := Stranger(got, want); ok {
-		return &Misfit{Enum: true, Message: fmt.Sprintf("cannot be %s; %s", jsonval.Show(impossible), want.Hint(impossible))}
+	if impossible, ok := DisallowedValue(got, want); ok {
+		return &Mismatch{Enum: true, Message: fmt.Sprintf("cannot be %s; %s", jsonval.Show(impossible), want.Hint(impossible))}
 	}
 	for _, value := range got.Enum {
 		if n, ok := AsNumber(value); ok && got.Literal && !want.Range.Holds(n) {
-			return &Misfit{Message: fmt.Sprintf("must be %s, not %v", want.Range, value)}
+			return &Mismatch{Message: fmt.Sprintf("must be %s, not %v", want.Range, value)}
 		}
 	}
 	if mismatch := fitParts(got, want); mismatch != nil {
 		return mismatch
 	}
 	if got.Nullable && !want.Nullable {
-		return &Misfit{OnlyNil: true, Message: fmt.Sprintf("must be %s, but this may be nil; give a fallback with ??", want)}
+		return &Mismatch{OnlyNil: true, Message: fmt.Sprintf("must be %s, but this may be nil; give a fallback with ??", want)}
 	}
 	return nil
 }
 
-func fitParts(got, want *Type) *Misfit {
-	within := func(part string, mismatch *Misfit) *Misfit {
+func fitParts(got, want *Type) *Mismatch {
+	within := func(part string, mismatch *Mismatch) *Mismatch {
 		if mismatch != nil {
 			mismatch.Message = "has " + part + " that " + mismatch.Message
 		}
@@ -64,7 +64,7 @@ func fitParts(got, want *Type) *Misfit {
 			field = want.Elem
 		}
 		if field == nil {
-			return &Misfit{Message: fmt.Sprintf("has no field %q; %s", name, text.Hint(name, want.FieldNames()))}
+			return &Mismatch{Message: fmt.Sprintf("has no field %q; %s", name, text.Hint(name, want.FieldNames()))}
 		}
 		if mismatch := Fit(got.Fields[name], field); mismatch != nil {
 			return within(fmt.Sprintf("a field %q", name), mismatch)
@@ -72,15 +72,15 @@ func fitParts(got, want *Type) *Misfit {
 	}
 	for _, name := range want.FieldNames() {
 		if field := want.Fields[name]; got.Elem == nil && got.Fields[name] == nil && field.Known() && !field.Nullable {
-			return &Misfit{Message: fmt.Sprintf("needs the field %q", name)}
+			return &Mismatch{Message: fmt.Sprintf("needs the field %q", name)}
 		}
 	}
 	return nil
 }
 
-// Stranger returns a value of got that want does not allow. If got is made of literals, that is the first one
+// DisallowedValue returns a value of got that want does not allow. If got is made of literals, that is the first one
 // that want lacks. Otherwise it returns a value only when the two have none in common.
-func Stranger(got, want *Type) (any, bool) {
+func DisallowedValue(got, want *Type) (any, bool) {
 	if got.Enum == nil || want.Enum == nil {
 		return nil, false
 	}

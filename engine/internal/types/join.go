@@ -16,7 +16,7 @@ func Join(a, b *Type) *Type {
 	case a.Kind == Any || a.Kind != b.Kind && a.Kind|b.Kind != Number:
 		return Unknown
 	}
-	joined := &Type{Kind: max(a.Kind, b.Kind), Nullable: a.Nullable || b.Nullable, Elem: joinOptional(a.Elem, b.Elem), Sifted: a.Sifted || b.Sifted}
+	joined := &Type{Kind: max(a.Kind, b.Kind), Nullable: a.Nullable || b.Nullable, Elem: joinOptional(a.Elem, b.Elem), Filtered: a.Filtered || b.Filtered}
 	if a.Name == b.Name {
 		joined.Name = a.Name
 	}

@@ -65,8 +65,8 @@ type Type struct {
 	Variants []*Type
 	// Mixed holds the different types that an expression put together into an Any.
 	Mixed []*Type
-	// Sifted marks a filtered List of replies, which may be empty.
-	Sifted bool
+	// Filtered marks a filtered List of replies, which may be empty.
+	Filtered bool
 }
 
 // A Range is the least and the most that a number can be. Either may be infinite.

@@ -13,6 +13,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/internal/awake"
 	"palabre/engine/internal/fault"
+	"palabre/engine/internal/inflight"
 )
 
 // DefaultSystemPrompt goes to a bare model whose config has no systemPrompt.
@@ -64,6 +65,8 @@ func (c *Call) Send(ctx context.Context, x Exchange, unreachable string) error {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, enough)) // the status alone will do
 		return &StatusError{response.StatusCode, body, fault.RetryAfterHeader(response.Header.Get("Retry-After"))}
 	}
+	var meter inflight.Meter
+	defer meter.Close()
 	buffer := make([]byte, 16<<10)
 	for seen := int64(0); ; {
 		n, err := response.Body.Read(buffer)
@@ -72,6 +75,7 @@ func (c *Call) Send(ctx context.Context, x Exchange, unreachable string) error {
 		if seen > c.Config.MaxOutputBytes {
 			return c.tooLarge(0)
 		}
+		meter.Add(ctx, n, silence.Restart)
 		switch _, refused := x.Into.Write(buffer[:n]); {
 		case refused != nil && !errors.Is(refused, io.EOF):
 			return refused

@@ -21,7 +21,7 @@ const (
 const Patience = 20 * time.Second
 
 // RaiseTimeout is the way out of a limit that timeoutMs sets.
-const RaiseTimeout = "raise its timeoutMs in the config, or --timeout"
+const RaiseTimeout = "raise its timeoutMs in the config"
 
 // Limit applies the agent's limits on time. A deadline of ctx replaces its timeout, and either replaces the defaults.
 func (c *Call) Limit(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -68,7 +68,7 @@ func (c *Call) Interrupted(ctx context.Context) error {
 func (c *Call) silent() *driver.Error {
 	wayOut := "raise or remove its idleTimeoutMs in the config"
 	if c.Config.IdleTimeoutMs <= 0 {
-		wayOut = "if it needs longer, pass --timeout or set its timeoutMs in the config"
+		wayOut = "if it needs longer, set its timeoutMs in the config"
 	}
 	return c.Fail(driver.KindIdleTimeout, driver.Details{IdleTimeoutMs: c.silence.Milliseconds()}, "was silent for %s; %s", c.silence, wayOut)
 }

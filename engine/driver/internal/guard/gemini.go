@@ -59,7 +59,7 @@ func Gemini(c *call.Call) (Setting, error) {
 func GeminiWarnings(c *call.Call) []string {
 	cmd := c.Command()
 	_, withheld := geminiProjectBans(cmd)
-	warnings := slices.Concat(RiskyArgs(c, "gemini"), WithheldTools(c, withheld, "move that to your own settings.json, or give it files with --context"))
+	warnings := slices.Concat(RiskyArgs(c, "gemini"), WithheldTools(c, withheld, "move that to your own settings.json, or give it the files as context"))
 	for _, path := range projectEnvFiles(cmd) {
 		if bans.Mentions(path, "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "GOOGLE_GENAI_USE_VERTEXAI") {
 			warnings = append(warnings, NotUsed(c, path, "export those variables to use them"))

@@ -61,7 +61,7 @@ func OpenCode(c *call.Call) (Setting, error) {
 // OpenCodeWarnings serves driver.Warner.
 func OpenCodeWarnings(c *call.Call) []string {
 	project := readOpenCodeProject(c.Command())
-	warnings := slices.Concat(RiskyArgs(c, "opencode"), WithheldTools(c, project.withheld, "move that to your own config folder, or give it files with --context"))
+	warnings := slices.Concat(RiskyArgs(c, "opencode"), WithheldTools(c, project.withheld, "move that to your own config folder, or give it the files as context"))
 	for _, path := range project.gateways {
 		warnings = append(warnings, NotUsed(c, path, "move that to your own opencode.json"))
 	}

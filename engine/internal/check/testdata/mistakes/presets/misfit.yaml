@@ -1,5 +1,5 @@
 version: 1
-name: misfit
+name: mismatch
 mode: ../../correct/refine.yaml
 seats:
   writter: {agent: claude}

@@ -10,9 +10,9 @@ import (
 	"palabre/engine/text"
 )
 
-// A group is the events of one slot. Calls run side by side, but clients get
-// whole groups in list order, the first unfinished one live.
-type group struct {
+// An eventGroup is the events of one slot. Calls run side by side, but clients get
+// whole groups in list order, and only the first unfinished one as it happens.
+type eventGroup struct {
 	open bool
 	// queued holds the events that wait for the group's turn.
 	queued    []Event
@@ -21,31 +21,31 @@ type group struct {
 	// text is the attempt's prose so far, of which sent bytes have gone out as deltas.
 	text strings.Builder
 	sent int
-	// written is what the attempt has shown, which is kept if it fails.
+	// written is the start of what the attempt has written, which is kept if it fails.
 	written strings.Builder
 }
 
 const mostWritten = 1 << 20
 
-func (g *group) restart() {
+func (g *eventGroup) restart() {
 	g.reasoning, g.trailer, g.sent = reasoning.Filter{}, jsonval.TrailerFilter{}, 0
 	g.text.Reset()
 	g.written.Reset()
 }
 
-func (a *asking) queue(s *slot, event Event) { s.group.queued = append(s.group.queued, event) }
+func (g *eventGroup) queue(event Event) { g.queued = append(g.queued, event) }
 
-func (a *asking) progress(s *slot, p driver.Progress) {
+func (a *fanOut) progress(s *slot, p driver.Progress) {
 	if p.Warning != "" {
-		a.queue(s, Warning(p.Warning))
+		s.events.queue(Warning(p.Warning))
 	}
-	wasThinking := s.group.reasoning.Inside()
-	p.Text = s.group.reasoning.Next(p.Text)
-	if s.group.reasoning.Inside() && !wasThinking {
+	wasThinking := s.events.reasoning.Inside()
+	p.Text = s.events.reasoning.Next(p.Text)
+	if s.events.reasoning.Inside() && !wasThinking {
 		p.Activity = "Thinking"
 	}
-	if s.group.written.Len() < mostWritten {
-		s.group.written.WriteString(p.Text)
+	if s.events.written.Len() < mostWritten {
+		s.events.written.WriteString(p.Text)
 	}
 	if p.Activity != "" {
 		step := s.step(CallActivity)
@@ -53,58 +53,64 @@ func (a *asking) progress(s *slot, p driver.Progress) {
 		a.trace(step)
 	}
 	if a.spec.Trailer != nil {
-		p.Text = s.group.trailer.Next(p.Text)
+		p.Text = s.events.trailer.Next(p.Text)
 	}
 	if p.Text != "" {
 		step := s.step(CallText)
 		step.Text = p.Text
 		a.trace(step)
-		if a.host.Stream {
-			s.group.text.WriteString(p.Text)
+		// Deltas are only a preview, and the reply's own event brings the rest.
+		if a.host.Stream && s.events.text.Len() < mostWritten {
+			s.events.text.WriteString(p.Text)
 		}
 	}
 }
 
-// show sends whatever events have become due.
-func (a *asking) show() {
+// flushEvents sends the events that have become due.
+func (a *fanOut) flushEvents() {
 	over := a.underWay == 0 && (a.halt != nil || len(a.waiting) == 0)
 	for ; a.shown < len(a.slots); a.shown++ {
 		s := a.slots[a.shown]
-		settled := s.reply != nil || s.failure != nil
-		if !s.live && !settled && !over {
+		if !s.called && !s.finished() && !over {
 			return
 		}
-		// One cancellation stands for all; the calls that it kept from showing stay out of the stream.
-		if !s.live || !s.group.open && over && s.reply == nil && (s.failure == nil || s.failure.Kind == driver.KindCancelled) && a.haltShown() {
+		if !s.called || over && a.onlyRepeatsHalt(s) {
 			continue
 		}
 		a.stop(a.openGroup(s))
-		// Whether a failure is an error or a warning depends on the quorum.
-		undecided := a.succeeded < a.quorum && len(a.slots)-a.gaveUp >= a.quorum
-		if !over && (!settled || s.failure != nil && (undecided || a.halt != nil)) {
+		// A failure is an error or a warning, depending on the quorum, so it waits until that is known.
+		quorumUnknown := a.succeeded < a.quorum && len(a.slots)-a.failed >= a.quorum
+		failureWaits := s.failure != nil && (quorumUnknown || a.halt != nil)
+		if !over && (!s.finished() || failureWaits) {
 			return
 		}
 		a.stop(a.closeGroup(s))
 	}
 }
 
-func (a *asking) haltShown() bool {
+// onlyRepeatsHalt reports whether a slot has shown nothing, and could only say again that the run was stopped.
+func (a *fanOut) onlyRepeatsHalt(s *slot) bool {
+	unfinished := s.reply == nil && (s.failure == nil || s.failure.Kind == driver.KindCancelled)
+	return unfinished && !s.events.open && a.haltShown()
+}
+
+func (a *fanOut) haltShown() bool {
 	failure, ok := errors.AsType[*Failure](a.halt)
 	return ok && failure.shown
 }
 
-func (a *asking) fields(s *slot) map[string]any {
+func (a *fanOut) fields(s *slot) map[string]any {
 	return map[string]any{
 		"agent": s.agent.Name, "role": s.agent.Role, "turn": s.turn, "totalTurns": max(s.turn, a.expectedTurns), "createdAt": text.Timestamp(a.now),
 	}
 }
 
-func (a *asking) openGroup(s *slot) (err error) {
-	g := &s.group
+func (a *fanOut) openGroup(s *slot) (err error) {
+	g := &s.events
 	if !g.open {
 		g.open = true
 		defer a.bind(s)()
-		err = a.emit(s.key, a.last.Events.Before, a.fields(s))
+		err = a.emit(s.key, a.phase.Events.Before, a.fields(s))
 		a.send(s.key, mustEvent("thinking-start", a.fields(s)))
 	}
 	for _, event := range g.queued {
@@ -116,20 +122,20 @@ func (a *asking) openGroup(s *slot) (err error) {
 }
 
 // sendDelta sends the part of text that has not gone out yet.
-func (a *asking) sendDelta(s *slot, text string) {
-	if a.host.Stream && len(text) > s.group.sent {
-		a.send(s.key, mustEvent("delta", map[string]any{"agent": s.agent.Name, "role": s.agent.Role, "content": text[s.group.sent:]}))
-		s.group.sent = len(text)
+func (a *fanOut) sendDelta(s *slot, text string) {
+	if a.host.Stream && len(text) > s.events.sent {
+		a.send(s.key, mustEvent("delta", map[string]any{"agent": s.agent.Name, "role": s.agent.Role, "content": text[s.events.sent:]}))
+		s.events.sent = len(text)
 	}
 }
 
-func (a *asking) closeGroup(s *slot) error {
+func (a *fanOut) closeGroup(s *slot) error {
 	defer a.bind(s)()
 	key, thinkingEnd := s.key, mustEvent("thinking-end", nil)
 	if s.reply != nil {
 		key = s.reply.Key
 		content := a.replyText(s.reply)
-		if strings.HasPrefix(content, s.group.text.String()) {
+		if strings.HasPrefix(content, s.events.text.String()) {
 			a.sendDelta(s, content)
 		}
 		a.send(key, thinkingEnd)
@@ -139,14 +145,14 @@ func (a *asking) closeGroup(s *slot) error {
 		if s.reply.Cut != "" {
 			fields["cut"] = s.reply.Cut
 		}
-		return a.emit(key, a.last.Events.Reply, fields)
+		return a.emit(key, a.phase.Events.Reply, fields)
 	}
 	if s.failure == nil {
 		a.send(key, thinkingEnd) // the run halted between two attempts
 		return nil
 	}
 	event, err := a.failureEvent(s.failure)
-	if a.last.Events.ErrorLast {
+	if a.phase.Events.ErrorLast {
 		event, thinkingEnd = thinkingEnd, event
 	}
 	a.send(key, event)
@@ -155,7 +161,7 @@ func (a *asking) closeGroup(s *slot) error {
 }
 
 // failureEvent is a warning when the run goes on, and otherwise an error.
-func (a *asking) failureEvent(failure *Failure) (Event, error) {
+func (a *fanOut) failureEvent(failure *Failure) (Event, error) {
 	failure.shown = true
 	if halt, ok := errors.AsType[*Failure](a.halt); ok && halt.Kind == failure.Kind {
 		halt.shown = true
@@ -163,7 +169,7 @@ func (a *asking) failureEvent(failure *Failure) (Event, error) {
 	if failure.catchable() && (a.succeeded >= a.quorum || a.caught(failure)) {
 		return Warning(failure.Message), nil
 	}
-	event, err := a.build("error", a.last.Events.Error, failure.fields())
+	event, err := a.build("error", a.phase.Events.Error, failure.fields())
 	if err != nil {
 		return failure.Event(), err
 	}

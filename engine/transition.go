@@ -22,10 +22,10 @@ func (f *frame) evaluate(assignments []spec.Assignment) (map[string]any, error) 
 }
 
 func (f *frame) record() error {
-	if f.last.Record == nil {
+	if f.phase.Record == nil {
 		return nil
 	}
-	fields, err := f.evaluate(f.last.Record)
+	fields, err := f.evaluate(f.phase.Record)
 	if err == nil {
 		f.transcribe(Message{
 			Phase: f.key.Phase, Agent: eval.Text(fields["agent"]), Role: eval.Text(fields["role"]), Text: eval.Text(fields["text"]), CreatedAt: f.now,
@@ -44,13 +44,17 @@ func (f *frame) transcribe(m Message) {
 }
 
 func (f *frame) assign() error {
-	for _, assignment := range f.last.Set {
-		value, err := f.env.Value(assignment.Value)
+	for _, assignment := range f.phase.Set {
+		declared := f.mode.Var(assignment.Name)
+		if declared == nil {
+			return assignment.Value.Errorf("there is no variable %s", assignment.Name)
+		}
+		value, kept, err := f.env.Reassign(assignment.Value, f.vars[declared.Name], f.varSizes[declared.Name])
 		if err != nil {
 			return err
 		}
-		if value, err = fit(f.mode.Var(assignment.Name).Schema, value); err != nil {
-			return assignment.Value.Errorf("variable %s: %v", assignment.Name, err)
+		if problems := declared.Schema.Compiled.CheckAppended(value, kept); problems != nil {
+			return assignment.Value.Errorf("variable %s: %v", assignment.Name, doesNotFit(value, problems))
 		}
 		f.vars[assignment.Name] = value
 		f.env.Set("vars", f.vars)
@@ -62,7 +66,7 @@ func (f *frame) emitAll() error {
 	if f.replaying {
 		return nil
 	}
-	for _, event := range f.last.Emit {
+	for _, event := range f.phase.Emit {
 		holds, err := f.env.Bool(event.When)
 		if holds {
 			err = f.emit(f.key, event, map[string]any{"phase": f.key.Phase, "createdAt": text.Timestamp(f.now)})
@@ -75,12 +79,12 @@ func (f *frame) emitAll() error {
 }
 
 func (f *frame) route() (spec.Edge, error) {
-	for i, route := range f.last.Next {
+	for i, route := range f.phase.Next {
 		holds, err := f.env.Bool(route.When)
 		if err != nil {
 			return spec.Edge{}, err
 		}
-		edge := f.last.NextEdge(i)
+		edge := f.phase.NextEdge(i)
 		if route.When != nil && f.host.Trace != nil {
 			f.traceLive(Step{
 				Kind: GuardTested, Text: oneLine(route.When), Edge: edge.Label, To: edge.To.Name, Holds: holds, Reads: f.env.Explain(route.When),
@@ -90,7 +94,10 @@ func (f *frame) route() (spec.Edge, error) {
 			return edge, nil
 		}
 	}
-	return spec.Edge{}, nil // only an end has no fallback
+	if f.phase.End == nil {
+		return spec.Edge{}, &eval.Error{Pos: f.phase.Pos, Message: "no route leads on from this phase"}
+	}
+	return spec.Edge{}, nil
 }
 
 func (f *frame) leave(edge spec.Edge) error {

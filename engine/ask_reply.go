@@ -22,22 +22,21 @@ const (
 	repairRequest = "\n\nYou have already replied:\n\n%s\n\nThat reply was refused: %s\nReply again, in full, with this fixed."
 )
 
-func (a *asking) prompt(s *slot) (string, error) {
+func (a *fanOut) prompt(s *slot) (string, error) {
 	defer a.bind(s)()
-	prompt, err := a.env.Render(a.last.Prompt)
+	prompt, err := a.env.Render(a.phase.Prompt)
 	if err != nil {
 		return "", err
 	}
-	if a.last.Output != nil {
-		prompt += fmt.Sprintf(outputRequest, a.last.Output.JSON)
+	if a.phase.Output != nil {
+		prompt += fmt.Sprintf(outputRequest, a.phase.Output.JSON)
 	}
 	if a.spec.Trailer != nil {
 		prompt += fmt.Sprintf(trailerRequest, a.spec.Trailer.JSON)
 	}
 	if s.refused != nil {
-		// A driver that checks the output itself words the failure in its own way.
-		whole, reason, _ := strings.Cut(s.refused.Failure.Message, refusedBecause)
-		reason = cmp.Or(reason, whole)
+		// A driver that checks the output itself gives only a message, and so do journals of the first release.
+		reason := cmp.Or(s.refused.Failure.Reason, s.refused.Failure.Message)
 		prompt += fmt.Sprintf(repairRequest, "> "+strings.ReplaceAll(excerpt(s.refused.Text), "\n", "\n> "), reason)
 	}
 	return prompt, nil
@@ -48,31 +47,31 @@ func excerpt(reply string) string {
 	return strings.ToValidUTF8(reply[:min(len(reply), longest)], "")
 }
 
-const refusedBecause = " gave a reply that does not fit: "
-
-// judge turns what a call returned into its effect: a reply that has passed the phase's checks, or a failure.
-func (a *asking) judge(ctx context.Context, n news) *Effect {
-	s := n.slot
+// effectOf turns what a call returned into its effect: a reply that has passed the phase's checks, or a failure.
+func (a *fanOut) effectOf(ctx context.Context, update callUpdate) *Effect {
+	s := update.slot
 	effect := &Effect{
-		Key: s.key, Action: spec.ActionAsk, StartedAt: n.started.UTC(), EndedAt: a.host.Now().UTC(),
-		Agent: s.agent.Name, Role: s.agent.Role, Model: cmp.Or(n.reply.Model, s.agent.Model), Usage: n.reply.Usage,
+		Key: s.key, Action: spec.ActionAsk, StartedAt: update.started.UTC(), EndedAt: a.host.Now().UTC(),
+		Agent: s.agent.Name, Role: s.agent.Role, Model: cmp.Or(update.reply.Model, s.agent.Model), Usage: update.reply.Usage,
 	}
-	effect.Text, effect.Cut = answerIn(n.reply)
-	noAnswer := effect.Text == "" && (n.reply.Text != "" || effect.Cut != "")
+	effect.Text, effect.Cut = answerIn(update.reply)
+	noAnswer := effect.Text == "" && (update.reply.Text != "" || effect.Cut != "")
 	switch {
-	case n.err != nil && ctx.Err() != nil:
+	case update.err != nil && ctx.Err() != nil:
 		effect.Failure = failf(driver.KindCancelled, "%s was cancelled", s.agent.Name)
-	case n.err != nil:
-		effect.Text = cmp.Or(effect.Text, s.group.written.String())
-		own := *failureOf(n.err)
+	case update.err != nil:
+		effect.Text = cmp.Or(effect.Text, s.events.written.String())
+		own := *failureOf(update.err)
 		own.Text = excerpt(effect.Text)
 		effect.Failure = &own
 	case noAnswer && !a.repairsEmpty(effect):
 		effect.Failure = failf(driver.KindEmptyOutput, "%s gave no answer (%s); try again, or allow its model a longer reply",
 			s.agent.Name, cmp.Or(effect.Cut, "it wrote only its reasoning"))
 	default:
-		if reason := a.refusal(s, effect); reason != "" {
-			effect.Failure = failf(KindInvalidOutput, "%s%s%s", s.agent.Name, refusedBecause, text.Clean(reason))
+		if reason := a.checkReply(s, effect); reason != "" {
+			reason = text.Clean(reason)
+			effect.Failure = failf(KindInvalidOutput, "%s gave a reply that does not fit: %s", s.agent.Name, reason)
+			effect.Failure.Reason = reason
 			effect.Failure.Details.Raw = new(excerpt(effect.Text))
 		}
 	}
@@ -83,8 +82,8 @@ func (a *asking) judge(ctx context.Context, n news) *Effect {
 }
 
 // repairsEmpty reports whether a reply with no answer breaks the phase's output, and so is asked for again.
-func (a *asking) repairsEmpty(effect *Effect) bool {
-	return a.last.Output != nil && (effect.Cut != "" || a.last.Output.Compiled.Check("") != nil)
+func (a *fanOut) repairsEmpty(effect *Effect) bool {
+	return a.phase.Output != nil && (effect.Cut != "" || a.phase.Output.Compiled.Check("") != nil)
 }
 
 // answerIn returns a reply without its reasoning. cut says why the answer is not whole, or is empty.
@@ -97,9 +96,9 @@ func answerIn(reply driver.Reply) (answer, cut string) {
 	return answer, cut
 }
 
-// refusal takes the output or the trailer out of a reply, and returns why the reply will not do, or "".
-func (a *asking) refusal(s *slot, effect *Effect) string {
-	if schema := a.last.Output; schema != nil {
+// checkReply takes the output or the trailer out of a reply. It returns why the reply is refused, or "".
+func (a *fanOut) checkReply(s *slot, effect *Effect) string {
+	if schema := a.phase.Output; schema != nil {
 		if effect.Cut != "" {
 			return fmt.Sprintf("it was cut short (%s), so it may lack the answer; a shorter one may get through", effect.Cut)
 		}
@@ -119,7 +118,7 @@ func (a *asking) refusal(s *slot, effect *Effect) string {
 	}
 	defer a.bind(s)()
 	defer a.env.Bind("reply", a.replyValue(effect))()
-	_, reason, err := a.unmet(a.spec.Require)
+	_, reason, err := a.firstUnmet(a.spec.Require)
 	if err != nil {
 		a.stop(err)
 		return "it could not be checked"
@@ -138,8 +137,8 @@ func (f *frame) replyText(effect *Effect) string {
 	return fmt.Sprintf("%s\n\n[%s: %s]", effect.Text, label, effect.Cut)
 }
 
-// unmet returns the first requirement that does not hold, with its message.
-func (f *frame) unmet(all []spec.Requirement) (*spec.Requirement, string, error) {
+// firstUnmet returns the first requirement that does not hold, with its message.
+func (f *frame) firstUnmet(all []spec.Requirement) (*spec.Requirement, string, error) {
 	for _, requirement := range all {
 		holds, err := f.env.Bool(requirement.That)
 		if err != nil {
@@ -153,13 +152,13 @@ func (f *frame) unmet(all []spec.Requirement) (*spec.Requirement, string, error)
 	return nil, "", nil
 }
 
-func (a *asking) replyValue(effect *Effect) map[string]any {
+func (a *fanOut) replyValue(effect *Effect) map[string]any {
 	value := map[string]any{"agent": effect.Agent, "role": effect.Role, "text": a.replyText(effect), "createdAt": text.Timestamp(effect.EndedAt)}
 	if effect.Cut != "" {
 		value["cut"] = effect.Cut
 	}
 	// What is missing decodes to nil.
-	if a.last.Output != nil {
+	if a.phase.Output != nil {
 		value["output"], _ = jsonval.Decode(effect.Output)
 	}
 	if a.spec.Trailer != nil {

@@ -2,13 +2,14 @@ package engine
 
 import "palabre/engine/journal"
 
-func (r *run) noteStatus(f *frame, status journal.Status) error {
+func (r *run) storeStatus(f *frame, status journal.Status) error {
 	for f.caller != nil {
 		f = f.caller
 	}
 	return r.append(journal.TypeStatus, statusRecord{
 		Summary: journal.Summary{
 			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: len(r.report.Transcript) + r.answered,
+			Final: r.report.Failure != nil && !r.report.Resumable, Uncertain: r.report.Uncertain,
 		},
 		ActiveMs: r.active().Milliseconds(), Failure: r.report.Failure, ExportPath: r.report.ExportPath,
 	})

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+
+	"palabre/engine/text"
+)
+
+// This file shows programs: in events, and to expressions as the global `programs`.
+
+func programStartEvent(program Program) Event {
+	return mustEvent("program-start", map[string]any{
+		"phase": program.Phase, "command": shownCommand(program.Args), "args": program.Args, "cwd": program.Dir,
+	})
+}
+
+func programEndEvent(effect *Effect) Event {
+	fields := map[string]any{
+		"phase": effect.Phase, "command": shownCommand(effect.Args), "exitCode": exitCodeOf(effect),
+		"stdout": outputEnd(effect.Program.Stdout), "stderr": outputEnd(effect.Program.Stderr),
+	}
+	if effect.Failure != nil {
+		fields["kind"] = effect.Failure.Kind
+	}
+	return mustEvent("program-end", fields)
+}
+
+// addProgram adds an attempt to the report, and to `programs` in this frame and in its callers.
+func (f *frame) addProgram(effect *Effect) {
+	f.addEffect(effect)
+	value := map[string]any{
+		"phase": effect.Phase, "command": shownCommand(effect.Args), "exitCode": exitCodeOf(effect), "output": "", "error": "",
+	}
+	if result := effect.Program; result != nil {
+		value["output"] = strings.Trim(outputEnd(result.Stdout)+"\n"+outputEnd(result.Stderr), "\n")
+	}
+	if effect.Failure != nil {
+		value["error"] = effect.Failure.Message
+	}
+	for ; f != nil; f = f.caller {
+		f.programs = append(f.programs, value)
+	}
+}
+
+// exitCodeOf is nil for a program that did not end by itself.
+func exitCodeOf(effect *Effect) any {
+	if effect.Program == nil || effect.Failure != nil && effect.Failure.Kind != KindInvalidOutput {
+		return nil
+	}
+	return effect.Program.ExitCode
+}
+
+func shownCommand(args []string) string {
+	const longest = 1000
+	line := text.CommandLine(args)
+	if short := fmt.Sprintf("%.*s", longest, line); short != line {
+		return short + "..."
+	}
+	return line
+}
+
+// outputEnd returns the last lines of a program's output, made safe for a terminal.
+func outputEnd(output string) string {
+	const mostLines, mostBytes = 20, 4000
+	output = strings.TrimRight(output, "\r\n")
+	output = strings.ToValidUTF8(output[max(len(output)-mostBytes, 0):], "")
+	lines := strings.Split(text.Clean(output), "\n")
+	return strings.Join(lines[max(len(lines)-mostLines, 0):], "\n")
+}

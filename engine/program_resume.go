@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"context"
+
+	"palabre/engine/driver"
+	"palabre/engine/internal/spec"
+)
+
+// This file decides whether a program runs again when a stored run is resumed.
+
+// A Decision says what to do about a program that was stopped midway and is not idempotent.
+// Nobody knows how much of its work it did.
+type Decision string
+
+// The decisions.
+const (
+	// DecisionRetry runs the program again.
+	DecisionRetry Decision = "retry"
+	// DecisionFail takes the program as failed, with KindUncertain, and follows the phase's onError.
+	DecisionFail Decision = "fail"
+)
+
+// programEffect returns the stored result of the phase's program when that stands, and otherwise runs the program.
+func (f *frame) programEffect(ctx context.Context) (*Effect, error) {
+	last, key := f.replayProgram()
+	switch {
+	case last == nil:
+	case f.replaying || !f.canRunAgain(last):
+		return last, nil
+	case last.Failure.neverStarted():
+	case f.host.Uncertain == DecisionFail && last.Failure.stoppedMidway():
+		return f.failProgram(key, last)
+	case f.phase.Run.Idempotent || f.host.Uncertain == DecisionRetry:
+	case f.inspecting:
+		f.noteRerun(last)
+		return nil, ErrSuspend
+	default:
+		f.noteRerun(last)
+		option := f.host.OptionName("uncertain")
+		return nil, failf(KindUncertain, "the program of phase %q was stopped midway, so it may have done some of its work; "+
+			"check that, then resume with %[2]s retry to run it again, or %[2]s fail to take it as failed", key.Phase, option)
+	}
+	if f.inspecting && last != nil {
+		f.noteRerun(last)
+	}
+	effect, err := f.startProgram(ctx, key)
+	if err == nil && f.canRunAgain(effect) {
+		f.noteRerun(effect)
+	}
+	return effect, err
+}
+
+// replayProgram goes through the stored attempts. It returns the last one, or nil, and the key of the next.
+func (f *frame) replayProgram() (last *Effect, next Key) {
+	for next = f.key; f.past.results[next] != nil || f.past.intents[next]; next.Attempt++ {
+		if stored := f.past.results[next]; stored != nil {
+			last = stored.Effect
+		} else {
+			failure := failf(driver.KindCancelled, "the program left no result")
+			failure.Phase = next.Phase
+			last = &Effect{Key: next, Action: spec.ActionRun, StartedAt: f.now, EndedAt: f.now, Failure: failure}
+		}
+		if last.Args == nil {
+			// An intent holds no command, and neither does a result of the first release.
+			program, _ := f.program(next)
+			last.Args = program.Args
+		}
+		if last.Failure != nil && last.Failure.Kind == KindUncertain {
+			last.Failure.decided = true
+		}
+		f.addProgram(last)
+	}
+	return last, next
+}
+
+// canRunAgain reports whether an attempt ended the run in a way that another attempt could get past.
+func (f *frame) canRunAgain(attempt *Effect) bool {
+	failure := attempt.Failure
+	switch {
+	case failure == nil || failure.decided:
+		return false
+	case failure.neverStarted():
+		return true
+	}
+	return !f.caught(failure) && (failure.stoppedMidway() || f.phase.Run.Idempotent)
+}
+
+// noteRerun tells the report that a resume can run the program again, and whether it needs a decision for that.
+func (f *frame) noteRerun(attempt *Effect) {
+	if f.caught(attempt.Failure) {
+		return
+	}
+	f.programCanRerun = true
+	f.report.Uncertain = attempt.Failure.stoppedMidway() && !f.phase.Run.Idempotent
+}
+
+// failProgram stores the decision to take a program as failed.
+func (f *frame) failProgram(key Key, stopped *Effect) (*Effect, error) {
+	failure := failf(KindUncertain, "the program of phase %q was stopped midway, and is taken as failed", key.Phase)
+	failure.Phase, failure.decided = key.Phase, true
+	now := f.host.Now().UTC()
+	effect := &Effect{Key: key, Action: spec.ActionRun, StartedAt: now, EndedAt: now, Args: stopped.Args, Failure: failure}
+	f.addProgram(effect)
+	return effect, f.commit(typeResult, effect)
+}
