@@ -7,7 +7,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X palabre/cmd/internal/cli.released={{ .Version }}"]
+    ldflags: ["-s -w -X palabre/cmd/internal/version.released={{ .Version }}"]
 
 archives:
   - wrap_in_directory: true

@@ -38,8 +38,8 @@ func (f *frame) programEffect(ctx context.Context) (*Effect, error) {
 	default:
 		f.noteRerun(last)
 		option := f.host.OptionName("uncertain")
-		return nil, failf(KindUncertain, "the program of phase %q was stopped midway, so it may have done some of its work; "+
-			"check that, then resume with %[2]s retry to run it again, or %[2]s fail to take it as failed", key.Phase, option)
+		return nil, failf(KindUncertain, "the program of phase %q was stopped midway, and is never made again by itself; "+
+			"check what it did, then resume with %[2]s retry to run it again, or %[2]s fail to take it as failed", key.Phase, option)
 	}
 	if f.inspecting && last != nil {
 		f.noteRerun(last)

@@ -5,12 +5,12 @@ import (
 	"os"
 
 	"palabre/cmd/internal/cli"
-	"palabre/cmd/internal/collector"
+	"palabre/cmd/internal/gctune"
 	"palabre/cmd/internal/quietterm"
 )
 
 func main() {
 	quietterm.Restore()
-	collector.Pace()
+	gctune.Apply()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/trust"
 )
 
 func init() {
@@ -45,7 +46,7 @@ func conversations(ts *testscript.TestScript, _ bool, _ []string) {
 	if _, err := os.Stat(path); err != nil {
 		appendText(path, relayConfig)
 	}
-	ts.Check(config.TrustStore{Home: home}.Trust(path, []byte(ts.ReadFile(path))))
+	ts.Check(trust.Store{Home: home}.Trust(path, []byte(ts.ReadFile(path))))
 
 	appendText(claudeHistory(home), jsonLines(jsonObject{"type": "mode"},
 		jsonObject{"type": "user", "uuid": "root", "cwd": project, "message": jsonObject{"content": "Plan the\ncache."}}))

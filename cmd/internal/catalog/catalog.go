@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"palabre/cmd/internal/config"
-	"palabre/cmd/internal/workspace"
+	"palabre/cmd/internal/fsutil"
 	"palabre/engine"
 	"palabre/engine/text"
 	"palabre/modes"
@@ -81,13 +79,13 @@ func (c Catalog) ScopeOf(path string) Scope {
 	switch {
 	case strings.HasPrefix(path, engine.BuiltinPrefix):
 		return Builtin
-	case c.Home != "" && c.liesIn(path, filepath.Join(c.Home, ".palabre")):
+	case c.Home != "" && c.isInside(path, filepath.Join(c.Home, ".palabre")):
 		return User
-	case c.liesIn(path, c.root(c.Dir)):
+	case c.isInside(path, c.root(c.Dir)):
 		return Project
 	}
 	// A link, or a folder reached through one, can spell a project's file as if it lay elsewhere.
-	if c.liesIn(config.RealPath(c.absolute(path)), c.root(config.RealPath(c.Dir))) {
+	if c.isInside(fsutil.RealPath(c.absolute(path)), c.root(fsutil.RealPath(c.Dir))) {
 		return Project
 	}
 	return ""
@@ -97,7 +95,7 @@ func (c Catalog) ScopeOf(path string) Scope {
 // A repository of the home folder holds the user's own files.
 func (c Catalog) root(dir string) string {
 	root := dir
-	for found := workspace.RepositoryOf(dir); found != "" && found != c.Home; found = workspace.RepositoryOf(filepath.Dir(found)) {
+	for found := fsutil.RepositoryOf(dir); found != "" && found != c.Home; found = fsutil.RepositoryOf(filepath.Dir(found)) {
 		root = found
 		if info, err := os.Stat(filepath.Join(found, ".git")); err != nil || info.IsDir() || found == filepath.Dir(found) {
 			break
@@ -113,7 +111,7 @@ func (c Catalog) absolute(path string) string {
 	return filepath.Join(c.Dir, path)
 }
 
-func (c Catalog) liesIn(path, folder string) bool {
+func (c Catalog) isInside(path, folder string) bool {
 	inside, err := filepath.Rel(folder, c.absolute(path))
 	return err == nil && filepath.IsLocal(inside)
 }
@@ -126,15 +124,6 @@ func (c Catalog) Shorten(path string) string {
 	return path
 }
 
-// ReplacesBuiltin reports whether path is a project's file that hides a built-in mode or preset.
-func (c Catalog) ReplacesBuiltin(path string) bool {
-	name, _ := entryName(filepath.Base(path))
-	own := filepath.Join(c.Dir, ".palabre")
-	return c.ScopeOf(path) == Project &&
-		(c.liesIn(path, filepath.Join(own, "modes")) && slices.Contains(modes.Names(), name) ||
-			c.liesIn(path, filepath.Join(own, "presets")) && slices.Contains(presets.Names(), name))
-}
-
 // Names lists the names of entries.
 func Names(entries []Entry) []string {
 	names := make([]string, len(entries))
@@ -145,13 +134,18 @@ func Names(entries []Entry) []string {
 }
 
 // ModePath returns the path of a mode given by name or by path.
-func (c Catalog) ModePath(ref string) (string, error) { return locate("mode", ref, c.Modes) }
+func (c Catalog) ModePath(ref string) (string, error) { return c.locate("mode", ref, Catalog.Modes) }
 
-func locate(kind, ref string, list func() []Entry) (string, error) {
+// locate takes a path as it is. It looks a name up, or with the prefix "builtin:", only among the built-in entries.
+func (c Catalog) locate(kind, ref string, list func(Catalog) []Entry) (string, error) {
 	if strings.ContainsAny(ref, `./\`) {
 		return ref, nil
 	}
-	entries := list()
+	ref, builtin := strings.CutPrefix(ref, engine.BuiltinPrefix)
+	if builtin {
+		c = Catalog{}
+	}
+	entries := list(c)
 	for _, entry := range entries {
 		if strings.EqualFold(entry.Name, strings.TrimSpace(ref)) {
 			return entry.Path, nil
@@ -178,7 +172,7 @@ func (c Catalog) Mode(ref string) (*engine.Mode, engine.Diagnostics, error) {
 
 // Preset loads a preset given by name or by path.
 func (c Catalog) Preset(ref string) (*engine.Preset, error) {
-	path, err := locate("preset", ref, c.Presets)
+	path, err := c.locate("preset", ref, Catalog.Presets)
 	if err != nil {
 		return nil, err
 	}

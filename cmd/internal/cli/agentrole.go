@@ -21,16 +21,16 @@ func (c agentRoleCmd) Run(ctx context.Context, a *app) error {
 	if !slices.Contains(presets.RoleNames(), role) {
 		return fmt.Errorf("unknown role %q; %s", c.Role, text.Hint(role, presets.RoleNames()))
 	}
-	cfg, err := a.configOrDetected(ctx, a.machine())
+	cfg, err := a.ConfigOrDetected(ctx, a.Machine())
 	if err != nil {
 		return err
 	}
 	if _, err := cfg.Agent(c.Agent); err != nil {
 		return err
 	}
-	if cfg, err = a.saveConfig(cfg, config.Set(role, "agents", c.Agent, "role")); err != nil {
+	if cfg, err = a.SaveConfig(cfg, config.Set(role, "agents", c.Agent, "role")); err != nil {
 		return err
 	}
-	a.printf("The role of %s is now %s, in %s", c.Agent, role, cfg.Path)
+	a.Printf("The role of %s is now %s, in %s", c.Agent, role, cfg.Path)
 	return nil
 }

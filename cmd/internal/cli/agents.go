@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/terminal"
 	"palabre/presets"
 )
 
@@ -33,15 +34,15 @@ type agentEntry struct {
 }
 
 func (agentsCmd) Run(ctx context.Context, a *app) error {
-	machine := a.machine()
-	cfg, err := a.configOrDetected(ctx, machine)
+	machine := a.Machine()
+	cfg, err := a.ConfigOrDetected(ctx, machine)
 	if err != nil {
 		return err
 	}
 	doc := agentCatalog{V: 1, Roles: presets.RoleNames()}
 	doc.Defaults.AskAgents = defaultAskAgents(cfg.Defaults)
 	for _, agent := range cfg.Agents {
-		entry := agentEntry{Name: agent.Name, Type: agent.Type, Role: agent.Role, Available: true, Warnings: cfg.Warnings(agent.Name, a.dir)}
+		entry := agentEntry{Name: agent.Name, Type: agent.Type, Role: agent.Role, Available: true, Warnings: cfg.Warnings(agent.Name, a.Dir)}
 		if obstacle := machine.Obstacle(ctx, cfg, agent.Name); obstacle != nil {
 			entry.Available, entry.UnavailableReason = false, obstacle.Reason
 		}
@@ -50,19 +51,19 @@ func (agentsCmd) Run(ctx context.Context, a *app) error {
 	slices.SortStableFunc(doc.Agents, func(x, y agentEntry) int {
 		return strings.Compare(strings.ToLower(x.Name), strings.ToLower(y.Name))
 	})
-	if a.flags.JSON {
-		return a.printJSON(doc)
+	if a.JSON {
+		return a.PrintJSON(doc)
 	}
 	rows := [][]string{{"AGENT", "TYPE", "ROLE", "MODEL", "STATUS"}}
 	for _, entry := range doc.Agents {
 		agent, _ := cfg.Agent(entry.Name) // listed just above
 		rows = append(rows, []string{entry.Name, entry.Type, entry.Role, cmp.Or(agent.Model, "-"), cmp.Or(entry.UnavailableReason, "available")})
 	}
-	a.printf("Config: %s\n", configOrigin(cfg))
-	err = a.printColumns(rows)
+	a.Printf("Config: %s\n", configOrigin(cfg))
+	err = a.PrintColumns(rows)
 	for _, entry := range doc.Agents {
 		for _, warning := range entry.Warnings {
-			a.printf("Warning: %s", inline(warning))
+			a.Printf("Warning: %s", terminal.Inline(warning))
 		}
 	}
 	return err

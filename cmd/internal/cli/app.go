@@ -1,29 +1,21 @@
-// Package cli is the command line. Each command reads its flags, calls down, and chooses the exit code.
+// Package cli is the commands: each declares its flags, calls the package that does the work, prints, and chooses the exit code.
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
+	"context"
 	"fmt"
-	"io"
-	"os"
-	"time"
+	"slices"
 
-	"golang.org/x/term"
-
-	"palabre/cmd/internal/catalog"
-	"palabre/schemas"
+	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/display"
+	"palabre/cmd/internal/runner"
+	"palabre/engine/text"
 )
 
-// app is what every command is given: the streams, the places and the global flags.
+// app is what every command is given: the streams, the project and the global flags.
 type app struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	dir, home      string
-	now            func() time.Time
-	flags          *globalFlags
-	// depth counts the palabre runs that this process is nested in.
-	depth int
+	display.Display
+	runner.Runner
 }
 
 // globalFlags are accepted by every command.
@@ -38,41 +30,32 @@ type globalFlags struct {
 	OllamaURL   string `name:"ollama-url" placeholder:"URL" help:"Address of the Ollama server."`
 }
 
-func (a *app) catalog() catalog.Catalog { return catalog.Catalog{Dir: a.dir, Home: a.home} }
-
-// interactive reports whether a person can be asked a question.
-func (a *app) interactive() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }
-
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// printJSON prints doc on one line.
-func (a *app) printJSON(doc schemas.Document) error {
-	line, err := schemas.Marshal(doc)
-	if err != nil {
-		return err
+// apply checks the global flags, and makes them the app's.
+func (a *app) apply(f globalFlags) error {
+	a.ConfigPath, a.Language, a.OllamaURL, a.TrustAll = f.Config, f.Language, f.OllamaURL, f.TrustConfig
+	a.Renderer, a.JSON, a.TUI, a.Plain = f.Renderer, f.JSON, f.TUI, f.Plain
+	if f.Renderer != "" && !slices.Contains(display.Renderers, f.Renderer) {
+		return fmt.Errorf("there is no renderer %q; %s", f.Renderer, text.Hint(f.Renderer, display.Renderers))
 	}
-	_, err = fmt.Fprintf(a.stdout, "%s\n", line)
+	if f.Language == "" {
+		return nil
+	}
+	_, err := config.ParseLanguage(f.Language)
 	return err
 }
 
-// printIndentedJSON prints doc indented by two spaces.
-func (a *app) printIndentedJSON(doc schemas.Document) error {
-	line, err := schemas.Marshal(doc)
+// watch shows a run, and ends with its exit code.
+func (a *app) watch(ctx context.Context, run *runner.Run) error {
+	report, err := a.Watch(ctx, a.Runner, run, "")
 	if err != nil {
 		return err
 	}
-	var indented bytes.Buffer
-	if err := json.Indent(&indented, line, "", "  "); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(a.stdout, "%s\n", indented.Bytes())
-	return err
+	return exitCode(report.ExitCode)
 }
 
 // exitCode ends the program with that code. Whatever had to be said has been printed.
 type exitCode int
+
+const exitCancelled exitCode = 130
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"palabre/cmd/internal/config"
-	"palabre/cmd/internal/workspace"
+	"palabre/cmd/internal/contextfiles"
+	"palabre/cmd/internal/terminal"
 )
 
 type contextCmd struct {
@@ -43,45 +43,34 @@ func (c contextCmd) Run(ctx context.Context, a *app) error {
 	if len(c.Paths) == 0 {
 		c.Paths = []string{"."}
 	}
-	loaded, err := workspace.LoadContext(ctx, a.dir, nil, c.Paths, a.previewLimits())
+	loaded, err := contextfiles.Load(ctx, a.Dir, nil, c.Paths, contextfiles.Limits(a.PeekConfig().Context))
 	if err != nil {
 		return err
 	}
-	items := scanItems(a.dir, loaded.Files)
-	if a.flags.JSON {
-		return a.printIndentedJSON(contextScan{1, a.dir, c.Paths, items, loaded.Warnings()})
+	items := scanItems(a.Dir, loaded.Files)
+	if a.JSON {
+		return a.PrintIndentedJSON(contextScan{1, a.Dir, c.Paths, items, loaded.Warnings()})
 	}
-	out := bufio.NewWriter(a.stdout)
+	out := bufio.NewWriter(a.Out)
 	var total int64
 	for _, item := range items {
 		if item.SizeBytes == nil {
-			fmt.Fprintf(out, "[folder] %s\n", inline(item.Path))
+			fmt.Fprintf(out, "[folder] %s\n", terminal.Inline(item.Path))
 			continue
 		}
-		fmt.Fprintf(out, "[file] %s (%d bytes)\n", inline(item.Path), *item.SizeBytes)
+		fmt.Fprintf(out, "[file] %s (%d bytes)\n", terminal.Inline(item.Path), *item.SizeBytes)
 		total += *item.SizeBytes
 	}
 	fmt.Fprintf(out, "Files: %d (%d bytes)\n", len(loaded.Files), total)
 	err = out.Flush()
 	for _, warning := range loaded.TerminalWarnings() {
-		fmt.Fprintln(a.stderr, "Warning:", inline(warning))
+		a.Warnf("%s", terminal.Inline(warning))
 	}
 	return err
 }
 
-// previewLimits are the size limits that a run would have. They name no program,
-// so the preview needs no trust, and a broken config does not stop it.
-func (a *app) previewLimits() (limits workspace.Limits) {
-	if file, err := config.Find(a.flags.Config, a.dir, a.home); err == nil {
-		if cfg, err := file.Parse(); err == nil {
-			limits = workspace.Limits(cfg.Context)
-		}
-	}
-	return limits
-}
-
 // scanItems lists the current folder, every folder above a file, then the files.
-func scanItems(root string, files []workspace.File) []scanItem {
+func scanItems(root string, files []contextfiles.File) []scanItem {
 	items := []scanItem{}
 	if len(files) == 0 {
 		return items

@@ -13,11 +13,11 @@ type graphCmd struct {
 }
 
 func (c graphCmd) Run(a *app) error {
-	mode, _, err := a.catalog().Mode(c.Mode)
+	mode, _, err := a.Catalog().Mode(c.Mode)
 	if err != nil {
 		return err
 	}
 	format := map[string]func(string, *engine.Graph) string{"text": draw.Text, "mermaid": draw.Mermaid, "dot": draw.DOT}[c.Format]
-	_, err = io.WriteString(a.stdout, format(mode.Name(), mode.Graph()))
+	_, err = io.WriteString(a.Out, format(mode.Name(), mode.Graph()))
 	return err
 }

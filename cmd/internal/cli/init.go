@@ -15,8 +15,8 @@ type initCmd struct {
 }
 
 func (c initCmd) Run(ctx context.Context, a *app) error {
-	machine := a.machine()
-	lang, err := config.ResolveLanguage(a.flags.Language, nil)
+	machine := a.Machine()
+	lang, err := config.ResolveLanguage(a.Language, nil)
 	if err := cmp.Or(err, machine.CheckFlag()); err != nil {
 		return err
 	}
@@ -27,33 +27,33 @@ func (c initCmd) Run(ctx context.Context, a *app) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a folder; name the file to write", path)
 	} else if err == nil {
-		a.printf("%s already exists and was left alone.\n`palabre config --sync-agents` adds newly installed agents to it.", path)
+		a.Printf("%s already exists and was left alone.\n`palabre config --sync-agents` adds newly installed agents to it.", path)
 		return nil
 	}
 	found := machine.Detect(ctx)
-	cfg, err := found.Config(lang).Create(a.trustStore(), path)
+	cfg, err := a.Trust().CreateConfig(found.Config(lang), path)
 	if err != nil {
 		return err
 	}
-	a.printf("Wrote %s\n", path)
-	if err := a.printColumns(detectionRows(found)); err != nil {
+	a.Printf("Wrote %s\n", path)
+	if err := a.PrintColumns(detectionRows(found)); err != nil {
 		return err
 	}
-	a.printf("\n%s", firstStep(found, cfg.Defaults))
-	if used, err := config.Find("", a.dir, a.home); err != nil || used.Path != path {
-		a.printf("Commands in this folder read that file only with --config.")
+	a.Printf("\n%s", firstStep(found, cfg.Defaults))
+	if used, err := config.Find("", a.Dir, a.Home); err != nil || used.Path != path {
+		a.Printf("Commands in this folder read that file only with --config.")
 	}
 	return nil
 }
 
 func (c initCmd) target(a *app) (string, error) {
 	switch {
-	case a.flags.Config != "":
-		return filepath.Abs(a.flags.Config)
+	case a.ConfigPath != "":
+		return filepath.Abs(a.ConfigPath)
 	case c.Local:
-		return filepath.Join(a.dir, config.FileName), nil
+		return filepath.Join(a.Dir, config.FileName), nil
 	}
-	return a.globalConfigPath()
+	return a.GlobalConfigPath()
 }
 
 func detectionRows(found config.Detection) (rows [][]string) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,32 +8,22 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"palabre/cmd/internal/cmdline"
+	"palabre/cmd/internal/display"
+	"palabre/cmd/internal/runner"
+	"palabre/cmd/internal/terminal"
+	"palabre/cmd/internal/trust"
+	"palabre/engine"
 	"palabre/engine/text"
+	"palabre/schemas"
 )
-
-type grammar struct {
-	Flags       globalFlags         `embed:""`
-	Runs        runCommands         `embed:"" group:"Run"`
-	Screens     screenCommands      `embed:"" group:"Run"`
-	Relay       relayCommands       `embed:"" group:"Existing conversations"`
-	Authoring   authoringCommands   `embed:"" group:"Write modes"`
-	Modes       modeCommands        `embed:"" group:"Write modes"`
-	Setup       setupCommands       `embed:"" group:"Set up and look around"`
-	Integration integrationCommands `embed:"" group:"For other programs"`
-	Version     versionCmd          `cmd:"" help:"Print the version."`
-}
-
-const description = `Run debates, questions, reviews and your own workflows on the AI agents you already have.
-
-  palabre codex-claude "Should we add a cache?"
-  palabre ask "Which queue should we use?" --agents codex claude
-  palabre <mode> "subject"    "palabre modes" lists them; each has its own --help`
 
 // Main runs one command and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -44,88 +33,128 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), cancelling...)
 	defer stop()
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, now: time.Now, flags: &globalFlags{}}
+	a := &app{Display: display.Display{Terminal: terminal.New(stdin, stdout, stderr)}, Runner: runner.Runner{Now: time.Now}}
 	err := a.dispatch(ctx, args)
-	if code, ok := errors.AsType[exitCode](err); ok {
+	code, reported := errors.AsType[exitCode](err)
+	if unwritten := a.Flush(ctx); code == 0 && (reported || err == nil) {
+		err, reported = unwritten, false
+	}
+	if err == nil || reported {
 		return int(code)
 	}
-	if err == nil {
-		return 0
-	}
-	fmt.Fprintln(stderr, "Error:", text.Clean(err.Error()))
+	fmt.Fprintln(a.Err, "Error:", text.Clean(err.Error()))
+	_ = a.Flush(ctx) // the exit code says that something failed
 	if ctx.Err() != nil {
-		return 130
+		return int(exitCancelled)
 	}
 	return 1
 }
 
-func (a *app) dispatch(ctx context.Context, args []string) (err error) {
-	line := commandLine(args).withShortFlags()
-	if line.has("-v", "--version") {
+func (a *app) dispatch(ctx context.Context, raw []string) error {
+	if len(raw) == 0 && !a.Interactive() {
+		raw = []string{"--help"}
+	}
+	args := cmdline.Split(raw)
+	if args.Has("v", "version") {
 		return versionCmd{}.Run(a)
 	}
-	if a.dir, err = os.Getwd(); err != nil {
-		return fmt.Errorf("the current folder cannot be read: %w", err)
-	}
-	a.home, _ = os.UserHomeDir() // without a home there is no global config, and nothing is trusted
-	a.depth, _ = strconv.Atoi(os.Getenv(depthVariable))
-	if err := os.Setenv(depthVariable, strconv.Itoa(a.depth+1)); err != nil {
+	if err := a.findProject(); err != nil {
 		return err
 	}
-
 	var g grammar
-	a.flags = &g.Flags
-	parser, err := a.newParser(ctx, &g, kong.Description(description))
+	parser, err := newParser(&g, a.Terminal)
 	if err != nil {
 		return err
 	}
-	word, rest := a.splitCommand(line, parser.Model)
-	if word == "help" {
-		word, rest = a.splitCommand(rest, parser.Model)
-		rest = append(commandLine{"--help"}, rest...)
+	line := cmdline.Reader{
+		Model: parser.Model, Project: a.Project, BeforeMode: prepareEventSchemas,
+		ReadFile: func(path string) (string, error) { return a.ReadText(ctx, path) },
+	}.Read(args)
+	if line.IsStrict() {
+		return a.runStrict(ctx, parser, &g, line)
 	}
-	if word == "" && rest.has("-h", "--help") && !a.namesRun(rest, parser.Model) || len(args) == 0 && !a.interactive() {
-		return a.parseAndRun(parser, commandLine{"--help"})
+	if line.Warnings != nil {
+		fmt.Fprintln(a.Err, line.Warnings)
 	}
-	command := findCommand(parser.Model, word)
-	if command == nil || command.Tag.Has(startsMode) {
-		return a.reportEarlyFailure(rest, a.runMode(ctx, word, rest, parser.Model))
+	parsed, err := a.decode(parser, &g, line)
+	if err == nil {
+		err = a.run(ctx, parsed, line)
 	}
-	err = a.parseAndRun(parser, append(commandLine{word}, rest...))
-	if command.Tag.Has(streamsEvents) {
-		err = a.reportEarlyFailure(rest, err)
+	if line.Command != nil && line.Command.Tag.Has(tagEvents) {
+		a.reportEarlyFailure(line, err)
 	}
 	return err
 }
 
-func (a *app) newParser(ctx context.Context, grammar any, options ...kong.Option) (*kong.Kong, error) {
-	return kong.New(grammar, append([]kong.Option{
-		kong.Name("palabre"), kong.Writers(a.stdout, a.stderr), kong.Bind(a), kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
-		// kong would end the process after printing help.
-		kong.Help(func(options kong.HelpOptions, parsed *kong.Context) error {
-			return cmp.Or(kong.DefaultHelpPrinter(options, parsed), error(exitCode(0)))
-		}),
-	}, options...)...)
+// prepareEventSchemas has another core compile what most runs send, while the mode loads.
+func prepareEventSchemas() {
+	schemas.Prepare("event/start", "event/turn-start", "event/thinking-start", "event/thinking-end", "event/message", "event/done")
 }
 
-func (a *app) parseAndRun(parser *kong.Kong, line commandLine) error {
-	parsed, err := a.parse(parser, line)
-	if err != nil {
-		return err
+func (a *app) findProject() (err error) {
+	if a.Dir, err = os.Getwd(); err != nil {
+		return fmt.Errorf("the current folder cannot be read: %w", err)
 	}
-	return parsed.Run()
+	a.Home, _ = os.UserHomeDir() // without a home there is no global config, and nothing is trusted
+	if a.Interactive() {
+		a.Project.Confirm = a.Terminal.Confirm
+	}
+	a.Depth, _ = strconv.Atoi(os.Getenv(runner.DepthVariable))
+	return os.Setenv(runner.DepthVariable, strconv.Itoa(a.Depth+1))
 }
 
-func (a *app) parse(parser *kong.Kong, line commandLine) (*kong.Context, error) {
-	parsed, err := parser.Parse(line)
+// decode has kong put the line's values in the grammar's fields. For --help, it prints the help and returns exitCode(0).
+func (a *app) decode(parser *kong.Kong, g *grammar, line *cmdline.Line) (*kong.Context, error) {
+	if line.Err != nil {
+		return nil, line.Err
+	}
+	parsed, err := parser.Parse(line.ForKong())
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range parsed.Path {
-		if step.Flag != nil && step.Flag.Target.Kind() == reflect.String && parsed.FlagValue(step.Flag) == "" {
-			return nil, fmt.Errorf("--%s is empty; give it a value or leave it out", step.Flag.Name)
+	for _, flag := range line.Flags {
+		if flag.Flag != nil && flag.Target.Kind() == reflect.String && slices.Contains(flag.Values, "") {
+			return nil, fmt.Errorf("--%s is empty; give it a value or leave it out", flag.Name)
 		}
 	}
-	return parsed, a.flags.check()
+	return parsed, a.apply(g.Flags)
+}
+
+func (a *app) run(ctx context.Context, parsed *kong.Context, line *cmdline.Line) error {
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	return parsed.Run(a, line)
+}
+
+func (a *app) runStrict(ctx context.Context, parser *kong.Kong, g *grammar, line *cmdline.Line) error {
+	top := line.Command
+	for top.Parent.Type == kong.CommandNode {
+		top = top.Parent
+	}
+	command := top.Target.Interface().(strictCommand)
+	if line.WantsHelp() {
+		_, err := io.WriteString(a.Out, command.usage())
+		return err
+	}
+	parsed, err := a.decode(parser, g, line)
+	if err != nil {
+		a.JSON = line.Has("json")
+		return command.refuse(a, line, err)
+	}
+	return a.run(ctx, parsed, line)
+}
+
+// reportEarlyFailure tells a client that reads events why no run started.
+func (a *app) reportEarlyFailure(line *cmdline.Line, err error) {
+	// The failure may be that the flags could not be decoded.
+	asked := display.Display{JSON: line.Has("json"), Renderer: line.Value("renderer")}
+	if _, reported := errors.AsType[exitCode](err); err == nil || reported || !asked.WantsNDJSON() {
+		return
+	}
+	failure := &engine.Failure{Kind: "invalid-request", Message: err.Error()}
+	if known, ok := errors.AsType[*engine.Failure](err); ok {
+		failure = known
+	} else if _, ok := errors.AsType[*trust.UntrustedError](err); ok {
+		failure.Kind = "config-untrusted"
+	}
+	fmt.Fprintf(a.Out, "%s\n", failure.Event().JSON)
 }

@@ -3,14 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"slices"
 	"strings"
-	"time"
 
+	"palabre/cmd/internal/cmdline"
 	"palabre/cmd/internal/mission"
 	"palabre/engine"
 	"palabre/engine/driver"
@@ -48,144 +45,52 @@ const (
 )
 
 type missionCmd struct {
-	Args []string `arg:"" optional:""`
+	Start  missionStartCmd  `cmd:"" strict:"config,trust-config" help:"Store a new mission."`
+	Step   missionStepCmd   `cmd:"" strict:"" help:"Send one message."`
+	Status missionStatusCmd `cmd:"" strict:"" help:"Print where a mission stands."`
+	Stop   missionStopCmd   `cmd:"" strict:"" help:"End a mission for good."`
 }
 
-type missionResult struct {
-	V          int            `json:"v"`
-	Type       string         `json:"type"`
-	Action     *string        `json:"action"`
-	ExitCode   int            `json:"exitCode"`
-	Mission    *mission.State `json:"mission"`
-	ExportPath *string        `json:"exportPath"`
-	Error      *mission.Error `json:"error"`
+func (missionCmd) usage() string { return missionHelp }
+
+func (missionCmd) refuse(a *app, line *cmdline.Line, err error) error {
+	action := ""
+	if len(line.Command.Children) == 0 {
+		action = line.Command.Name
+	}
+	return a.printMission(action, mission.Mission{}, 0, mission.AsError(err, mission.InvalidArguments))
 }
 
-func (missionResult) SchemaName() string { return "mission-result" }
-
-// A missionAction is the syntax of one action.
-type missionAction struct {
-	words             []string
-	options, switches []string
+type missionStepCmd struct {
+	Words   []string `arg:"" optional:""`
+	Task    string   `placeholder:"TASK" help:"consult or review."`
+	PR      string   `name:"pr" placeholder:"URL" help:"The pull request to review."`
+	Timeout string   `placeholder:"SECONDS" help:"From 10 to 3600."`
 }
 
-func missionActions() map[string]missionAction {
-	return map[string]missionAction{
-		"start": {
-			[]string{`"objective"`},
-			[]string{"from", "to", "criteria", "tasks", "max-steps", "max-duration", "timeout", "config", "mode"},
-			[]string{"trust-config"},
-		},
-		"step":   {words: []string{"ID", `"message"`}, options: []string{"task", "pr", "timeout"}},
-		"status": {words: []string{"ID"}},
-		"stop":   {words: []string{"ID"}, options: []string{"reason"}},
-	}
-}
-
-// parseMission returns the action, which is empty if there is no such one, and the arguments that follow it.
-func parseMission(raw []string) (string, strictArgs, error) {
-	actions := missionActions()
-	var options, switches []string
-	for _, action := range actions {
-		options, switches = append(options, action.options...), append(switches, action.switches...)
-	}
-	args, _ := parseStrict(raw, options, switches) // only to find the action, whose own flags are checked below
-	if len(args.words) == 0 {
-		return "", args, errors.New("give an action: start, step, status or stop")
-	}
-	name := args.words[0]
-	action, known := actions[name]
-	if !known {
-		return "", args, fmt.Errorf("there is no action %q; %s", name, text.Hint(name, slices.Sorted(maps.Keys(actions))))
-	}
-	args, err := parseStrict(raw, action.options, action.switches)
-	args.words = args.words[1:]
-	if err == nil && len(args.words) != len(action.words) {
-		err = fmt.Errorf("write `palabre mission %s %s`", name, strings.Join(action.words, " "))
-	}
-	return name, args, err
-}
-
-func (c missionCmd) Run(ctx context.Context, a *app) error {
-	action, args, err := parseMission(c.Args)
-	args.apply(a.flags)
-	if args.has("help") {
-		_, err := io.WriteString(a.stdout, missionHelp)
-		return err
-	}
-	result := missionResult{V: 1, Type: "mission-result"}
-	if action != "" {
-		result.Action = &action
-	}
-	var m mission.Mission
-	var state mission.State
-	if err != nil {
-		err = mission.AsError(err, mission.InvalidArguments)
-	} else if m, result.ExitCode, err = a.actOnMission(ctx, action, args); err == nil {
-		state, err = m.State()
-	}
+func (c missionStepCmd) Run(ctx context.Context, a *app) error {
+	m, err := a.findMission(ctx, "step", c.Words, "ID", `"message"`)
+	code := 0
 	if err == nil {
-		result.Mission, result.ExportPath = &state, new(m.ExportPath())
-	} else if result.Error, result.ExitCode = mission.AsError(err, mission.StorageError), exitMissionRefused; result.Error.Kind == mission.Busy {
-		result.ExitCode = exitMissionBusy
+		code, err = c.step(ctx, a, m)
 	}
-
-	switch {
-	case a.flags.JSON:
-		if err := a.printJSON(result); err != nil {
-			return err
-		}
-	case result.Error != nil:
-		fmt.Fprintf(a.stderr, "Error: %s (%s)\n", text.Clean(result.Error.Message), text.Clean(result.Error.Kind))
-	default:
-		fmt.Fprint(a.stdout, text.Clean(describeMission(m, state, a.now())))
-	}
-	return exitCode(result.ExitCode)
+	return a.printMission("step", m, code, err)
 }
 
-func (a *app) actOnMission(ctx context.Context, action string, args strictArgs) (m mission.Mission, code int, err error) {
-	store := mission.Store{Dir: a.dir, Now: a.now}
-	if action == "start" {
-		m, err = a.startMission(ctx, store, args)
-	} else if m, err = store.Find(ctx, args.words[0]); err == nil && action == "step" {
-		code, err = a.stepMission(ctx, m, args)
-	} else if err == nil && action == "stop" {
-		err = stopMission(m, cmp.Or(args.flags["reason"], mission.DefaultStopReason))
-	}
-	if err == nil && action != "status" {
-		if err := m.Save(); err != nil {
-			fmt.Fprintln(a.stderr, "Warning: the mission is stored, but its state.json and export are out of date:", text.Clean(err.Error()))
-		}
-	}
-	return m, code, err
-}
-
-func stopMission(m mission.Mission, reason string) error {
-	const maxReason = 4096
-	if strings.TrimSpace(reason) == "" || len(reason) > maxReason {
-		return mission.AsError(fmt.Errorf("--reason takes a text of at most %d bytes", maxReason), mission.InvalidArguments)
-	}
-	return m.Stop(reason)
-}
-
-func (a *app) stepMission(ctx context.Context, m mission.Mission, args strictArgs) (int, error) {
-	fields := map[string]any{"message": args.words[1]}
-	for _, name := range []string{"task", "pr"} {
-		if args.has(name) {
-			fields[name] = args.flags[name]
-		}
-	}
-	if seconds, err := args.number("timeout", minRelayTimeout, maxRelayTimeout); err != nil {
+func (c missionStepCmd) step(ctx context.Context, a *app, m mission.Mission) (int, error) {
+	seconds, err := wholeNumber("timeout", c.Timeout, minRelayTimeout, maxRelayTimeout)
+	if err != nil {
 		return 0, mission.AsError(err, mission.InvalidArguments)
-	} else if seconds > 0 {
-		fields["timeout"] = seconds
 	}
-	outcome, err := m.Step(ctx, fields, func(plan *engine.Plan) (engine.Host, error) { return a.missionHost(ctx, m, plan) })
+	fields := map[string]any{"task": c.Task, "pr": c.PR, "timeout": seconds}
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == "" || value == 0 })
+	fields["message"] = c.Words[1]
+	outcome, err := a.StepMission(ctx, m, fields)
 	// A cancellation shows in Relay's own result.
 	if failure := outcome.Failure; failure != nil && (outcome.Relay == nil || failure.Kind != driver.KindCancelled) {
-		fmt.Fprintln(a.stderr, "Error:", text.Clean(failure.Message))
+		fmt.Fprintln(a.Err, "Error:", text.Clean(failure.Message))
 		if outcome.Relay != nil && failure.Kind == engine.KindStorageError {
-			fmt.Fprintln(a.stderr, text.Clean(outcome.Relay.Reply)) // it may be nowhere else
+			fmt.Fprintln(a.Err, text.Clean(outcome.Relay.Reply)) // it may be nowhere else
 		}
 		return exitStepCutShort, err
 	}
@@ -195,28 +100,45 @@ func (a *app) stepMission(ctx context.Context, m mission.Mission, args strictArg
 	return 0, err
 }
 
-func describeMission(m mission.Mission, s mission.State, now time.Time) string {
-	status := s.Status
-	if s.StopReason != nil {
-		status += " (" + *s.StopReason + ")"
-	}
-	var last mission.Step
-	if len(s.Steps) > 0 {
-		last = s.Steps[len(s.Steps)-1]
-	}
-	var b strings.Builder
-	left := max(0, time.UnixMilli(s.Deadline).Sub(now)).Round(time.Second)
-	fmt.Fprintf(&b, "Mission: %s\nStatus: %s\nBudget: %d of %d steps used, %v left\nExport: %s\n", s.ID, status, len(s.Steps), s.MaxSteps, left, m.ExportPath())
+type missionStatusCmd struct {
+	Words []string `arg:"" optional:""`
+}
+
+func (c missionStatusCmd) Run(ctx context.Context, a *app) error {
+	m, err := a.findMission(ctx, "status", c.Words, "ID")
+	return a.printMission("status", m, 0, err)
+}
+
+type missionStopCmd struct {
+	Words  []string `arg:"" optional:""`
+	Reason string   `placeholder:"TEXT" help:"Why it is stopped."`
+}
+
+func (c missionStopCmd) Run(ctx context.Context, a *app) error {
+	const maxReason = 4096
+	reason := cmp.Or(c.Reason, mission.DefaultStopReason)
+	m, err := a.findMission(ctx, "stop", c.Words, "ID")
 	switch {
-	case len(s.Steps) == 0 && s.StopReason == nil:
-		fmt.Fprintf(&b, "\nSend the first message with: palabre mission step %s \"message\"\n", s.ID)
-	case last.Result != nil:
-		fmt.Fprintf(&b, "\nStep %d\n%s", last.Number, relayOutcome(*last.Result))
-		if last.Result.Reply != "" {
-			fmt.Fprintf(&b, "\n%s\n", strings.TrimRight(last.Result.Reply, "\n"))
-		}
-	case len(s.Steps) > 0 && !m.Live():
-		fmt.Fprintf(&b, "\nStep %d was cut short. Its message may have arrived, and is never sent again.\n", last.Number)
+	case err != nil:
+	case strings.TrimSpace(reason) == "" || len(reason) > maxReason:
+		err = mission.AsError(fmt.Errorf("--reason takes a text of at most %d bytes", maxReason), mission.InvalidArguments)
+	default:
+		err = m.Stop(reason)
 	}
-	return b.String()
+	return a.printMission("stop", m, 0, err)
+}
+
+// findMission opens the mission that the first word names, once the words are those that the action takes.
+func (a *app) findMission(ctx context.Context, action string, words []string, wanted ...string) (mission.Mission, error) {
+	if err := checkMissionWords(action, words, wanted...); err != nil {
+		return mission.Mission{}, mission.AsError(err, mission.InvalidArguments)
+	}
+	return a.Missions().Find(ctx, words[0])
+}
+
+func checkMissionWords(action string, words []string, wanted ...string) error {
+	if len(words) != len(wanted) {
+		return fmt.Errorf("write `palabre mission %s %s`", action, strings.Join(wanted, " "))
+	}
+	return nil
 }

@@ -5,137 +5,89 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/legacy"
 	"palabre/cmd/internal/mission"
 	"palabre/engine"
 	"palabre/engine/relay"
 )
 
-func (a *app) startMission(ctx context.Context, store mission.Store, args strictArgs) (m mission.Mission, err error) {
-	var opts engine.Options
-	mode, err := a.missionMode(ctx, args)
-	if err == nil {
-		opts, err = a.missionOptions()
-	}
-	if err == nil {
-		opts.Inputs, err = missionInputs(mode, args)
-	}
-	if err != nil {
-		return m, mission.AsError(err, mission.InvalidArguments)
-	}
-	m, plan, err := store.Start(ctx, mode, opts)
-	if err == nil && hasAction(mode.Graph(), "run") {
-		// A journal may come with a cloned project, so it is the user's own store that says who started it.
-		err = a.trustStore().Trust(m.JournalPath(), claims(plan))
-	}
-	return m, err
+type missionStartCmd struct {
+	Words       []string `arg:"" optional:""`
+	From        string   `placeholder:"AGENT:UUID" help:"Who is asking; only a label."`
+	To          string   `placeholder:"AGENT:UUID" help:"The conversation to ask."`
+	Criteria    string   `placeholder:"TEXT" help:"How to tell that the objective is met."`
+	Tasks       string   `placeholder:"LIST" help:"What a step may ask for: consult, review."`
+	MaxSteps    string   `placeholder:"N" help:"From 1 to 100."`
+	MaxDuration string   `placeholder:"SECONDS" help:"From 10 to 86400."`
+	Timeout     string   `placeholder:"SECONDS" help:"For one step, from 10 to 3600."`
+	Mode        string   `placeholder:"FILE" help:"Your own variation of the mission mode."`
 }
 
-func (a *app) missionMode(ctx context.Context, args strictArgs) (*engine.Mode, error) {
-	if args.has("trust-config") && !args.has("mode") {
-		return nil, errors.New("--trust-config goes only with --mode here; trust a config with `palabre config --trust-config`")
-	}
-	mode, _, err := a.catalog().Mode(cmp.Or(args.flags["mode"], "mission"))
+func (c missionStartCmd) Run(ctx context.Context, a *app) error {
+	var m mission.Mission
+	mode, inputs, err := c.read(ctx, a)
 	if err != nil {
-		return nil, err
+		err = mission.AsError(err, mission.InvalidArguments)
+	} else {
+		m, err = a.StartMission(ctx, mode, inputs)
 	}
-	return mode, a.trustRequest(ctx, request{mode: mode})
+	return a.printMission("start", m, 0, err)
 }
 
-// missionInputs translates the flags. Their bounds and defaults are the mode's.
-func missionInputs(mode *engine.Mode, args strictArgs) (map[string]any, error) {
-	if err := args.require("from", "to", "criteria"); err != nil {
+func (c missionStartCmd) read(ctx context.Context, a *app) (*engine.Mode, map[string]any, error) {
+	if err := checkMissionWords("start", c.Words, `"objective"`); err != nil {
+		return nil, nil, err
+	}
+	if a.TrustAll && c.Mode == "" {
+		return nil, nil, errors.New("--trust-config goes only with --mode here; trust a config with `palabre config --trust-config`")
+	}
+	mode, _, err := a.Catalog().Mode(cmp.Or(c.Mode, legacy.MissionMode))
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := a.Trust().RequireMode(ctx, mode, nil); err != nil {
+		return nil, nil, err
+	}
+	inputs, err := c.inputs(mode)
+	return mode, inputs, err
+}
+
+// inputs translates the flags. Their bounds and defaults are the mode's.
+func (c missionStartCmd) inputs(mode *engine.Mode) (map[string]any, error) {
+	if err := cmp.Or(required("from", c.From), required("to", c.To), required("criteria", c.Criteria)); err != nil {
 		return nil, err
 	}
-	if strings.TrimSpace(args.words[0]) == "" || strings.TrimSpace(args.flags["criteria"]) == "" {
+	if strings.TrimSpace(c.Words[0]) == "" || strings.TrimSpace(c.Criteria) == "" {
 		return nil, errors.New("neither the objective nor --criteria can be blank")
 	}
-	from, fromErr := relay.ParseRef(args.flags["from"])
-	to, toErr := relay.ParseRef(args.flags["to"])
+	from, fromErr := relay.ParseRef(c.From)
+	to, toErr := relay.ParseRef(c.To)
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return nil, err
 	}
 	if from.Session == to.Session {
 		return nil, errors.New("--from and --to name the same conversation")
 	}
-	inputs := map[string]any{engine.Subject: args.words[0], "from": from.String(), "to": to.String()}
+	inputs := map[string]any{engine.Subject: c.Words[0], "from": from.String(), "to": to.String()}
 	declared := mode.Inputs()
-	for _, pair := range [][2]string{
-		{"criteria", "criteria"}, {"tasks", "tasks"}, {"max-steps", "maxSteps"}, {"max-duration", "maxDuration"}, {"timeout", "timeout"},
+	for _, given := range []struct{ flag, input, typed string }{
+		{"criteria", "criteria", c.Criteria}, {"tasks", "tasks", c.Tasks}, {"max-steps", "maxSteps", c.MaxSteps},
+		{"max-duration", "maxDuration", c.MaxDuration}, {"timeout", "timeout", c.Timeout},
 	} {
-		flag, name := pair[0], pair[1]
-		if !args.has(flag) {
+		if given.typed == "" {
 			continue
 		}
-		at := slices.IndexFunc(declared, func(input engine.Input) bool { return input.Name == name })
+		at := slices.IndexFunc(declared, func(input engine.Input) bool { return input.Name == given.input })
 		if at < 0 {
-			return nil, fmt.Errorf("--%s: mode %q has no input %s", flag, mode.Name(), name)
+			return nil, fmt.Errorf("--%s: mode %q has no input %s", given.flag, mode.Name(), given.input)
 		}
 		var err error
-		if inputs[name], err = declared[at].Parse(args.flags[flag]); err != nil {
-			return nil, fmt.Errorf("--%s: %w", flag, err)
+		if inputs[given.input], err = declared[at].Parse(given.typed); err != nil {
+			return nil, fmt.Errorf("--%s: %w", given.flag, err)
 		}
 	}
 	return inputs, nil
-}
-
-// missionOptions notes which config the steps will use. It lends its language and the agents
-// of a variation's seats, and runs nothing here, so only the steps check it.
-func (a *app) missionOptions() (opts engine.Options, err error) {
-	path := config.GlobalPath(a.home)
-	var cfg *config.Config
-	if file, findErr := config.Find(a.flags.Config, a.dir, a.home); findErr == nil {
-		path = file.Path
-		cfg, _ = file.Parse()
-		if cfg != nil {
-			opts.Agents, opts.Defaults = agentsOf(cfg.Agents), cfg.Default
-		}
-	} else if a.flags.Config != "" {
-		if path, err = filepath.Abs(a.flags.Config); err != nil {
-			return opts, err
-		}
-	}
-	opts.Session, err = a.newSession(a.now(), a.flags.Language, cfg)
-	opts.Session.Config = path
-	return opts, err
-}
-
-// missionHost gives a mission its effects. Only a variation asks agents or runs programs.
-func (a *app) missionHost(ctx context.Context, m mission.Mission, plan *engine.Plan) (engine.Host, error) {
-	configPath := plan.Setup().Session.Config
-	host := engine.Host{Relay: func(ctx context.Context, req engine.RelayRequest) relay.Result {
-		if req.Open {
-			return relay.Refused(relay.Invalid("invalid-arguments", "a mission speaks only to a closed conversation"))
-		}
-		return a.relayForRun(ctx, configPath, req)
-	}}
-	graph := plan.Mode().Graph()
-	if hasAction(graph, "run") {
-		if !a.trustStore().Trusted(m.JournalPath(), claims(plan)) {
-			return host, &mission.Error{Kind: mission.InvalidState, Message: "this mission runs programs, and you did not start it; start another"}
-		}
-		host.Run = engine.Exec
-	}
-	if hasAction(graph, "ask") {
-		cfg, err := a.strictConfig(configPath)
-		if err == nil {
-			j := a.newJob(ctx, cfg, liveFlags{})
-			j.plan, host.Ask = plan, j.drivers.Ask
-			err = a.preflight(ctx, j)
-		}
-		if err != nil {
-			return host, mission.AsError(err, mission.InvalidState)
-		}
-	}
-	return host, nil
-}
-
-func hasAction(graph *engine.Graph, action string) bool {
-	return graph != nil && slices.ContainsFunc(graph.Phases, func(ph engine.Phase) bool {
-		return ph.Action == action || hasAction(ph.Callee, action)
-	})
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"palabre/cmd/internal/catalog"
+	"palabre/cmd/internal/terminal"
 	"palabre/engine"
 	"palabre/engine/text"
 )
@@ -56,19 +57,19 @@ type seatEntry struct {
 func (modesListCmd) Run(a *app) error {
 	doc := modeCatalog{V: 1}
 	rows := [][]string{{"MODE", "FROM", "DESCRIPTION"}}
-	for _, found := range a.catalog().Modes() {
-		mode, _ := a.catalog().Loader().Mode(found.Path)
+	for _, found := range a.Catalog().Modes() {
+		mode, _ := a.Catalog().Loader().Mode(found.Path)
 		entry := describeMode(found, mode)
 		about := entry.Description
 		if !entry.Valid {
-			about = "has mistakes; see palabre validate " + a.catalog().Shorten(found.Path)
+			about = "has mistakes; see palabre validate " + a.Catalog().Shorten(found.Path)
 		}
 		doc.Modes, rows = append(doc.Modes, entry), append(rows, []string{entry.Name, string(entry.Scope), about})
 	}
-	if a.flags.JSON {
-		return a.printJSON(doc)
+	if a.JSON {
+		return a.PrintJSON(doc)
 	}
-	return a.printColumns(rows)
+	return a.PrintColumns(rows)
 }
 
 // describeMode takes nil for a mode that has mistakes.
@@ -92,7 +93,7 @@ type modesShowCmd struct {
 }
 
 func (c modesShowCmd) Run(a *app) error {
-	path, err := a.catalog().ModePath(c.Name)
+	path, err := a.Catalog().ModePath(c.Name)
 	if err != nil {
 		return err
 	}
@@ -100,11 +101,11 @@ func (c modesShowCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if isTerminal(a.stdout) {
+	if terminal.IsTTY(a.Out) {
 		yaml = text.Clean(yaml)
 	} else if saved, err := os.ReadFile(path); err == nil {
 		yaml = string(saved) // a copy keeps its encoding and line ends
 	}
-	_, err = io.WriteString(a.stdout, yaml)
+	_, err = io.WriteString(a.Out, yaml)
 	return err
 }

@@ -12,13 +12,13 @@ type modesNewCmd struct {
 }
 
 func (c modesNewCmd) Run(a *app) error {
-	written, err := scaffold.Mode(a.catalog(), c.Name, c.From)
+	written, err := scaffold.Mode(a.Catalog(), c.Name, c.From)
 	if err != nil {
 		return err
 	}
 	for _, path := range written {
-		a.printf("Wrote %s", filepath.ToSlash(a.catalog().Shorten(path)))
+		a.Printf("Wrote %s", filepath.ToSlash(a.Catalog().Shorten(path)))
 	}
-	a.printf("\nCheck it:  palabre validate\nTest it:   palabre test %s\nRun it:    palabre %[1]s --help", c.Name)
+	a.Printf("\nCheck it:  palabre validate\nTest it:   palabre test %s\nRun it:    palabre %[1]s --help", c.Name)
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/legacy"
+	"palabre/cmd/internal/runner"
 	"palabre/engine"
 )
 
@@ -32,42 +34,41 @@ type presetEntry struct {
 }
 
 func (presetsCmd) Run(ctx context.Context, a *app) error {
-	machine := a.machine()
-	cfg, err := a.configOrDetected(ctx, machine)
+	machine := a.Machine()
+	cfg, err := a.ConfigOrDetected(ctx, machine)
 	if err != nil {
 		return err
 	}
 	doc := presetCatalog{V: 1}
 	rows := [][]string{{"PRESET", "AGENTS", "STATUS"}}
-	for _, found := range a.catalog().Presets() {
+	for _, found := range a.Catalog().Presets() {
 		entry := presetEntry{Name: found.Name, MissingAgents: []string{}, UnavailableReasons: []string{}}
-		if preset, err := a.catalog().Preset(found.Path); err != nil {
+		if preset, err := a.Catalog().Preset(found.Path); err != nil {
 			entry.Error = err.Error()
 		} else {
-			entry.seat(preset.Seats())
+			entry.AgentA, entry.AgentB = legacy.Pair(preset)
+			entry.agents = agentsOf(preset)
 			entry.check(ctx, machine, cfg)
 		}
 		doc.Presets = append(doc.Presets, entry)
 		rows = append(rows, []string{entry.Name, strings.Join(entry.agents, ", "), entry.status()})
 	}
-	if a.flags.JSON {
-		return a.printJSON(doc)
+	if a.JSON {
+		return a.PrintJSON(doc)
 	}
-	return a.printColumns(rows)
+	return a.PrintColumns(rows)
 }
 
-func (e *presetEntry) seat(seats map[string][]engine.Pick) {
-	pair := map[string]*string{"a": &e.AgentA, "b": &e.AgentB}
+func agentsOf(preset *engine.Preset) (agents []string) {
+	seats := preset.Seats()
 	for _, seat := range slices.Sorted(maps.Keys(seats)) {
-		for _, pick := range seats[seat] {
-			if field, ok := pair[seat]; ok {
-				*field = pick.Agent
-			}
-			if pick.Agent != "" && !slices.Contains(e.agents, pick.Agent) {
-				e.agents = append(e.agents, pick.Agent)
+		for _, agent := range runner.AgentNames(seats[seat]) {
+			if !slices.Contains(agents, agent) {
+				agents = append(agents, agent)
 			}
 		}
 	}
+	return agents
 }
 
 func (e *presetEntry) check(ctx context.Context, machine *config.Machine, cfg *config.Config) {

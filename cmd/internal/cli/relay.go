@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"palabre/cmd/internal/cmdline"
 	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/export"
 	"palabre/engine/relay"
 	"palabre/engine/text"
 )
@@ -42,40 +45,50 @@ Send again only when the delivery is "not-delivered".
 const minRelayTimeout, maxRelayTimeout = 10, 3600
 
 type relayCmd struct {
-	Args []string `arg:"" optional:""`
+	Send      relaySendCmd  `cmd:"" default:"withargs" hidden:"" strict:"config,trust-config"`
+	List      relayListCmd  `cmd:"" strict:"config" help:"List recent conversations."`
+	AllowRepo relayAllowCmd `cmd:"" strict:"config" help:"Let relayed reviews be posted on a repository."`
 }
 
-func (c relayCmd) Run(ctx context.Context, a *app) error {
-	args, err := parseStrict(c.Args,
-		[]string{"from", "to", "message-file", "subject", "timeout", "task", "pr", "config"},
-		[]string{"open", "no-export", "trust-config"})
-	args.apply(a.flags)
-	if args.has("help") {
-		_, err := io.WriteString(a.stdout, relayHelp)
-		return err
+func (relayCmd) usage() string { return relayHelp }
+
+func (relayCmd) refuse(a *app, line *cmdline.Line, err error) error {
+	if line.Command.Name == "allow-repo" {
+		return a.refuseAllowRepo(err)
 	}
-	if len(args.words) > 0 && !args.has("to") && !args.has("from") { // with either, the word is a message
-		switch args.words[0] {
-		case "list":
-			return a.listConversations(c.Args)
-		case "allow-repo":
-			return a.allowRepo(ctx, c.Args)
-		}
-	}
-	var req relay.Request
-	if err == nil {
-		req, err = relayRequest(args)
+	return a.printRelay(relayRefusal(err))
+}
+
+type relaySendCmd struct {
+	Message []string `arg:"" optional:""`
+
+	To          string `placeholder:"AGENT:UUID" help:"The conversation to ask."`
+	From        string `placeholder:"AGENT:UUID" help:"Who is asking; only a label."`
+	MessageFile string `placeholder:"FILE" help:"Read the message from a file."`
+	Subject     string `placeholder:"TEXT" help:"One line that heads the message."`
+	Timeout     string `placeholder:"SECONDS" help:"From 10 to 3600."`
+	Open        bool   `help:"Reach a Codex conversation that is open."`
+	Task        string `placeholder:"TASK" help:"With review, review a pull request."`
+	PR          string `name:"pr" placeholder:"URL" help:"The pull request to review."`
+	NoExport    bool   `help:"Write no Markdown record."`
+}
+
+func (c relaySendCmd) Run(ctx context.Context, a *app) error {
+	req, err := c.request()
+	if err == nil && req.Task == "review" && a.TrustAll {
+		err = relay.Invalid("invalid-pr", "a review needs a config that is already trusted; leave out --trust-config")
 	}
 	if err != nil {
 		return a.printRelay(relayRefusal(err))
 	}
-
-	started := a.now()
+	started := a.Now()
 	var cfg *config.Config
-	result := relay.Send(ctx, req, a.relayLoader(a.flags.Config, &cfg))
-	if result.Nonce != "" && !args.has("no-export") {
-		if path, err := a.exportRelay(cfg, req, result, started); err != nil {
-			fmt.Fprintln(a.stderr, "Warning:", text.Clean(err.Error()))
+	result := relay.Send(ctx, req, a.RelayLoader(a.ConfigPath, &cfg))
+	if result.Nonce != "" && !c.NoExport {
+		language, _ := config.ResolveLanguage(a.Language, cfg) // a bad setting must not cost the record
+		record := export.OfRelay(req, result, started, language.Interface() == "fr")
+		if path, err := export.Write(cfg.OutputPath(a.Dir), record, a.Now()); err != nil {
+			a.Warnf("%v", err)
 		} else {
 			result.ExportPath = &path
 		}
@@ -83,33 +96,27 @@ func (c relayCmd) Run(ctx context.Context, a *app) error {
 	return a.printRelay(result)
 }
 
-func relayRequest(args strictArgs) (relay.Request, error) {
-	req := relay.Request{
-		From: args.flags["from"], To: args.flags["to"], Subject: args.flags["subject"],
-		Task: args.flags["task"], PR: args.flags["pr"], Open: args.has("open"),
-	}
-	if err := args.require("to", "from"); err != nil {
+func (c relaySendCmd) request() (relay.Request, error) {
+	req := relay.Request{From: c.From, To: c.To, Subject: c.Subject, Task: c.Task, PR: c.PR, Open: c.Open}
+	if err := cmp.Or(required("to", c.To), required("from", c.From)); err != nil {
 		return req, fmt.Errorf("%w; `palabre relay list` shows the references of recent conversations", err)
 	}
-	seconds, err := args.number("timeout", minRelayTimeout, maxRelayTimeout)
+	seconds, err := wholeNumber("timeout", c.Timeout, minRelayTimeout, maxRelayTimeout)
 	if err != nil {
 		return req, err
 	}
 	req.Timeout = time.Duration(seconds) * time.Second
-	switch words, inFile := len(args.words), args.has("message-file"); {
+	switch words := len(c.Message); {
 	case words > 1:
 		return req, errors.New("the message must be one argument; put it in quotes")
-	case words == 1 && inFile:
+	case words == 1 && c.MessageFile != "":
 		return req, errors.New("give a message or --message-file, not both")
 	case words == 1:
-		req.Message = args.words[0]
-	case inFile:
-		req.Message, err = readMessage(args.flags["message-file"])
+		req.Message = c.Message[0]
+	case c.MessageFile != "":
+		req.Message, err = readMessage(c.MessageFile)
 	case req.Task == "":
 		return req, errors.New("give a message, or --message-file")
-	}
-	if err == nil && req.Task == "review" && args.has("trust-config") {
-		err = relay.Invalid("invalid-pr", "a review needs a config that is already trusted; leave out --trust-config")
 	}
 	return req, err
 }
@@ -143,35 +150,18 @@ func relayRefusal(err error) relay.Result {
 	return relay.Refused(refusal)
 }
 
-// relayLoader reads the config at path afresh for each call, and leaves the last good one in loaded.
-func (a *app) relayLoader(path string, loaded **config.Config) relay.Loader {
-	return func() (relay.Config, error) {
-		cfg, err := a.strictConfig(path)
-		if _, untrusted := errors.AsType[*config.UntrustedError](err); untrusted {
-			return relay.Config{}, relay.Invalid("config-untrusted", "%v", err)
-		} else if err != nil {
-			return relay.Config{}, err
-		}
-		*loaded = cfg
-		return relay.Config{
-			Agents: cfg.Agents, Revision: string(cfg.Data),
-			AllowedTasks: cfg.Relay.AllowedTasks, ReviewRepositories: cfg.Relay.ReviewRepositories,
-		}, nil
-	}
-}
-
 // printRelay keeps stdout for the reply alone, or for the one JSON object.
 func (a *app) printRelay(result relay.Result) error {
-	if a.flags.JSON {
-		if err := a.printJSON(result); err != nil {
+	if a.JSON {
+		if err := a.PrintJSON(result); err != nil {
 			return err
 		}
 		return exitCode(result.ExitCode)
 	}
 	if result.Reply != "" {
-		fmt.Fprintln(a.stdout, strings.TrimSuffix(text.Clean(result.Reply), "\n"))
+		fmt.Fprintln(a.Out, strings.TrimSuffix(text.Clean(result.Reply), "\n"))
 	}
-	fmt.Fprint(a.stderr, text.Clean(relayOutcome(result)))
+	fmt.Fprint(a.Err, text.Clean(relayOutcome(result)))
 	return exitCode(result.ExitCode)
 }
 

@@ -12,49 +12,49 @@ import (
 	"palabre/engine/text"
 )
 
-// allowRepo lets relayed reviews be posted on a repository. Agents call relay, and must not
+// relayAllowCmd lets relayed reviews be posted on a repository. Agents call relay, and must not
 // be able to grant this to themselves, so it takes a person at a terminal and has no --yes.
-func (a *app) allowRepo(ctx context.Context, raw []string) error {
-	err := a.grantReviews(ctx, raw)
-	if err == nil {
-		return nil
+type relayAllowCmd struct {
+	Repositories []string `arg:"" optional:""`
+}
+
+func (c relayAllowCmd) Run(ctx context.Context, a *app) error {
+	if err := c.allow(ctx, a); err != nil {
+		return a.refuseAllowRepo(err)
 	}
+	return nil
+}
+
+func (a *app) refuseAllowRepo(err error) error {
 	refusal := relayRefusal(err)
-	if a.flags.JSON {
+	if a.JSON {
 		return a.printRelay(refusal)
 	}
-	fmt.Fprintln(a.stderr, "Error:", text.Clean(err.Error()))
+	fmt.Fprintln(a.Err, "Error:", text.Clean(err.Error()))
 	return exitCode(refusal.ExitCode)
 }
 
-func (a *app) grantReviews(ctx context.Context, raw []string) error {
-	args, err := parseStrict(raw, []string{"config"}, nil)
+func (c relayAllowCmd) allow(ctx context.Context, a *app) error {
 	switch {
-	case err != nil:
-		return err
-	case len(args.words) != 2 || !relay.IsRepositoryPattern(args.words[1]):
+	case len(c.Repositories) != 1 || !relay.IsRepositoryPattern(c.Repositories[0]):
 		return errors.New("`relay allow-repo` takes one repository, as owner/repo or owner/*")
-	case a.flags.JSON || !a.interactive():
+	case a.JSON || !a.Interactive():
 		return errors.New("only a person can allow a repository: run `palabre relay allow-repo` in a terminal, without --json")
 	}
-	repo := args.words[1]
+	repo := c.Repositories[0]
 	var cfg *config.Config
-	load := a.relayLoader(a.flags.Config, &cfg)
+	load := a.RelayLoader(a.ConfigPath, &cfg)
 	before, err := load()
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stdout, "This lets any agent that can run palabre post reviews on %s with your GitHub login.\nIt edits %s.\n"+
+	fmt.Fprintf(a.Out, "This lets any agent that can run palabre post reviews on %s with your GitHub login.\nIt edits %s.\n"+
 		"Type %s to confirm: ", repo, text.Clean(cfg.Path), repo)
-	answer := make(chan string, 1)
-	go func() { answer <- strings.TrimSpace(readAnswer(a.stdin)) }()
-	select {
-	case <-ctx.Done():
+	switch typed, err := a.ReadLine(ctx); {
+	case err != nil:
 		return &relay.Error{Kind: relay.Cancelled, Message: "cancelled; nothing was changed"}
-	case typed := <-answer:
-		if !strings.EqualFold(typed, repo) {
-			return errors.New("not confirmed; nothing was changed")
-		}
+	case !strings.EqualFold(typed, repo):
+		return errors.New("not confirmed; nothing was changed")
 	}
 	if now, err := load(); err != nil || now.Revision != before.Revision {
 		return errors.New("the config changed in the meantime, and was left as it is")
@@ -65,11 +65,11 @@ func (a *app) grantReviews(ctx context.Context, raw []string) error {
 		}
 		return append(list, item)
 	}
-	if _, err := cfg.Edit(a.trustStore(),
+	if _, err := a.Trust().EditConfig(cfg,
 		config.Set(with(before.AllowedTasks, "review"), "relay", "allowedTasks"),
 		config.Set(with(before.ReviewRepositories, repo), "relay", "reviewRepositories")); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(a.stdout, "Reviews of %s are allowed.\n", repo)
+	_, err = fmt.Fprintf(a.Out, "Reviews of %s are allowed.\n", repo)
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
 
@@ -24,10 +23,12 @@ func TestAllowRepoTakesTheTypedName(t *testing.T) {
 	defer keyboard.Close()
 	defer terminal.Close()
 	go io.Copy(io.Discard, keyboard) //nolint:errcheck // ends when the terminal closes
-	a := &app{stdin: terminal, stdout: terminal, stderr: io.Discard, dir: t.TempDir(), home: t.TempDir(), now: time.Now, flags: &globalFlags{}}
-	path := filepath.Join(a.dir, config.FileName)
+	a := &app{}
+	a.In, a.Out, a.Err = terminal, terminal, io.Discard
+	a.Dir, a.Home = t.TempDir(), t.TempDir()
+	path := filepath.Join(a.Dir, config.FileName)
 	data := []byte(`{"agents": {"a": {"type": "cli", "command": "a"}}, "relay": {"reviewRepositories": ["old/one"]}}`)
-	if err := errors.Join(os.WriteFile(path, data, 0o600), a.trustStore().Trust(path, data)); err != nil {
+	if err := errors.Join(os.WriteFile(path, data, 0o600), a.Trust().Trust(path, data)); err != nil {
 		t.Fatal(err)
 	}
 	for _, step := range []struct {
@@ -42,10 +43,10 @@ func TestAllowRepoTakesTheTypedName(t *testing.T) {
 		if _, err := keyboard.WriteString(step.typed + "\n"); err != nil {
 			t.Fatal(err)
 		}
-		if err := (relayCmd{Args: []string{"allow-repo", "acme/*"}}).Run(t.Context(), a); !errors.Is(err, step.err) {
+		if err := (relayAllowCmd{Repositories: []string{"acme/*"}}).Run(t.Context(), a); !errors.Is(err, step.err) {
 			t.Fatalf("typing %q: %v", step.typed, err)
 		}
-		cfg, err := a.strictConfig("")
+		cfg, err := a.StrictConfig("")
 		if err != nil {
 			t.Fatal(err)
 		}

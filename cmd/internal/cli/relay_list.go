@@ -8,9 +8,9 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"palabre/cmd/internal/terminal"
 	"palabre/engine/driver"
 	"palabre/engine/relay"
-	"palabre/engine/text"
 )
 
 type conversationList struct {
@@ -20,12 +20,15 @@ type conversationList struct {
 
 func (conversationList) SchemaName() string { return "relay-list" }
 
-func (a *app) listConversations(raw []string) error {
+type relayListCmd struct {
+	Words []string `arg:"" optional:"" hidden:""`
+	Limit string   `placeholder:"N" help:"Most conversations to list."`
+}
+
+func (c relayListCmd) Run(a *app) error {
 	const defaultLimit, maxLimit = 20, 1000
-	args, err := parseStrict(raw, []string{"limit", "config"}, nil)
-	limit, limitErr := args.number("limit", 1, maxLimit)
-	err = cmp.Or(err, limitErr)
-	if err == nil && len(args.words) > 1 {
+	limit, err := wholeNumber("limit", c.Limit, 1, maxLimit)
+	if err == nil && len(c.Words) > 0 {
 		err = errors.New("`relay list` takes no argument")
 	}
 	if err != nil {
@@ -33,30 +36,30 @@ func (a *app) listConversations(raw []string) error {
 	}
 	// The config only lends its agents' names, so the list does without one.
 	var agents []driver.Config
-	if cfg, err := a.strictConfig(a.flags.Config); err == nil {
+	if cfg, err := a.StrictConfig(a.ConfigPath); err == nil {
 		agents = cfg.Agents
-	} else if a.flags.Config != "" {
+	} else if a.ConfigPath != "" {
 		return a.printRelay(relay.Refused(relay.Invalid("config-unavailable", "%v", err)))
 	}
 	list, err := relay.List(agents, cmp.Or(limit, defaultLimit))
 	if err != nil {
-		fmt.Fprintln(a.stderr, "Warning: the list is not complete:", text.Clean(err.Error()))
+		a.Warnf("the list is not complete: %v", err)
 	}
-	if a.flags.JSON {
-		return a.printJSON(conversationList{V: 1, Conversations: list})
+	if a.JSON {
+		return a.PrintJSON(conversationList{V: 1, Conversations: list})
 	}
 	if len(list) == 0 {
-		_, err := fmt.Fprintln(a.stdout, "No Claude Code or Codex conversation was found. If yours are not in your home folder, set CLAUDE_CONFIG_DIR or CODEX_HOME.")
+		_, err := fmt.Fprintln(a.Out, "No Claude Code or Codex conversation was found. If yours are not in your home folder, set CLAUDE_CONFIG_DIR or CODEX_HOME.")
 		return err
 	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(a.Out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "REFERENCE\tSTATE\tAGE\tFOLDER\tTITLE")
 	states := map[relay.Fact]string{relay.Yes: "open", relay.No: "closed", relay.Unknown: "unknown"}
 	for _, c := range list {
-		if inHome, err := filepath.Rel(a.home, c.Dir); err == nil && filepath.IsLocal(inHome) {
+		if inHome, err := filepath.Rel(a.Home, c.Dir); err == nil && filepath.IsLocal(inHome) {
 			c.Dir = filepath.Join("~", inHome)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", inline(c.Ref), states[c.Open], conversationAge(a.now().Sub(c.UpdatedAt)), inline(c.Dir), c.Title)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", terminal.Inline(c.Ref), states[c.Open], conversationAge(a.Now().Sub(c.UpdatedAt)), terminal.Inline(c.Dir), c.Title)
 	}
 	return table.Flush()
 }

@@ -6,32 +6,30 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/alecthomas/kong"
+	"time"
 
 	"palabre/cmd/internal/catalog"
+	"palabre/cmd/internal/cmdline"
 	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/home"
+	"palabre/cmd/internal/runner"
 	"palabre/engine"
-	"palabre/engine/text"
-	"palabre/schemas"
 )
 
-const defaultMode = "debate"
-
-// runFlags are the flags that every mode takes. The mode adds its own: see modeFlags.
-type runFlags struct {
+// runCmd holds the flags that every mode takes. The mode adds its own: see cmdline.ModeFlags.
+type runCmd struct {
 	Words []string `arg:"" optional:"" name:"subject" help:"A preset's name, if any, then the subject."`
 
-	Subject    string   `short:"s" aliases:"topic" placeholder:"TEXT" help:"The subject; - reads it from stdin."`
-	Mode       string   `placeholder:"NAME|FILE" help:"The mode to run."`
-	Preset     string   `placeholder:"NAME|FILE" help:"A preset that fills the mode in."`
-	Seat       []string `sep:"none" placeholder:"SEAT=AGENT" help:"Put an agent, agent:model, or a comma list of them, in a seat."`
-	Input      []string `sep:"none" placeholder:"NAME=VALUE" help:"Give an input."`
-	Files      words    `placeholder:"FILE ..." help:"Files to give the agents; a fault in one is an error."`
-	Context    words    `placeholder:"PATH ..." help:"Files and folders to give the agents; what does not fit is skipped."`
-	ShowPrompt bool     `help:"Print the first prompt and call nothing."`
-	DryRun     bool     `help:"Print the plan, with the most calls it can make, and call nothing."`
-	Checkpoint *bool    `negatable:"" help:"Store the run so that it can be resumed. Most modes do."`
+	Subject    string       `short:"s" aliases:"topic" placeholder:"TEXT" help:"The subject; - reads it from stdin."`
+	Mode       string       `placeholder:"NAME|FILE" help:"The mode to run."`
+	Preset     string       `placeholder:"NAME|FILE" help:"A preset that fills the mode in."`
+	Seat       []string     `sep:"none" placeholder:"SEAT=AGENT" help:"Put an agent, agent:model, or a comma list of them, in a seat."`
+	Input      []string     `sep:"none" placeholder:"NAME=VALUE" help:"Give an input."`
+	Files      cmdline.List `placeholder:"FILE ..." help:"Files to give the agents; a fault in one is an error."`
+	Context    cmdline.List `placeholder:"PATH ..." help:"Files and folders to give the agents; what does not fit is skipped."`
+	ShowPrompt bool         `help:"Print the first prompt and call nothing."`
+	DryRun     bool         `help:"Print the plan, with the most calls it can make, and call nothing."`
+	Checkpoint *bool        `negatable:"" help:"Store the run so that it can be resumed. Most modes do."`
 
 	Live   liveFlags   `embed:""`
 	Budget budgetFlags `embed:"" group:"Budget"`
@@ -39,154 +37,96 @@ type runFlags struct {
 
 // liveFlags are for a run that calls agents, new or resumed.
 type liveFlags struct {
-	// A mode may have a flag of this name, which then wins.
-	Timeout    duration `aliases:"agent-timeout" placeholder:"TIME" help:"Most time for each agent call: seconds, or a time such as 10m."`
+	Timeout    duration `later:"" aliases:"agent-timeout" placeholder:"TIME" help:"Most time for each agent call: seconds, or a time such as 10m."`
 	PullModels bool     `help:"Let Ollama download a missing model."`
 	Stream     bool     `help:"Send text as it arrives: delta events in NDJSON."`
 	Trace      bool     `help:"Print each phase, and each guard with its value, on stderr."`
 }
 
-// runMode runs `palabre [run|<mode>] [preset] subject`. word is the command word, which may be empty.
-func (a *app) runMode(ctx context.Context, word string, line commandLine, model *kong.Application) error {
-	// Most runs send these, and another core can compile them while the mode loads.
-	schemas.Prepare("event/start", "event/turn-start", "event/thinking-start", "event/thinking-end", "event/message", "event/done")
-	presetWord := ""
-	if at := a.firstPositional(line, model); at >= 0 && slices.Contains(catalog.Names(a.catalog().Presets()), line[at]) {
-		presetWord, line = line[at], slices.Delete(slices.Clone(line), at, at+1)
-	} else if word == "" && at >= 0 && line.value("--mode") == "" {
-		if err := a.refuseTypo(line[at], model); err != nil {
-			return err
-		}
-	}
-	req, err := a.chooseMode(word, cmp.Or(line.value("--preset"), presetWord), line)
-	if err != nil {
-		return err
-	}
-	flags, onlyGlobal, err := a.parseRun(ctx, word, line, &req)
-	if err != nil {
-		return err
-	}
-	if word == "" && presetWord == "" && onlyGlobal && a.wantsHome() {
-		return a.openHome(ctx)
-	}
-	if err := a.readSubject(ctx, flags, word == "" && presetWord == "", &req); err != nil {
-		return err
-	}
-	if (flags.DryRun || flags.ShowPrompt) && isConversation(req.mode) {
-		return fmt.Errorf("mode %q has no plan or first prompt to preview, since it starts from what you type; leave out --dry-run and --show-prompt", req.mode.Name())
-	}
-	cfg, err := a.loadConfig(ctx)
-	if err != nil {
-		return err
-	}
-	if err := flags.fill(&req, cfg); err != nil {
-		return err
-	}
-	if flags.ShowPrompt || flags.DryRun {
-		return a.preview(ctx, cfg, req, flags.ShowPrompt)
-	}
-	job, err := a.prepare(ctx, cfg, req)
-	if err != nil {
-		return err
-	}
-	return a.watch(ctx, job)
+func (f liveFlags) calls() runner.CallOptions {
+	return runner.CallOptions{Timeout: time.Duration(f.Timeout), PullModels: f.PullModels}
 }
 
-// isConversation tells a mode that is talked with, and not stored, from one that works on its own.
-func isConversation(mode *engine.Mode) bool { return mode.Waits() && !mode.Checkpoint() }
+// watchLive is watch under the flags of a run that calls agents.
+func (a *app) watchLive(ctx context.Context, run *runner.Run, f liveFlags) error {
+	run.Stream, a.Trace = f.Stream, f.Trace
+	return a.watch(ctx, run)
+}
 
-// chooseMode takes the first of the command word, --mode, the preset's mode, the config's and the default.
-func (a *app) chooseMode(word, presetRef string, line commandLine) (req request, err error) {
-	ref := line.value("--mode")
-	if word != "" && word != "run" {
-		ref = word
+func (c *runCmd) Run(ctx context.Context, a *app, line *cmdline.Line) error {
+	if line.OnlyGlobalFlags() && a.WantsScreens() {
+		return leaving(home.Open(ctx, a.Runner, a.Display))
 	}
-	if presetRef != "" {
-		if req.preset, err = a.catalog().Preset(presetRef); err != nil {
+	for _, flag := range line.ModeFlags.Ignored {
+		a.Warnf("--%s has no effect in mode %q", flag, line.Mode.Name())
+	}
+	if err := line.CheckSubject(catalog.Names(a.Catalog().Presets())); err != nil {
+		return err
+	}
+	if (c.DryRun || c.ShowPrompt) && runner.IsConversation(line.Mode) {
+		return fmt.Errorf("mode %q has no plan or first prompt to preview, since it starts from what you type; leave out --dry-run and --show-prompt", line.Mode.Name())
+	}
+	cfg, err := a.RunConfig(ctx)
+	if err != nil {
+		return err
+	}
+	req, err := c.request(ctx, a, line, cfg)
+	if err != nil {
+		return err
+	}
+	prepare := a.Prepare
+	if c.DryRun || c.ShowPrompt {
+		prepare = a.Plan
+	}
+	run, err := prepare(ctx, cfg, req)
+	switch {
+	case err != nil:
+		return runner.AddHints(err, func(missing *engine.MissingError) string { return cmdline.Hint(req.Mode, missing) })
+	case c.ShowPrompt:
+		return a.FirstPrompt(ctx, run)
+	case c.DryRun:
+		return a.Display.DryRun(a.Runner, run)
+	}
+	return a.watchLive(ctx, run, c.Live)
+}
+
+func (c *runCmd) request(ctx context.Context, a *app, line *cmdline.Line, cfg *config.Config) (req runner.Request, err error) {
+	req = runner.Request{
+		Mode: line.Mode, Preset: line.Preset, Inputs: line.ModeFlags.Inputs, Seats: line.ModeFlags.Seats,
+		Files: c.Files, Context: c.Context, Checkpoint: c.Checkpoint, Calls: c.Live.calls(),
+	}
+	subject := cmp.Or(c.Subject, strings.Join(c.Words, " "))
+	if c.Subject == "-" {
+		if subject, err = a.ReadText(ctx, "-"); err != nil {
 			return req, err
 		}
-		ref = cmp.Or(ref, req.preset.ModePath())
+		subject = strings.TrimSpace(subject)
 	}
-	if ref == "" {
-		// Reading one name needs no trust yet, and loadConfig reports whatever is wrong with the file.
-		if file, err := config.Find(line.value("--config"), a.dir, a.home); err == nil {
-			if cfg, err := file.Parse(); err == nil {
-				ref = cfg.Defaults.Mode
-			}
-		}
+	if subject != "" {
+		req.Inputs[engine.Subject] = subject
 	}
-	var warnings engine.Diagnostics
-	req.mode, warnings, err = a.catalog().Mode(cmp.Or(ref, defaultMode))
-	if warnings != nil {
-		fmt.Fprintln(a.stderr, warnings)
+	if req.Budget, err = c.Budget.budget(); err != nil {
+		return req, err
 	}
-	return req, err
+	if err := runner.ParseSeats(c.Seat, cfg, req.Seats); err != nil {
+		return req, err
+	}
+	return req, parseInputs(c.Input, req)
 }
 
-// parseRun parses the line with the mode's own flags, which fill req. onlyGlobal says that it held nothing about a run.
-func (a *app) parseRun(ctx context.Context, word string, line commandLine, req *request) (flags *runFlags, onlyGlobal bool, err error) {
-	var g struct {
-		Run    runFlags    `embed:""`
-		Global globalFlags `embed:"" group:"Global flags"`
-	}
-	a.flags = &g.Global
-	parser, err := a.newParser(ctx, &g, kong.Name("palabre "+cmp.Or(word, "run")))
-	if err != nil {
-		return nil, false, err
-	}
-	own := a.newModeFlags(ctx, req.mode)
-	parser.Model.Help, parser.Model.Flags = text.Clean(req.mode.Description()), append(own.flags, parser.Model.Flags...)
-	parsed, err := a.parse(parser, line)
-	if err != nil {
-		return nil, false, err
-	}
-	req.inputs, req.seats = own.inputs, own.seats
-	onlyGlobal = !slices.ContainsFunc(parsed.Path[1:], func(step *kong.Path) bool {
-		return step.Flag == nil || step.Flag.Group == nil || step.Flag.Group.Key != "Global flags"
-	})
-	return &g.Run, onlyGlobal, refuseSwallowedSubject(&g.Run, own.lastListed)
-}
-
-// fill adds the flags that every mode takes to req.
-func (f *runFlags) fill(req *request, cfg *config.Config) (err error) {
-	req.files, req.context, req.checkpoint, req.live = f.Files, f.Context, f.Checkpoint, f.Live
-	if req.budget, err = f.Budget.budget(); err != nil {
-		return err
-	}
-	if err := parseSeats(f.Seat, cfg, req.seats); err != nil {
-		return err
-	}
-	inputs := req.mode.Inputs()
-	for _, given := range f.Input {
+// parseInputs adds the values of --input to the request.
+func parseInputs(values []string, req runner.Request) (err error) {
+	inputs := req.Mode.Inputs()
+	for _, given := range values {
 		name, typed, ok := strings.Cut(given, "=")
 		if !ok {
 			return fmt.Errorf("--input takes NAME=VALUE, not %q", given)
 		}
-		// The plan reports a name that the mode lacks.
-		req.inputs[name] = typed
+		req.Inputs[name] = typed // the plan reports a name that the mode lacks
 		if at := slices.IndexFunc(inputs, func(in engine.Input) bool { return in.Name == name }); at >= 0 {
-			if req.inputs[name], err = inputs[at].Parse(typed); err != nil {
+			if req.Inputs[name], err = inputs[at].Parse(typed); err != nil {
 				return fmt.Errorf("--input %s: %w", name, err)
 			}
-		}
-	}
-	return nil
-}
-
-// parseSeats adds values such as "panel=codex,claude:opus" to seats.
-func parseSeats(values []string, cfg *config.Config, seats map[string][]engine.Pick) error {
-	for _, given := range values {
-		seat, agents, _ := strings.Cut(given, "=")
-		seats[seat] = slices.DeleteFunc(seats[seat], func(p engine.Pick) bool { return p.Agent != "" })
-		for agent := range strings.SplitSeq(agents, ",") {
-			pick := engine.Pick{Agent: strings.TrimSpace(agent)}
-			if !slices.Contains(cfg.AgentNames(), pick.Agent) {
-				pick.Agent, pick.Model, _ = strings.Cut(pick.Agent, ":")
-			}
-			if pick.Agent == "" {
-				return fmt.Errorf("--seat takes SEAT=AGENT, not %q", given)
-			}
-			seats[seat] = append(seats[seat], pick)
 		}
 	}
 	return nil

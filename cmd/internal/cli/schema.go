@@ -34,7 +34,7 @@ func (c schemaCmd) Run(a *app) error {
 	if !ok {
 		return fmt.Errorf("there is no schema %q; %s", name, text.Hint(name, schemas.Names()))
 	}
-	_, err := a.stdout.Write(data)
+	_, err := a.Out.Write(data)
 	return err
 }
 
@@ -49,8 +49,8 @@ func listSchemas(a *app) error {
 		firstSentence, _, _ := strings.Cut(entry.Description, ". ")
 		doc.Schemas, rows = append(doc.Schemas, entry), append(rows, []string{name, strings.TrimSuffix(firstSentence, ".")})
 	}
-	if a.flags.JSON {
-		return a.printJSON(doc)
+	if a.JSON {
+		return a.PrintJSON(doc)
 	}
-	return a.printColumns(rows)
+	return a.PrintColumns(rows)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"palabre/cmd/internal/sessions"
 	"palabre/engine/journal"
@@ -37,6 +36,7 @@ type validSession struct {
 	Responses int            `json:"responses"`
 	NextPhase *string        `json:"nextPhase"`
 	Resumable bool           `json:"resumable"`
+	Uncertain bool           `json:"uncertain,omitempty"`
 }
 
 type damagedSession struct {
@@ -47,18 +47,18 @@ type damagedSession struct {
 }
 
 func (c *sessionsListCmd) Run(a *app) error {
-	limit, err := strconv.Atoi(c.Limit)
-	if err != nil || limit < 1 || limit > 100 || strings.HasPrefix(c.Limit, "+") {
-		return fmt.Errorf("--limit takes a whole number from 1 to 100, not %q", c.Limit)
+	limit, err := wholeNumber("limit", c.Limit, 1, 100)
+	if err != nil {
+		return err
 	}
-	entries, err := a.sessions().List(limit)
+	entries, err := a.Sessions().List(limit)
 	switch {
 	case err != nil:
 		return err
-	case a.flags.JSON:
-		return a.printJSON(listOfSessions(entries))
+	case a.JSON:
+		return a.PrintJSON(listOfSessions(entries))
 	case len(entries) == 0:
-		a.printf("No run is stored in this folder.")
+		a.Printf("No run is stored in this folder.")
 		return nil
 	}
 	rows := [][]string{{"ID", "STATUS", "MODE", "REPLIES", "UPDATED", "SUBJECT"}}
@@ -69,12 +69,16 @@ func (c *sessionsListCmd) Run(a *app) error {
 			status, replies = e.Warning, ""
 		case e.Status == journal.Running && !e.Live:
 			status = "interrupted"
+		case e.Uncertain:
+			status += ", needs --uncertain"
+		case e.Final:
+			status += " for good"
 		case e.Status == journal.Completed:
 			status += ": " + e.Phase
 		}
 		rows = append(rows, []string{e.ID, status, e.Mode, replies, e.UpdatedAt.Local().Format("2006-01-02 15:04"), fmt.Sprintf("%.60s", e.Topic)})
 	}
-	return a.printColumns(rows)
+	return a.PrintColumns(rows)
 }
 
 func listOfSessions(entries []sessions.Entry) sessionList {
@@ -86,7 +90,7 @@ func listOfSessions(entries []sessions.Entry) sessionList {
 		}
 		valid := validSession{
 			Valid: true, ID: e.ID, Status: e.Status, Mode: e.Mode, Topic: e.Topic,
-			UpdatedAt: text.Timestamp(e.UpdatedAt), Responses: e.Replies, Resumable: e.Resumable(),
+			UpdatedAt: text.Timestamp(e.UpdatedAt), Responses: e.Replies, Resumable: e.Resumable(), Uncertain: e.Uncertain,
 		}
 		if e.Status != journal.Completed {
 			valid.NextPhase = &e.Phase
@@ -111,24 +115,24 @@ type deletedSession struct {
 func (deletedSession) SchemaName() string { return "session-deleted" }
 
 func (c *sessionsDeleteCmd) Run(ctx context.Context, a *app) error {
-	if err := a.sessions().Check(c.ID); err != nil {
+	if err := a.Sessions().Check(c.ID); err != nil {
 		return err
 	}
 	switch {
 	case c.Yes:
-	case !a.interactive() || a.flags.JSON:
+	case !a.Interactive() || a.JSON:
 		return fmt.Errorf("nobody can be asked here; confirm with: palabre sessions delete %s --yes", c.ID)
-	case !a.confirm(ctx, "Delete run "+c.ID+"?"):
+	case !a.Terminal.Confirm(ctx, "Delete run "+c.ID+"?"):
 		return nil
 	}
-	if err := a.sessions().Delete(c.ID); err != nil {
+	if err := a.Sessions().Delete(c.ID); err != nil {
 		return err
 	}
-	if a.flags.JSON {
+	if a.JSON {
 		doc := deletedSession{V: 1}
 		doc.Deleted.ID = c.ID
-		return a.printJSON(doc)
+		return a.PrintJSON(doc)
 	}
-	a.printf("Deleted run %s.", c.ID)
+	a.Printf("Deleted run %s.", c.ID)
 	return nil
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 
 	"palabre/cmd/internal/config"
@@ -19,34 +18,19 @@ type showCmd struct {
 }
 
 func (c *showCmd) Run(ctx context.Context, a *app) error {
-	report, err := a.readStored(ctx, c.ID)
+	stored, err := a.Read(ctx, c.ID)
+	report := stored.Report
 	switch {
 	case err != nil:
 		return err
 	case c.Format == "html":
-		language, err := config.ParseLanguage(cmp.Or(a.flags.Language, report.Plan.Setup().Session.Language))
-		return page.Write(a.stdout, report, err == nil && language.Interface() == "fr")
-	case c.Format == "json" || a.flags.JSON:
-		return a.printJSON(documentOf(report))
+		language, err := config.ParseLanguage(cmp.Or(a.Language, report.Plan.Setup().Session.Language))
+		return page.Write(a.Out, report, err == nil && language.Interface() == "fr")
+	case c.Format == "json" || a.JSON:
+		return a.PrintJSON(documentOf(report))
 	}
-	_, err = io.WriteString(a.stdout, text.Clean(report.Markdown))
+	_, err = io.WriteString(a.Out, text.Clean(report.Markdown))
 	return err
-}
-
-// readStored replays a stored run, which may be in use. It calls nothing and needs no trust.
-func (a *app) readStored(ctx context.Context, id string) (*engine.Report, error) {
-	run, err := a.sessions().Read(id)
-	if err != nil {
-		return nil, err
-	}
-	stored, _, err := a.inspect(ctx, run)
-	if err != nil {
-		return nil, fmt.Errorf("run %s cannot be opened: %w", id, err)
-	}
-	if run.Checkpoint != nil {
-		stored.Status = run.Checkpoint.Status
-	}
-	return stored.Report, nil
 }
 
 type runDocument struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"palabre/cmd/internal/skill"
+	"palabre/cmd/internal/terminal"
 )
 
 type skillCmd struct {
@@ -23,36 +24,36 @@ type skillCatalog struct {
 func (skillCatalog) SchemaName() string { return "skill" }
 
 func (c skillCmd) Run(ctx context.Context, a *app) error {
-	if a.home == "" {
+	if a.Home == "" {
 		return errors.New("there is no home folder for the skill; set HOME")
 	}
 	if c.Install != "" || c.Sync {
-		prose := *a
-		if a.flags.JSON {
-			prose.stdout = a.stderr
+		out := a.Terminal
+		if a.JSON {
+			out.Out = a.Err
 		}
-		if err := c.write(ctx, &prose); err != nil || !a.flags.JSON {
+		if err := c.write(ctx, a, out); err != nil || !a.JSON {
 			return err
 		}
 	}
-	copies := skill.Copies(a.home, a.dir)
-	if a.flags.JSON {
-		return a.printJSON(skillCatalog{1, copies})
+	copies := skill.Copies(a.Home, a.Dir)
+	if a.JSON {
+		return a.PrintJSON(skillCatalog{1, copies})
 	}
 	if len(copies) == 0 {
-		a.printf("The skill is not installed. Add it with `palabre skill --install claude` or `--install codex`.")
+		a.Printf("The skill is not installed. Add it with `palabre skill --install claude` or `--install codex`.")
 	}
 	var rows [][]string
 	for _, found := range copies {
 		rows = append(rows, []string{string(found.State), found.Folder})
 	}
-	return a.printColumns(rows)
+	return a.PrintColumns(rows)
 }
 
-func (c skillCmd) write(ctx context.Context, a *app) error {
-	targets := skill.Copies(a.home, a.dir)
+func (c skillCmd) write(ctx context.Context, a *app, out terminal.Terminal) error {
+	targets := skill.Copies(a.Home, a.Dir)
 	if c.Install != "" {
-		target, err := skill.For(c.Install, a.home)
+		target, err := skill.For(c.Install, a.Home)
 		if err != nil {
 			return err
 		}
@@ -60,28 +61,28 @@ func (c skillCmd) write(ctx context.Context, a *app) error {
 	}
 	targets = slices.DeleteFunc(targets, func(target skill.Copy) bool { return target.State == skill.Current })
 	if len(targets) == 0 {
-		a.printf("Nothing to write: no copy is out of date.")
+		out.Printf("Nothing to write: no copy is out of date.")
 		return nil
 	}
 	for _, target := range targets {
-		a.printf("To write: %s (%s)", target.Folder, target.State)
+		out.Printf("To write: %s (%s)", target.Folder, target.State)
 	}
 	switch {
 	case c.Yes && !c.DryRun:
-	case !c.DryRun && !a.interactive():
+	case !c.DryRun && !out.Interactive():
 		return errors.New("there is no terminal to ask on; add --yes to write")
-	case c.DryRun || !a.confirm(ctx, "Write?"):
-		a.printf("Nothing was written.")
+	case c.DryRun || !out.Confirm(ctx, "Write?"):
+		out.Printf("Nothing was written.")
 		return nil
 	}
 	var failures error
 	for _, target := range targets {
-		backup, err := target.Write(a.home, a.now())
+		backup, err := target.Write(a.Home, a.Now())
 		if backup != "" {
-			a.printf("Saved the old text as %s", backup)
+			out.Printf("Saved the old text as %s", backup)
 		}
 		if err == nil {
-			a.printf("Wrote %s", target.Folder)
+			out.Printf("Wrote %s", target.Folder)
 		}
 		failures = errors.Join(failures, err)
 	}

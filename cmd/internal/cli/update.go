@@ -1,9 +1,6 @@
 package cli
 
-import (
-	"cmp"
-	"os"
-)
+import "palabre/cmd/internal/version"
 
 // updateCmd takes the flags that scripts pass to Palabre's self-update. None of them changes anything.
 type updateCmd struct {
@@ -13,13 +10,6 @@ type updateCmd struct {
 }
 
 func (updateCmd) Run(a *app) error {
-	binary, _ := os.Executable()
-	a.printf(`This is palabre %s. It does not look for new versions or update itself, so nothing was changed.
-
-To upgrade:
-  from a checkout   git pull && go install ./cmd/palabre
-  from an archive   unpack the new one and replace %s
-
-Your config, modes, exports and stored runs are kept.`, version(), cmp.Or(binary, "the palabre binary"))
+	a.Printf("%s", version.UpgradeHelp())
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"palabre/cmd/internal/validate"
+	"palabre/cmd/internal/version"
 )
 
 type validateCmd struct {
@@ -13,17 +14,17 @@ type validateCmd struct {
 }
 
 func (c validateCmd) Run(a *app) error {
-	result := validate.Run(validate.Request{Paths: c.Paths, Config: a.flags.Config, Catalog: a.catalog(), Strict: c.Strict})
+	result := validate.Run(validate.Request{Paths: c.Paths, Config: a.ConfigPath, Catalog: a.Catalog(), Strict: c.Strict})
 	var err error
 	switch {
 	case c.Format == "sarif":
-		err = a.printIndentedJSON(result.SARIF(version()))
+		err = a.PrintIndentedJSON(result.SARIF(version.String()))
 	case c.Format == "github":
-		err = result.WriteGitHub(a.stdout)
-	case c.Format == "json" || a.flags.JSON:
-		err = a.printJSON(result.JSON())
+		err = result.WriteGitHub(a.Out)
+	case c.Format == "json" || a.JSON:
+		err = a.PrintJSON(result.JSON())
 	default:
-		err = result.WriteText(a.stdout)
+		err = result.WriteText(a.Out)
 	}
 	if result.Diagnostics.HasErrors() {
 		return cmp.Or[error](err, exitCode(1))

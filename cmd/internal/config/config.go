@@ -1,5 +1,4 @@
-// Package config finds, reads, checks and edits the config file, keeps the list of
-// trusted files, and detects the agents of this machine.
+// Package config finds, reads, checks and edits the config file, and detects the agents of this machine.
 package config
 
 import (

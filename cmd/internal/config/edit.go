@@ -1,12 +1,13 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"palabre/cmd/internal/fsutil"
 )
 
 // A Change sets or removes one value of a config.
@@ -28,39 +29,29 @@ func (n node) apply(changes ...Change) node {
 	return n
 }
 
-// Edit rewrites c's file and returns the new config. Key order and unknown keys survive.
-// A file that was trusted stays so; one that somebody else has changed does not become so.
-func (c *Config) Edit(store TrustStore, changes ...Change) (*Config, error) {
+// Reread returns the config's file as it is on disk now.
+func (c *Config) Reread() (File, error) {
 	if c.Detected() {
-		return nil, ErrNotFound
-	}
-	// Without a lock the store is read-only or absent, which need not stop the edit.
-	if unlock, err := store.lock(); err == nil {
-		defer unlock()
+		return File{}, ErrNotFound
 	}
 	file, err := read(c.Path, nil)
-	if err != nil {
-		return nil, err
-	}
 	file.InProject = c.InProject
-	trusted := store.Trusted(file.Path, file.Data)
-	if file.InProject && !trusted && !bytes.Equal(file.Data, c.Data) {
-		return nil, &UntrustedError{Path: file.Path, Changed: true}
-	}
-	current, err := file.parseObject()
+	return file, err
+}
+
+// Edit rewrites the file and returns the new config. Key order and unknown keys survive.
+func (f File) Edit(changes ...Change) (*Config, error) {
+	current, err := f.parseObject()
 	if err != nil {
 		return nil, err
 	}
-	file.Data = current.root.apply(changes...).indented()
-	edited, err := file.Parse()
+	f.Data = current.root.apply(changes...).indented()
+	edited, err := f.Parse()
 	if err != nil {
 		return nil, err
 	}
-	if err := overwrite(file); err != nil {
+	if err := overwrite(f); err != nil {
 		return nil, fmt.Errorf("cannot write the config: %w", err)
-	}
-	if trusted {
-		return edited, store.record(file.Path, file.Data)
 	}
 	return edited, nil
 }
@@ -75,18 +66,15 @@ func overwrite(file File) error {
 	if err := errors.Join(err, old.Close()); err != nil {
 		return err
 	}
-	return replaceFile(file.Path, file.Data, info.Mode().Perm())
+	return fsutil.ReplaceFile(file.Path, file.Data, info.Mode().Perm())
 }
 
-// Create writes a detected config to the absolute path and trusts it.
+// Create writes a detected config to the absolute path.
 // It replaces nothing: the error then wraps fs.ErrExist.
-func (c *Config) Create(store TrustStore, path string) (*Config, error) {
+func (c *Config) Create(path string) (*Config, error) {
 	file := File{Path: path, Data: c.root.indented()}
 	if err := create(file); err != nil {
 		return nil, fmt.Errorf("cannot write the config: %w", err)
-	}
-	if err := store.Trust(path, file.Data); err != nil {
-		return nil, fmt.Errorf("%s is written, but %w", path, err)
 	}
 	return file.Parse()
 }

@@ -87,30 +87,3 @@ func absolute(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
-
-// RealPath makes a path absolute, and resolves symbolic links where it can.
-func RealPath(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
-// replaceFile writes data so that a reader or a crash sees the old content or the new, never a part.
-// A symbolic link stays one.
-func replaceFile(path string, data []byte, perm fs.FileMode) error {
-	path = RealPath(path)
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
-}

@@ -1,16 +1,44 @@
 // Package demo holds a scripted debate, so that palabre can be seen at work with no agent installed.
 package demo
 
-import "palabre/engine/driver"
+import (
+	"time"
 
-// Subject is what the scripted agents debate.
-const Subject = "Should we add a cache in front of the product API?"
+	"palabre/cmd/internal/runner"
+	"palabre/engine"
+	"palabre/engine/driver"
+)
 
-// Notice says what the demo is.
-const Notice = "This is a demo: the engine is real, the replies are scripted, and nothing is written or sent."
+// Prepare returns the debate. paced makes the words come one by one, as they would from real agents.
+func Prepare(r runner.Runner, paced bool) (*runner.Run, error) {
+	mode, _, err := r.Catalog().Mode(engine.BuiltinPrefix + "debate")
+	if err != nil {
+		return nil, err
+	}
+	sides := agents()
+	req := runner.NewRequest(mode)
+	req.Inputs[engine.Subject] = subject
+	req.Seats["a"], req.Seats["b"] = []engine.Pick{{Agent: sides[0].Name}}, []engine.Pick{{Agent: sides[1].Name}}
+	var pause time.Duration
+	if paced {
+		pause = 35 * time.Millisecond
+	}
+	run, err := r.Scripted(req, sides, pause)
+	if err != nil {
+		return nil, err
+	}
+	run.Preamble = []engine.Event{engine.Notice(notice)}
+	return run, nil
+}
 
-// Agents returns the two sides. The second also writes the summary.
-func Agents() []driver.Config {
+// subject is what the scripted agents debate.
+const subject = "Should we add a cache in front of the product API?"
+
+// notice says what the demo is.
+const notice = "This is a demo: the engine is real, the replies are scripted, and nothing is written or sent."
+
+// agents returns the two sides. The second also writes the summary.
+func agents() []driver.Config {
 	return []driver.Config{
 		{Name: "scripted-a", Type: "script", Role: "implementer", Replies: []string{opening, concession}},
 		{Name: "scripted-b", Type: "script", Role: "critic", Replies: []string{objection, acceptance, summary}},

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"palabre/cmd/internal/catalog"
 	"palabre/cmd/internal/config"
-	"palabre/cmd/internal/workspace"
+	"palabre/cmd/internal/export"
+	"palabre/cmd/internal/project"
 )
 
 // A Level is how a check came out.
@@ -33,27 +33,18 @@ type Check struct {
 	Fix string `json:"fix,omitempty"`
 }
 
-// A Setup is what there is to examine.
-type Setup struct {
-	ConfigFlag, LanguageFlag string
-	Dir, Home                string
-	Machine                  *config.Machine
-	// CheckTrust returns a *config.UntrustedError for bytes that are not approved.
-	CheckTrust func(path string, data []byte) error
-}
-
-// Examine returns the checks, section by section.
-func Examine(ctx context.Context, setup Setup) []Check {
-	e := examination{Setup: setup, section: "Config"}
+// examine returns the checks, section by section.
+func examine(ctx context.Context, p project.Project) []Check {
+	e := examination{Project: p, machine: p.Machine(), section: "Config"}
 	cfg, trusted := e.configFile()
-	if _, err := config.ResolveLanguage(e.LanguageFlag, nil); err != nil {
+	if _, err := config.ResolveLanguage(e.Language, nil); err != nil {
 		e.addError(Error, err)
 	}
 	if cfg != nil {
 		e.defaults(cfg)
 	}
 	e.section = "Agents"
-	found := e.Machine.Detect(ctx)
+	found := e.machine.Detect(ctx)
 	if cfg != nil {
 		e.configuredAgents(ctx, cfg, trusted, found)
 	} else {
@@ -65,7 +56,8 @@ func Examine(ctx context.Context, setup Setup) []Check {
 }
 
 type examination struct {
-	Setup
+	project.Project
+	machine *config.Machine
 	section string
 	checks  []Check
 	faults  []config.Problem
@@ -86,7 +78,7 @@ func (e *examination) addError(level Level, err error) {
 
 // configFile returns nil when there is no config that parses.
 func (e *examination) configFile() (cfg *config.Config, trusted bool) {
-	file, err := config.Find(e.ConfigFlag, e.Dir, e.Home)
+	file, err := config.Find(e.ConfigPath, e.Dir, e.Home)
 	if errors.Is(err, config.ErrNotFound) {
 		e.add(Warning, "there is no config file, so the detected agents are used", "run `palabre init` to write one")
 		return nil, false
@@ -95,7 +87,7 @@ func (e *examination) configFile() (cfg *config.Config, trusted bool) {
 		e.addError(Error, err)
 		return nil, false
 	}
-	err = e.CheckTrust(file.Path, file.Data)
+	err = e.Trust().Check(file.Path, file.Data)
 	trusted = err == nil || !file.InProject
 	if !trusted {
 		e.addError(Warning, err)
@@ -122,7 +114,7 @@ func (e *examination) defaults(cfg *config.Config) {
 		e.add(OK, fmt.Sprintf("the default pair is %s and %s", d.AgentA, d.AgentB), "")
 	}
 	if mode := cfg.Defaults.Mode; mode != "" {
-		if _, err := (catalog.Catalog{Dir: e.Dir, Home: e.Home}).ModePath(mode); err != nil {
+		if _, err := e.Catalog().ModePath(mode); err != nil {
 			e.addError(Error, fmt.Errorf("%s: %w", cfg.Where("defaults", "mode"), err))
 		}
 	}
@@ -142,7 +134,7 @@ func (e *examination) configuredAgents(ctx context.Context, cfg *config.Config, 
 		case agent.Type == "ollama" && !trusted:
 			e.add(Warning, agent.Name+" was not contacted, since the config is not trusted", "read the config, then run `palabre doctor --trust-config`")
 		default:
-			if obstacle := e.Machine.Obstacle(ctx, cfg, agent.Name); obstacle != nil {
+			if obstacle := e.machine.Obstacle(ctx, cfg, agent.Name); obstacle != nil {
 				e.add(Warning, obstacle.Reason, obstacle.Fix)
 			} else {
 				e.add(OK, agent.Name+" is available", "")
@@ -179,7 +171,7 @@ func (e *examination) driverWarnings(cfg *config.Config, agent string) {
 }
 
 func (e *examination) exports(folder string) {
-	if err := workspace.CheckOutputFolder(folder); err != nil {
+	if err := export.CheckFolder(folder); err != nil {
 		e.addError(Error, err)
 	} else if _, err := os.Stat(folder); err != nil {
 		e.add(Warning, folder+" does not exist yet", "nothing to do, the first run creates it")

@@ -44,30 +44,36 @@ func (c *console) Event(event engine.Event) {
 	switch event.Type {
 	case "warning":
 		c.warnings = append(c.warnings, event.Message)
+	case "program-start":
+		c.report(event.Phase, "running "+event.Command)
 	case "error":
 		c.lastError = &failure{Kind: event.Kind, Message: event.Message, Agent: event.Agent}
 	}
 }
 
 func (c *console) Step(step engine.Step) {
-	var news string
+	var activity string
 	switch {
 	case step.Kind == engine.PhaseEntered:
-		news = "started"
+		activity = "started"
 	case step.Kind == engine.CallStarted:
-		news = "asking " + step.Agent
+		activity = "asking " + step.Agent
 	case step.Kind == engine.CallActivity:
-		news = step.Agent + ": " + step.Text
+		activity = step.Agent + ": " + step.Text
 	case step.Kind == engine.CallEnded && step.Effect.Failure != nil:
-		news = fmt.Sprintf("%s failed (%s)", step.Agent, step.Effect.Failure.Kind)
+		activity = fmt.Sprintf("%s failed (%s)", step.Agent, step.Effect.Failure.Kind)
 	case step.Kind == engine.CallEnded:
-		news = step.Agent + " answered"
+		activity = step.Agent + " answered"
 	default:
 		return
 	}
+	c.report(step.Phase, activity)
+}
+
+func (c *console) report(phase, activity string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.last = text.Clean(fmt.Sprintf("%s: %.200s", step.Phase, news))
+	c.last = text.Clean(fmt.Sprintf("%s: %.200s", phase, activity))
 	c.send()
 }
 
@@ -91,6 +97,8 @@ func (c *console) send() {
 func (*console) Wait(context.Context, *engine.Gate) (engine.Command, error) {
 	return engine.Command{}, engine.ErrSuspend
 }
+
+func (*console) Err() error { return nil }
 
 func (c *console) Close() error {
 	c.mu.Lock()

@@ -27,12 +27,12 @@ func (o *output) Write(p []byte) (int, error) {
 // Close leaves stdout open.
 func (*output) Close() error { return nil }
 
-// screened passes the client's messages on, and itself answers each line that is none.
+// validatedInput passes the client's messages on, and itself answers each line that is none.
 // The SDK would close the connection, and the calls under way would get no answer.
-func screened(in io.Reader, out io.Writer) io.ReadCloser {
+func validatedInput(in io.Reader, out io.Writer) io.ReadCloser {
 	messages, pass := io.Pipe()
 	go func() {
-		var s screen
+		var s lineChecker
 		for lines := bufio.NewReader(in); ; {
 			line, err := readLine(lines)
 			if refusal := s.refuse(line); refusal != nil {
@@ -68,11 +68,11 @@ type refusal struct {
 	Error   jsonrpc.Error   `json:"error"`
 }
 
-// A screen judges lines as the SDK will.
-type screen struct{ takesBatches bool }
+// A lineChecker checks lines as the SDK will.
+type lineChecker struct{ takesBatches bool }
 
 // refuse returns the answer to a line that the SDK would not take, or nil.
-func (s *screen) refuse(line []byte) *refusal {
+func (s *lineChecker) refuse(line []byte) *refusal {
 	var about struct {
 		ID     json.RawMessage
 		Method string
@@ -83,7 +83,7 @@ func (s *screen) refuse(line []byte) *refusal {
 		// Later versions of the protocol have no batches.
 		s.takesBatches = about.Params.ProtocolVersion == "2024-11-05" || about.Params.ProtocolVersion == "2025-03-26"
 	}
-	code, cause := s.fault(line)
+	code, cause := s.problem(line)
 	if cause == "" {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (s *screen) refuse(line []byte) *refusal {
 	return &refusal{"2.0", about.ID, jsonrpc.Error{Code: code, Message: cause + "; send one JSON-RPC 2.0 message on each line"}}
 }
 
-func (s *screen) fault(line []byte) (code int64, cause string) {
+func (s *lineChecker) problem(line []byte) (code int64, cause string) {
 	messages := []json.RawMessage{line}
 	switch {
 	case len(line) == 0:

@@ -6,6 +6,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"palabre/cmd/internal/render"
 	"palabre/engine"
 	"palabre/engine/driver"
 	"palabre/engine/journal"
@@ -41,21 +42,18 @@ type reply struct {
 	Text  string `json:"text"`
 }
 
-func resultOf(run Run, seen *console) result {
+func resultOf(run *engine.Report, stored bool, seen *console) result {
 	r := result{
 		V: 1, Mode: run.Plan.Mode().Name(), Status: run.Status, Success: run.Success, Outcome: run.Outcome, Result: run.Result,
-		Warnings: seen.warnings, OutputPath: run.ExportPath, Usage: run.Usage,
+		Warnings: seen.warnings, OutputPath: run.ExportPath, Usage: run.Usage, Resume: render.ResumeCommandOf(run),
 	}
 	if f := run.Failure; f != nil {
 		r.Failure = &failure{Kind: f.Kind, Message: f.Message, Agent: f.Agent}
 	} else if !run.Success {
 		r.Failure = seen.lastError
 	}
-	if run.Stored {
+	if stored {
 		r.SessionID = run.Plan.Setup().Session.ID
-		if run.Status != journal.Completed {
-			r.Resume = "palabre resume " + r.SessionID + " --yes"
-		}
 	}
 	// A whole transcript would crowd the caller's context, so it comes only in place of a result.
 	if run.Result == nil {

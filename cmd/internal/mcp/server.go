@@ -1,4 +1,4 @@
-// Package mcp serves modes as the tools of a Model Context Protocol server. It decides nothing about a run.
+// Package mcp serves modes as the tools of a Model Context Protocol server.
 package mcp
 
 import (
@@ -9,25 +9,16 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"palabre/cmd/internal/render"
-	"palabre/engine"
+	"palabre/cmd/internal/runner"
+	"palabre/cmd/internal/version"
 	"palabre/schemas"
 )
 
-// A Server offers tools to one client.
+// A Server offers a project's modes to one client.
 type Server struct {
-	Version string
-	Tools   []Tool
-	// Run makes the run that a call asks for. Several calls may be under way at once.
-	// Its error is for a run that did not start.
-	Run func(context.Context, Call, render.Console) (Run, error)
-}
-
-// A Run is a run that has ended, well or not.
-type Run struct {
-	*engine.Report
-	// Stored says that the run has a journal, and so can be shown and resumed.
-	Stored bool
+	Runner runner.Runner
+	// Log takes the warnings.
+	Log io.Writer
 }
 
 const instructions = `Each tool puts a subject to other AI agents on this machine and returns what they concluded.
@@ -37,11 +28,16 @@ agreement. After a failure, resume the run as the result says, since calling the
 
 // Serve speaks the protocol until in ends or ctx is done. The runs under way are then cancelled, and waited for.
 func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	server := sdk.NewServer(&sdk.Implementation{Name: "palabre", Version: s.Version}, &sdk.ServerOptions{
+	s.Runner.Confirm = nil
+	tools := s.tools(ctx)
+	// --trust-config is about the files as they are now, not as an agent may rewrite them while the server lives.
+	s.Runner.TrustAll = false
+
+	server := sdk.NewServer(&sdk.Implementation{Name: "palabre", Version: version.String()}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
 	resultSchema, _ := schemas.Source(result{}.SchemaName())
-	for _, tool := range s.Tools {
+	for _, tool := range tools {
 		server.AddTool(&sdk.Tool{
 			Name: tool.Name, Description: tool.description(), InputSchema: tool.schema(), OutputSchema: json.RawMessage(resultSchema),
 			Annotations: &sdk.ToolAnnotations{DestructiveHint: new(tool.Mode.HasSideEffects())},
@@ -59,23 +55,23 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		})
 	}
 	toClient := &output{w: out}
-	err := server.Run(ctx, &sdk.IOTransport{Reader: screened(in, toClient), Writer: toClient})
+	err := server.Run(ctx, &sdk.IOTransport{Reader: validatedInput(in, toClient), Writer: toClient})
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("the connection with the MCP client broke: %w", err)
 	}
 	return nil
 }
 
-func (s Server) call(ctx context.Context, tool Tool, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+func (s Server) call(ctx context.Context, tool tool, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	call, err := tool.parse(req.Params.Arguments)
 	if err != nil {
 		return nil, err
 	}
 	console := newConsole(ctx, req)
 	defer console.Close()
-	run, err := s.Run(ctx, call, console)
+	result, err := s.run(ctx, call, console)
 	if err != nil {
-		return nil, err
+		return nil, s.explainUntrusted(err, call)
 	}
-	return resultOf(run, console).answer()
+	return result.answer()
 }

@@ -15,15 +15,15 @@ import (
 	"palabre/engine/text"
 )
 
-// A Tool is a mode, with the names that its arguments can take.
-type Tool struct {
+// A tool is a mode, with the names that its arguments can take.
+type tool struct {
 	Name            string
 	Mode            *engine.Mode
 	Agents, Presets []string
 }
 
-// A Call is a client's request for a run. The engine checks its inputs and seats.
-type Call struct {
+// A toolCall is a client's request for a run. The engine checks its inputs and seats.
+type toolCall struct {
 	Tool   string
 	Inputs map[string]any
 	// InputFiles holds the paths given for the inputs that take a file's text.
@@ -45,7 +45,7 @@ func argumentOf(in engine.Input) string {
 	return in.Name
 }
 
-func (t Tool) description() string {
+func (t tool) description() string {
 	return cmp.Or(t.Mode.Description(), "Runs the workflow "+t.Name+".")
 }
 
@@ -67,7 +67,7 @@ func object(description string, properties map[string]any) schema {
 	return schema{Type: "object", Description: description, Properties: properties, Additional: new(false)}
 }
 
-func (t Tool) schema() schema {
+func (t tool) schema() schema {
 	paths := func(description string) schema {
 		return schema{Type: "array", Description: description, Items: &schema{Type: "string"}}
 	}
@@ -102,7 +102,7 @@ func (t Tool) schema() schema {
 	return arguments
 }
 
-func (t Tool) seatSchemas() map[string]any {
+func (t tool) seatSchemas() map[string]any {
 	seats := map[string]any{}
 	for _, seat := range t.Mode.Seats() {
 		switch {
@@ -119,8 +119,8 @@ func (t Tool) seatSchemas() map[string]any {
 }
 
 // parse reads a call's arguments. Its error names every mistake.
-func (t Tool) parse(raw json.RawMessage) (Call, error) {
-	call := Call{Tool: t.Name, Inputs: map[string]any{}, InputFiles: map[string]string{}, Seats: map[string][]engine.Pick{}}
+func (t tool) parse(raw json.RawMessage) (toolCall, error) {
+	call := toolCall{Tool: t.Name, Inputs: map[string]any{}, InputFiles: map[string]string{}, Seats: map[string][]engine.Pick{}}
 	var arguments map[string]json.RawMessage
 	if len(raw) > 0 && json.Unmarshal(raw, &arguments) != nil {
 		return call, errors.New("the arguments must be a JSON object")

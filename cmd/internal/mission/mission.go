@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"palabre/cmd/internal/workspace"
+	"palabre/cmd/internal/fsutil"
 	"palabre/engine"
 	"palabre/engine/journal"
 	"palabre/schemas"
@@ -64,7 +64,7 @@ func (s Store) Start(ctx context.Context, mode *engine.Mode, opts engine.Options
 	if err != nil {
 		return m, nil, refuse(InvalidArguments, "mode %q cannot be a mission: %v; start from a copy, with `palabre modes new NAME --from mission`", mode.Name(), err)
 	}
-	if err := errors.Join(workspace.MakePrivateFolder(filepath.Dir(m.file(""))), os.Mkdir(m.file(""), 0o700)); err != nil {
+	if err := errors.Join(fsutil.MakePrivateFolder(filepath.Dir(m.file(""))), os.Mkdir(m.file(""), 0o700)); err != nil {
 		return m, nil, err
 	}
 	return m, plan, m.adopt(draft)

@@ -9,6 +9,7 @@ import (
 
 	"palabre/engine"
 	"palabre/engine/driver"
+	"palabre/engine/text"
 )
 
 // A visit is what one visit of a phase did: one card, or several side by side.
@@ -27,8 +28,10 @@ type card struct {
 	Colour int
 	Tags   []string
 	Prose  string
-	// Listing is a program's output, and Data what came as JSON.
-	Listing string
+	// Command and Listing are a program's command and the end of its output. Failed says that it did not succeed.
+	Command, Listing string
+	Failed           bool
+	// Data is what came as JSON.
 	Data    *value
 	Trailer []field
 	Failure *engine.Failure
@@ -59,10 +62,14 @@ func (b *builder) cardOf(e *engine.Effect, number int) *card {
 			c.Data = new(b.valueOf(e.Command.Fields))
 		}
 	case e.Action == "run":
-		c.Who = b.text("program")
-		if e.Program != nil {
+		c.Who, c.Command = b.text("program"), text.CommandLine(e.Args)
+		if e.Program == nil {
+			break
+		}
+		c.Failed = e.Failure != nil || e.Program.ExitCode != 0
+		c.Listing = strings.Trim(endOf(e.Program.Stdout)+"\n"+endOf(e.Program.Stderr), "\n")
+		if e.Failure == nil || e.Failure.Kind == engine.KindInvalidOutput {
 			c.Tags = []string{fmt.Sprintf("%s %d", b.text("exitCode"), e.Program.ExitCode)}
-			c.Listing = strings.Trim(strings.TrimRight(e.Program.Stdout, "\n")+"\n"+e.Program.Stderr, "\n")
 		}
 	case e.Relay != nil:
 		c.Who, c.Tags, c.Prose = e.Action, []string{string(e.Relay.Status), string(e.Relay.Delivery.Status)}, e.Relay.Reply
@@ -82,6 +89,16 @@ func (b *builder) cardOf(e *engine.Effect, number int) *card {
 		}
 	}
 	return c
+}
+
+// endOf keeps the page small when a program has written much.
+func endOf(output string) string {
+	const most = 256 << 10
+	output = strings.TrimRight(output, "\n")
+	if len(output) <= most {
+		return output
+	}
+	return "…" + strings.ToValidUTF8(output[len(output)-most:], "")
 }
 
 func took(e *engine.Effect) time.Duration { return max(e.EndedAt.Sub(e.StartedAt), 0) }

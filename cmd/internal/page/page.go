@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"palabre/cmd/internal/render"
 	"palabre/engine"
 	"palabre/engine/journal"
 	"palabre/engine/text"
@@ -69,7 +70,9 @@ type page struct {
 	// State is the status, or "unmet" for an end that the mode counts as a failure.
 	State string
 	// Ending is the description of the last phase.
-	Ending     string
+	Ending string
+	// Resume is the command that carries the run on, if one can.
+	Resume     string
 	Conclusion *value
 	LastReply  *card
 
@@ -96,7 +99,7 @@ func (b *builder) build() page {
 	p := page{
 		Report: report, Session: b.setup.Session, Language: b.choose("en", "fr"), Mode: report.Plan.Mode().Name(), State: string(report.Status),
 		Style: template.CSS(style), StyleHash: base64.StdEncoding.EncodeToString(hash[:]),
-		Figures: figuresOf(graph, report.Path, ""), Steps: stepsOf(report.Path), Setup: b.setupValue(),
+		Figures: figuresOf(graph, report.Path, ""), Steps: stepsOf(report.Path), Setup: b.setupValue(), Resume: render.ResumeCommandOf(report),
 	}
 	topic := strings.TrimSpace(text.Clean(report.Topic))
 	firstLine, _, _ := strings.Cut(topic, "\n")

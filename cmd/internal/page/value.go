@@ -15,6 +15,8 @@ import (
 type value struct {
 	// Word is a number, a truth value or a few words, and Prose is Markdown.
 	Word, Prose string
+	// Raw is JSON with too many parts to lay out.
+	Raw string
 	// Link is the anchor of the reply that says the same.
 	Link   string
 	Items  []value
@@ -31,11 +33,11 @@ func (f field) IsTitle() bool { return f.Name == "title" }
 
 // Wide reports whether the value needs lines of its own.
 func (v value) Wide() bool {
-	return v.Prose != "" || v.Fields != nil || slices.ContainsFunc(v.Items, value.Wide)
+	return v.Prose != "" || v.Raw != "" || v.Fields != nil || slices.ContainsFunc(v.Items, value.Wide)
 }
 
 func (v value) isEmpty() bool {
-	return v.Word == "" && v.Prose == "" && v.Link == "" && v.Items == nil && v.Fields == nil
+	return v.Word == "" && v.Prose == "" && v.Raw == "" && v.Link == "" && v.Items == nil && v.Fields == nil
 }
 
 // Columns names the fields of a list whose items are all alike and short enough for a table.
@@ -59,6 +61,9 @@ func (v value) Columns() (names []string) {
 func (l labels) valueOf(data any) value {
 	// It has come out of a journal as JSON, so neither step can fail.
 	encoded, _ := json.Marshal(data)
+	if hasTooManyParts(encoded) {
+		return value{Raw: string(encoded)}
+	}
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.UseNumber()
 	var plain any
@@ -66,6 +71,18 @@ func (l labels) valueOf(data any) value {
 	v := l.convert(plain)
 	v.order(true)
 	return v
+}
+
+// hasTooManyParts bounds the memory of a layout, in which each part takes hundreds of bytes.
+func hasTooManyParts(encoded []byte) bool {
+	const mostTokens = 100_000
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	for range mostTokens {
+		if _, err := decoder.Token(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (l labels) convert(data any) (v value) {

@@ -14,7 +14,8 @@ type Console interface {
 	Event(engine.Event)
 	Step(engine.Step)
 	Wait(context.Context, *engine.Gate) (engine.Command, error)
-	// Close returns the first failure to write, if there was one.
+	// Err returns the first failure to write, if there was one. So does Close.
+	Err() error
 	Close() error
 }
 

@@ -96,6 +96,13 @@ func (p *Plain) Event(e engine.Event) {
 		}
 	case "wait-start":
 		p.line("\n%s", strings.TrimSpace(e.Prompt+"\n"+p.label("Waiting for one of: ", "En attente de : ")+strings.Join(e.Commands, ", ")))
+	case "program-start":
+		p.line("\n[%s] $ %s", e.Phase, e.Command)
+	case "program-end":
+		for _, line := range ProgramOutput(e) {
+			p.line("  %s", line)
+		}
+		p.line("[%s] %s", e.Phase, ProgramEnding(e, p.French))
 	case "notice":
 		p.line("%s", e.Message)
 	case "warning":
@@ -165,7 +172,7 @@ func (p *Plain) done(e engine.Event) {
 	if e.OutputPath != "" {
 		p.line("\n%s%s", p.label("Palabre exported: ", "Export Palabre : "), e.OutputPath)
 	}
-	if command := ResumeCommand(e, p.failure); command != "" {
+	if command := ResumeCommand(e, p.failure, false); command != "" {
 		p.complain(p.label("Resume with:", "Pour reprendre :"), command)
 	}
 }
@@ -190,18 +197,4 @@ func holds(value any, reply string) bool {
 		return holds(slices.Collect(maps.Values(v)), reply)
 	}
 	return value == reply
-}
-
-// ResumeCommand is the command that carries a run on after its done event and its last error, or "" when none can.
-func ResumeCommand(done, failure engine.Event) string {
-	command := "palabre resume " + done.SessionID + " --yes"
-	switch {
-	case !done.Resumable:
-		return ""
-	case done.Status == journal.Suspended:
-		return command + " --command <command>"
-	case failure.Budget != "":
-		return command + " --max-" + failure.Budget + " <more>"
-	}
-	return command
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"palabre/cmd/internal/legacy"
 	"palabre/engine/journal"
 )
 
@@ -23,8 +24,10 @@ type Entry struct {
 	Warning string
 }
 
-// Resumable reports whether the run is unfinished and nobody is running it.
-func (e Entry) Resumable() bool { return e.Warning == "" && e.Status != journal.Completed && !e.Live }
+// Resumable reports whether the run could get further, and nobody is running it.
+func (e Entry) Resumable() bool {
+	return e.Warning == "" && e.Status != journal.Completed && !e.Final && !e.Live
+}
 
 type storedFile struct {
 	id, suffix string
@@ -67,9 +70,9 @@ func (s Store) entry(file storedFile) Entry {
 		entry.Summary, err = journal.Peek(path)
 		entry.Live = entry.Status == journal.Running && journal.Live(path)
 	} else {
-		var checkpoint *Checkpoint
-		if checkpoint, err = readCheckpoint(path, file.id); err == nil {
-			entry.Summary = checkpoint.summary()
+		var checkpoint *legacy.Checkpoint
+		if checkpoint, err = legacy.ReadCheckpoint(path, file.id); err == nil {
+			entry.Summary = checkpoint.Overview()
 		}
 	}
 	if err != nil {
@@ -82,7 +85,7 @@ func warningFor(err error) string {
 	switch {
 	case errors.Is(err, journal.ErrNewer):
 		return "unsupported-version"
-	case errors.Is(err, journal.ErrCorrupt), errors.Is(err, errBadCheckpoint):
+	case errors.Is(err, journal.ErrCorrupt), errors.Is(err, legacy.ErrBadCheckpoint):
 		return "invalid-checkpoint"
 	case errors.Is(err, fs.ErrPermission):
 		return "unreadable-checkpoint:EACCES"

@@ -15,7 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"palabre/cmd/internal/workspace"
+	"palabre/cmd/internal/fsutil"
+	"palabre/cmd/internal/legacy"
 	"palabre/engine/journal"
 )
 
@@ -44,7 +45,7 @@ func (s Store) path(id, suffix string) string { return filepath.Join(s.folder(),
 
 // Create starts the journal of a new run, in a private folder that git ignores.
 func (s Store) Create(id string) (*journal.Journal, error) {
-	err := workspace.MakePrivateFolder(s.folder())
+	err := fsutil.MakePrivateFolder(s.folder())
 	var j *journal.Journal
 	if err == nil {
 		j, err = journal.Create(s.path(id, journalSuffix))
@@ -78,7 +79,7 @@ func exists(path string) bool {
 // A Run is one stored run: a journal or, when there is none, Palabre's checkpoint.
 type Run struct {
 	Journal    *journal.Journal
-	Checkpoint *Checkpoint
+	Checkpoint *legacy.Checkpoint
 }
 
 // Open locks a run to carry on with it.
@@ -94,7 +95,7 @@ func (s Store) load(id string, open func(path string) (*journal.Journal, error))
 	if path := s.path(id, journalSuffix); exists(path) {
 		run.Journal, err = open(path)
 	} else {
-		run.Checkpoint, err = readCheckpoint(s.path(id, checkpointSuffix), id)
+		run.Checkpoint, err = legacy.ReadCheckpoint(s.path(id, checkpointSuffix), id)
 	}
 	if err != nil {
 		return Run{}, fmt.Errorf("run %s cannot be opened: %w", id, err)

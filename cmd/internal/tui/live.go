@@ -75,6 +75,9 @@ func (l *Live) Wait(ctx context.Context, gate *engine.Gate) (engine.Command, err
 	}
 }
 
+// Err is always nil: Close reports a terminal that has failed.
+func (*Live) Err() error { return nil }
+
 // Close restores the terminal.
 func (l *Live) Close() error {
 	if l.program == nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"palabre/cmd/internal/catalog"
-	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/fsutil"
 	"palabre/engine"
 )
 
@@ -33,7 +33,7 @@ type finder struct {
 func find(req Request) *finder {
 	f := &finder{spellings: map[string]string{}}
 	if req.Config != "" {
-		f.add(file{path: req.Config, kind: Config}, config.RealPath(req.Config))
+		f.add(file{path: req.Config, kind: Config}, fsutil.RealPath(req.Config))
 	}
 	var folders []string
 	for _, path := range req.Paths {
@@ -41,19 +41,19 @@ func find(req Request) *finder {
 			folders = append(folders, path)
 		} else {
 			named := byPathOrName(path, req.Catalog)
-			f.add(named, config.RealPath(named.path))
+			f.add(named, fsutil.RealPath(named.path))
 		}
 	}
 	if len(req.Paths) == 0 {
 		if at := slices.IndexFunc(configNames, exists); at >= 0 && req.Config == "" {
-			f.add(file{path: configNames[at], kind: Config}, config.RealPath(configNames[at]))
+			f.add(file{path: configNames[at], kind: Config}, fsutil.RealPath(configNames[at]))
 		}
 		if exists(projectFolder) {
 			folders = append(folders, projectFolder)
 		}
 	}
 	for _, folder := range folders {
-		f.walk(folder, config.RealPath(folder))
+		f.walk(folder, fsutil.RealPath(folder))
 	}
 	return f
 }
@@ -100,7 +100,7 @@ func (f *finder) walk(folder, resolvedFolder string) {
 		path, resolved := filepath.Join(folder, name), filepath.Join(resolvedFolder, name)
 		if entry.Type()&fs.ModeSymlink != 0 {
 			info, err := os.Stat(path)
-			resolved = config.RealPath(path)
+			resolved = fsutil.RealPath(path)
 			// A link to any other folder could lead out over the whole disk.
 			isDir = err == nil && info.IsDir() && (name == projectFolder || filepath.Base(folder) == projectFolder)
 		}

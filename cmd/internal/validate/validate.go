@@ -14,6 +14,7 @@ import (
 
 	"palabre/cmd/internal/catalog"
 	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/fsutil"
 	"palabre/engine"
 	"palabre/engine/modetest"
 	"palabre/engine/text"
@@ -150,7 +151,7 @@ func (f *finder) merge(all engine.Diagnostics) engine.Diagnostics {
 	spellings := map[string]string{}
 	for i, d := range all {
 		if _, known := spellings[d.File]; !known {
-			spellings[d.File] = cmp.Or(f.spellings[config.RealPath(d.File)], d.File)
+			spellings[d.File] = cmp.Or(f.spellings[fsutil.RealPath(d.File)], d.File)
 		}
 		all[i].File = spellings[d.File]
 	}

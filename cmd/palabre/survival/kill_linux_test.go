@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/trust"
 	"palabre/engine/driver"
 	"palabre/engine/journal"
 )
@@ -179,7 +180,7 @@ func missionTrial(p project, k *killer) {
 	p.Script("claude", claudeScript)
 	p.Agent("claude", driver.Config{Type: "claude"})
 	settings := config.GlobalPath(p.Home)
-	p.Check(config.TrustStore{Home: p.Home}.Trust(settings, []byte(p.Read(settings))))
+	p.Check(trust.Store{Home: p.Home}.Trust(settings, []byte(p.Read(settings))))
 	p.Write(filepath.Join(p.Home, ".claude", "sessions", "none"), "")
 	p.Write(filepath.Join(p.Home, ".claude", "projects", "-project", conversation+".jsonl"),
 		fmt.Sprintf(`{"type": "user", "uuid": "root", "cwd": %q, "message": {"content": "Plan the cache."}}`+"\n", p.Dir))

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"palabre/cmd/internal/cli"
-	"palabre/cmd/internal/collector"
+	"palabre/cmd/internal/gctune"
 	"palabre/cmd/palabre/internal/scratch"
 	"palabre/engine/journal"
 )
@@ -26,7 +26,7 @@ var long = flag.Bool("long", false, "kill palabre 500 times, fill a mounted disk
 // TestMain makes the test binary palabre when it is started under that name, so that -race watches it too.
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "palabre" {
-		collector.Pace()
+		gctune.Apply()
 		os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
 	os.Exit(m.Run())

@@ -31,9 +31,7 @@ func (t *Transcript) done(e engine.Event, width int) []string {
 	if e.OutputPath != "" {
 		lines = append(lines, "  "+t.Dim.Render(t.Say("Export: ", "Export : "))+theme.Inline(e.OutputPath))
 	}
-	if command := render.ResumeCommand(e, t.failed); command != "" {
-		// On a terminal, a resumed run asks for its command itself.
-		command, _, _ = strings.Cut(command, " --command")
+	if command := render.ResumeCommand(e, t.failed, true); command != "" {
 		lines = append(lines, "  "+t.Dim.Render(t.Say("Resume: ", "Reprendre : "))+t.Bold.Render(theme.Inline(command)))
 	}
 	return lines

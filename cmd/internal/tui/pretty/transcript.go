@@ -69,6 +69,10 @@ func (t *Transcript) Add(e engine.Event, width int) []string {
 		return spaced(t.Note(t.Plain, t.Dot, t.cast(e.Agents), width))
 	case "chat-agent-changed":
 		return spaced(t.Note(t.Plain, t.Arrow, t.Sayf("Now talking with %s (%s).", "Vous parlez maintenant avec %s (%s).", e.Agent, e.Role), width))
+	case "program-start":
+		return t.programStart(e, width)
+	case "program-end":
+		return t.programEnd(e, width)
 	case "notice":
 		return spaced(t.Note(t.Accent, t.Dot, e.Message, width))
 	case "warning":

@@ -50,7 +50,7 @@ func TestFitEndKeepsWithinTheWidth(t *testing.T) {
 	}
 }
 
-// The glossary is keyed by the English text, so rewording a mode would drop its French in silence.
+// The French is keyed by the English text, so rewording a mode would drop its French in silence.
 func TestConversationModesHaveTheirFrench(t *testing.T) {
 	french := With(termenv.Ascii, false, "fr")
 	for _, name := range []string{"debate", "ask", "chat"} {
@@ -69,7 +69,7 @@ func TestConversationModesHaveTheirFrench(t *testing.T) {
 		}
 		for _, text := range texts {
 			if french.Gloss(text) == text {
-				t.Errorf("%s: add %q to the glossary", name, text)
+				t.Errorf("%s: add %q to modes/_fr.yaml", name, text)
 			}
 		}
 	}

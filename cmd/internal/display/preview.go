@@ -1,0 +1,97 @@
+package display
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"palabre/cmd/internal/legacy"
+	"palabre/cmd/internal/runner"
+	"palabre/cmd/internal/terminal"
+	"palabre/engine"
+	"palabre/engine/text"
+)
+
+// DryRun prints the plan of a run.
+func (d Display) DryRun(r runner.Runner, run *runner.Run) error {
+	doc, err := r.DryRun(run)
+	if err != nil {
+		return err
+	}
+	if d.WantsNDJSON() {
+		return d.PrintJSON(doc)
+	}
+	d.printWarnings(run)
+	return d.printPlan(run, doc)
+}
+
+// FirstPrompt prints the first prompt of a run, as text whatever the renderer.
+func (d Display) FirstPrompt(ctx context.Context, run *runner.Run) error {
+	d.printWarnings(run)
+	prompt, err := run.FirstPrompt(ctx)
+	if err == nil {
+		d.Printf("%s", prompt)
+	}
+	return err
+}
+
+func (d Display) printWarnings(run *runner.Run) {
+	for _, warning := range slices.Concat(run.Context.TerminalWarnings(), run.AgentWarnings) {
+		d.Warnf("%s", terminal.Inline(warning))
+	}
+}
+
+func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
+	mode, setup, limits := run.Plan.Mode(), run.Plan.Setup(), run.Plan.Limits()
+	rows := [][]string{{"Mode", mode.Name()}, {"Config", cmp.Or(run.Config.Path, "none; the detected agents are used")}}
+	for _, seat := range mode.Seats() {
+		var agents []string
+		for _, agent := range setup.Seats[seat.Name] {
+			if slices.Contains(setup.Agents, agent) && seat.MemberOf == "" {
+				agents = append(agents, strings.TrimSpace(fmt.Sprintf("%s (%s, %s) %s", agent.Name, agent.Role, agent.Type, agent.Model)))
+			}
+		}
+		if agents != nil {
+			rows = append(rows, []string{"Seat " + seat.Name, strings.Join(agents, ", ")})
+		}
+	}
+	for _, in := range mode.Inputs() {
+		if value := setup.Inputs[in.Name]; value != nil && value != "" {
+			rows = append(rows, []string{"Input " + in.Name, fmt.Sprintf("%.100s", fmt.Sprint(value))})
+		}
+	}
+	for _, program := range doc.Programs {
+		rows = append(rows, []string{"Program " + program.Phase, describeProgram(program)})
+	}
+	calls := fmt.Sprintf("at most %d", limits.Calls)
+	switch {
+	case limits.Calls < 0:
+		calls = "no bound is known, since a list or a limit comes from a reply; add maxItems or maximum to its schema, or pass --max-calls"
+	case limits.Asks < limits.Calls:
+		calls += fmt.Sprintf(" (%d without repairs and retries)", limits.Asks)
+	}
+	if mode.Waits() {
+		calls += ", between two waits"
+	}
+	return d.PrintColumns(append(rows,
+		[]string{"Files", cmp.Or(strings.Join(doc.Context.Files, ", "), "none")}, []string{"Agent calls", calls}, []string{"Export to", run.ExportDir}))
+}
+
+func describeProgram(program engine.PlannedProgram) string {
+	var facts []string
+	if program.Cwd != "" {
+		facts = append(facts, "in "+program.Cwd)
+	}
+	if program.Env != nil {
+		facts = append(facts, "sets "+strings.Join(program.Env, " "))
+	}
+	if program.Idempotent {
+		facts = append(facts, "idempotent")
+	}
+	if facts == nil {
+		return text.CommandLine(program.Args)
+	}
+	return text.CommandLine(program.Args) + "  (" + strings.Join(facts, "; ") + ")"
+}

@@ -1,0 +1,61 @@
+// Package project is the folder in which a command works, with the config, the modes and the approvals that apply there.
+package project
+
+import (
+	"cmp"
+	"context"
+
+	"palabre/cmd/internal/catalog"
+	"palabre/cmd/internal/config"
+	"palabre/cmd/internal/legacy"
+	"palabre/cmd/internal/sessions"
+	"palabre/cmd/internal/trust"
+	"palabre/engine"
+)
+
+// A Project is a value: a copy can be changed without affecting the original.
+type Project struct {
+	// Home may be empty.
+	Dir, Home string
+	// These are the values of --config, --language, --ollama-url and --trust-config.
+	ConfigPath, Language, OllamaURL string
+	TrustAll                        bool
+	// Confirm puts a yes/no question to the user. It is nil when there is nobody to ask.
+	Confirm func(ctx context.Context, question string) bool
+}
+
+// Catalog finds the modes and presets.
+func (p Project) Catalog() catalog.Catalog { return catalog.Catalog{Dir: p.Dir, Home: p.Home} }
+
+// Sessions holds the stored runs.
+func (p Project) Sessions() sessions.Store { return sessions.Store{Dir: p.Dir} }
+
+// Machine finds the installed agents. Each one asks an Ollama server only once.
+func (p Project) Machine() *config.Machine { return &config.Machine{OllamaURL: p.OllamaURL} }
+
+// Trust checks and records approvals.
+func (p Project) Trust() trust.Checker {
+	return trust.Checker{Store: trust.Store{Home: p.Home}, Catalog: p.Catalog(), ApproveAll: p.TrustAll, Confirm: p.Confirm}
+}
+
+// A Choice is a mode with its warnings, and the preset that fills it in, if there is one.
+type Choice struct {
+	Mode     *engine.Mode
+	Warnings engine.Diagnostics
+	Preset   *engine.Preset
+}
+
+// Choose loads a mode and a preset, each by name or by path. Without modeRef, the mode is the preset's, the config's or the default.
+func (p Project) Choose(modeRef, presetRef string) (choice Choice, err error) {
+	if presetRef != "" {
+		if choice.Preset, err = p.Catalog().Preset(presetRef); err != nil {
+			return Choice{}, err
+		}
+		modeRef = cmp.Or(modeRef, choice.Preset.ModePath())
+	}
+	if modeRef == "" {
+		modeRef = cmp.Or(p.PeekConfig().Defaults.Mode, legacy.DefaultMode)
+	}
+	choice.Mode, choice.Warnings, err = p.Catalog().Mode(modeRef)
+	return choice, err
+}

@@ -1,0 +1,100 @@
+// Package terminal is a command's three streams: printing outside text safely, asking the user, and writing to a reader that is slow.
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"palabre/engine/text"
+)
+
+// A Terminal is stdin, stdout and stderr, whether or not a person is there.
+type Terminal struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// IsTTY reports whether a stream is a real terminal.
+func IsTTY(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Interactive reports whether a person can be asked a question.
+func (t Terminal) Interactive() bool { return IsTTY(t.In) && IsTTY(t.Out) }
+
+// CanDraw reports whether stdout takes cursor movements.
+func (t Terminal) CanDraw() bool { return IsTTY(t.Out) && os.Getenv("TERM") != "dumb" }
+
+// Confirm asks a yes/no question on stderr. Anything but a yes declines, Ctrl+C included. Callers check Interactive first.
+func (t Terminal) Confirm(ctx context.Context, question string) bool {
+	fmt.Fprintf(t.Err, "%s [y/N] ", text.Clean(question))
+	answer, err := t.ReadLine(ctx)
+	if err != nil {
+		fmt.Fprintln(t.Err)
+	}
+	return slices.Contains([]string{"y", "yes", "o", "oui"}, strings.ToLower(answer))
+}
+
+// ReadLine returns one trimmed line, or ctx's error. It reads not a byte more, since what follows belongs to the command.
+func (t Terminal) ReadLine(ctx context.Context) (string, error) {
+	answer := make(chan string, 1)
+	go func() {
+		var line []byte
+		for next := make([]byte, 1); ; line = append(line, next[0]) {
+			if _, err := io.ReadFull(t.In, next); err != nil || next[0] == '\n' {
+				answer <- strings.TrimSpace(string(line))
+				return
+			}
+		}
+	}()
+	select {
+	case line := <-answer:
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+const maxInputBytes = 16 << 20
+
+// ReadText returns the text of a file, or of stdin for "-".
+func (t Terminal) ReadText(ctx context.Context, path string) (string, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() { // a pipe or a terminal can block for ever, and Ctrl+C must still work
+		var err error
+		from := io.NopCloser(t.In)
+		if path != "-" {
+			from, err = os.Open(path)
+		}
+		if err == nil {
+			data, err = io.ReadAll(io.LimitReader(from, maxInputBytes+1))
+			err = errors.Join(err, from.Close())
+		}
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return "", errors.New("cancelled")
+	case err := <-done:
+		if err != nil {
+			return "", err
+		}
+	}
+	content, err := text.Decode(data)
+	if len(data) > maxInputBytes {
+		err = fmt.Errorf("it is larger than %d MiB", maxInputBytes>>20)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read %q: %w", path, err)
+	}
+	return content, nil
+}

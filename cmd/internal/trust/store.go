@@ -1,0 +1,124 @@
+// Package trust decides which files need the user's approval before they may run programs, and keeps the approvals.
+package trust
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"palabre/cmd/internal/fsutil"
+	"palabre/engine/text"
+
+	"github.com/gofrs/flock"
+)
+
+// A Store is the user's list of approved files, each by its path and the hash of its bytes.
+// Any number of processes may use it at once.
+type Store struct {
+	// Home is the user's home folder.
+	Home string
+}
+
+// An UntrustedError refuses a file that can name programs to run and has not been approved.
+type UntrustedError struct {
+	Path string
+	// Changed is set when other bytes were approved at that path.
+	Changed bool
+}
+
+// Reason is the error without the way out.
+func (e *UntrustedError) Reason() string {
+	if e.Changed {
+		return e.Path + " has changed since you trusted it, and it can run programs"
+	}
+	return e.Path + " is not trusted yet, and it can run programs"
+}
+
+func (e *UntrustedError) Error() string {
+	return e.Reason() + "; read it, then run the command again with --trust-config"
+}
+
+type trustList struct {
+	V       int                   `json:"v"`
+	Configs map[string]trustEntry `json:"configs"`
+}
+
+type trustEntry struct {
+	SHA256    string `json:"sha256"`
+	TrustedAt string `json:"trustedAt"`
+}
+
+// Verify returns an *UntrustedError unless data is what was approved at path.
+func (s Store) Verify(path string, data []byte) error {
+	if entry, known := s.load().Configs[trustKey(path)]; entry.SHA256 != fingerprint(data) {
+		return &UntrustedError{Path: path, Changed: known}
+	}
+	return nil
+}
+
+// Trusted reports whether data is what was approved at path.
+func (s Store) Trusted(path string, data []byte) bool { return s.Verify(path, data) == nil }
+
+// Trust approves data as the content of path.
+func (s Store) Trust(path string, data []byte) error {
+	unlock, err := s.lock()
+	if err != nil {
+		return fmt.Errorf("trust cannot be recorded: %w", err)
+	}
+	defer unlock()
+	return s.record(path, data)
+}
+
+func (s Store) path() string { return filepath.Join(s.Home, ".palabre", "trusted-configs.json") }
+
+// load takes a missing or corrupt store for an empty one.
+func (s Store) load() trustList {
+	var list trustList
+	data, err := os.ReadFile(s.path())
+	// With no home the path is relative, and a project could ship its own approval.
+	if s.Home == "" || err != nil || json.Unmarshal(data, &list) != nil || list.V != 1 || list.Configs == nil {
+		return trustList{V: 1, Configs: map[string]trustEntry{}}
+	}
+	return list
+}
+
+func (s Store) lock() (unlock func(), err error) {
+	if s.Home == "" {
+		return nil, errors.New("there is no home folder; set HOME")
+	}
+	if err := os.MkdirAll(filepath.Dir(s.path()), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(s.path() + ".lock")
+	return func() { _ = lock.Unlock() }, lock.Lock()
+}
+
+// record needs the lock.
+func (s Store) record(path string, data []byte) error {
+	list := s.load()
+	list.Configs[trustKey(path)] = trustEntry{fingerprint(data), text.Timestamp(time.Now())}
+	stored, _ := json.MarshalIndent(list, "", "  ") // it holds only text
+	if err := fsutil.ReplaceFile(s.path(), append(stored, '\n'), 0o600); err != nil {
+		return fmt.Errorf("trust cannot be recorded: %w", err)
+	}
+	return nil
+}
+
+func trustKey(path string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ToLower(fsutil.RealPath(path))
+	}
+	return fsutil.RealPath(path)
+}
+
+func fingerprint(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
