@@ -16,6 +16,10 @@ lint:
     go vet -tags e2e ./...
     golangci-lint run
 
+# Check that the released Go API still holds
+api:
+    .ci/api.sh
+
 # Compile for the other platforms
 cross:
     GOOS=darwin GOARCH=arm64 go vet ./...

@@ -108,3 +108,23 @@ func expect[T comparable](t *testing.T, what string, got, want T) {
 func quietProgram(context.Context, engine.Program) (engine.ProgramResult, error) {
 	return engine.ProgramResult{}, nil
 }
+
+func inspected(t *testing.T, j *journal.Journal) *engine.Report {
+	t.Helper()
+	report, err := engine.Inspect(j, time.Now())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func journalOf(t *testing.T, records []journal.Record) *journal.Journal {
+	t.Helper()
+	j := new(journal.Journal)
+	for _, record := range records {
+		if err := j.Append(record.Type, record.At, record.Data); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return j
+}

@@ -49,11 +49,11 @@ func (f *frame) assign() error {
 		if declared == nil {
 			return assignment.Value.Errorf("there is no variable %s", assignment.Name)
 		}
-		value, kept, err := f.env.Reassign(assignment.Value, f.vars[declared.Name], f.varSizes[declared.Name])
+		value, added, err := f.env.Reassign(assignment.Value, f.vars[declared.Name], f.varSizes[declared.Name])
 		if err != nil {
 			return err
 		}
-		if problems := declared.Schema.Compiled.CheckAppended(value, kept); problems != nil {
+		if problems := declared.Schema.Compiled.CheckChanged(value, added); problems != nil {
 			return assignment.Value.Errorf("variable %s: %v", assignment.Name, doesNotFit(value, problems))
 		}
 		f.vars[assignment.Name] = value

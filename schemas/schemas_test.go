@@ -27,7 +27,7 @@ func TestEveryBundledSchemaIsValid(t *testing.T) {
 func TestEveryDocumentHasItsSchema(t *testing.T) {
 	method, found := regexp.MustCompile(`SchemaName\(\) string\s*\{\s*return "([^"/]+)`), 0
 	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") || strings.Contains(path, ".ci") {
 			return err
 		}
 		source, err := os.ReadFile(path)

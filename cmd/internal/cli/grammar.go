@@ -65,11 +65,18 @@ func newParser(g *grammar, out terminal.Terminal) (*kong.Kong, error) {
 	return kong.New(g,
 		kong.Name("palabre"), kong.Description(description), kong.Writers(out.Out, out.Err),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
-		// kong would end the process after printing help.
-		kong.Help(func(options kong.HelpOptions, parsed *kong.Context) error {
-			return cmp.Or(kong.DefaultHelpPrinter(options, parsed), error(exitCode(0)))
-		}),
+		kong.Help(printHelp),
 	)
+}
+
+func printHelp(options kong.HelpOptions, parsed *kong.Context) error {
+	// kong would list the global flags before the command's own.
+	if command, root := parsed.Selected(), parsed.Model; command != nil {
+		command.Flags = append(command.Flags, root.Flags...)
+		root.Flags = nil
+	}
+	// Without an error, kong would end the process.
+	return cmp.Or(kong.DefaultHelpPrinter(options, parsed), error(exitCode(0)))
 }
 
 // A strictCommand has a help text of its own, and reports a bad command line in its own format.

@@ -131,13 +131,13 @@ func (a *app) runStrict(ctx context.Context, parser *kong.Kong, g *grammar, line
 		top = top.Parent
 	}
 	command := top.Target.Interface().(strictCommand)
-	if line.WantsHelp() {
+	if line.Given("help") {
 		_, err := io.WriteString(a.Out, command.usage())
 		return err
 	}
 	parsed, err := a.decode(parser, g, line)
 	if err != nil {
-		a.JSON = line.Has("json")
+		a.JSON = line.Given("json")
 		return command.refuse(a, line, err)
 	}
 	return a.run(ctx, parsed, line)

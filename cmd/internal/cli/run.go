@@ -66,7 +66,7 @@ func (c *runCmd) Run(ctx context.Context, a *app, line *cmdline.Line) error {
 	if (c.DryRun || c.ShowPrompt) && runner.IsConversation(line.Mode) {
 		return fmt.Errorf("mode %q has no plan or first prompt to preview, since it starts from what you type; leave out --dry-run and --show-prompt", line.Mode.Name())
 	}
-	cfg, err := a.RunConfig(ctx)
+	cfg, err := a.ConfigFor(ctx, line.Mode)
 	if err != nil {
 		return err
 	}

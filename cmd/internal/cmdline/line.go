@@ -60,8 +60,10 @@ func (l *Line) OnlyGlobalFlags() bool {
 	return l.Word == "" && l.PresetWord == "" && len(l.Words) == 0 && !slices.ContainsFunc(l.Flags, ofRun)
 }
 
-// WantsHelp reports whether the line asks for help.
-func (l *Line) WantsHelp() bool { return l.Has("h", "help") }
+// Given reports whether the line has the flag of that name, under any of its spellings.
+func (l *Line) Given(name string) bool {
+	return slices.ContainsFunc(l.Flags, func(given Flag) bool { return given.Flag != nil && given.Name == name })
+}
 
 func (l *Line) fail(err error) {
 	if l.Err == nil {

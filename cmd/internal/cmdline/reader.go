@@ -69,7 +69,7 @@ func (r Reader) readCommand() {
 		l.Command = findCommand(r.Model.Node, strings.TrimPrefix(l.Word, engine.BuiltinPrefix))
 	}
 	namesRun := l.Word != "" || kind == catalog.Preset || l.Value("mode") != "" || l.Value("preset") != ""
-	if (l.Command == nil || l.StartsRun()) && (namesRun || !l.WantsHelp()) {
+	if (l.Command == nil || l.StartsRun()) && (namesRun || !l.Has("h", "help")) {
 		l.Command = r.runCommand()
 	}
 }

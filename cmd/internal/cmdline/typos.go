@@ -3,7 +3,6 @@ package cmdline
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -37,7 +36,7 @@ func (r Reader) refuseCommandTypo(word string) error {
 
 // CheckSubject refuses a run whose subject is probably a mistake. presets are the names that a preset could have.
 func (l *Line) CheckSubject(presets []string) error {
-	bySubjectFlag := slices.ContainsFunc(l.Flags, func(flag Flag) bool { return flag.Flag != nil && flag.Name == engine.Subject })
+	bySubjectFlag := l.Given(engine.Subject)
 	if len(l.Words) == 0 {
 		if bySubjectFlag {
 			return nil

@@ -26,7 +26,7 @@ func (s Server) run(ctx context.Context, call toolCall, console *console) (resul
 	if err := s.readFiles(ctx, &req, call); err != nil {
 		return result{}, err
 	}
-	cfg, err := s.Runner.RunConfig(ctx)
+	cfg, err := s.Runner.ConfigFor(ctx, req.Mode)
 	if err != nil {
 		return result{}, err
 	}

@@ -16,6 +16,14 @@ import (
 	"palabre/engine/driver/script"
 )
 
+// ConfigFor returns the config for a run of the mode. One that asks nobody can run with no agent installed.
+func (r Runner) ConfigFor(ctx context.Context, mode *engine.Mode) (*config.Config, error) {
+	if len(mode.Seats()) == 0 && !hasAction(mode.Graph(), "ask") {
+		return r.ConfigOrDetected(ctx, r.Machine())
+	}
+	return r.RunConfig(ctx)
+}
+
 // Prepare plans a run and checks its agents, programs and relays.
 func (r Runner) Prepare(ctx context.Context, cfg *config.Config, req Request) (*Run, error) {
 	run, err := r.Plan(ctx, cfg, req)

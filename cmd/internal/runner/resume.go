@@ -88,7 +88,7 @@ func (r Runner) configOfStored(ctx context.Context, stored Stored) (*config.Conf
 	projectMoved := err != nil && filepath.Base(recorded) == config.FileName
 	switch {
 	case recorded == "" || r.ConfigPath != "" || projectMoved:
-		return r.RunConfig(ctx)
+		return r.ConfigFor(ctx, stored.Plan.Mode())
 	case err != nil:
 		return nil, fmt.Errorf("the run's config, %s, is gone; name another with --config", recorded)
 	}

@@ -104,6 +104,22 @@ func fanOut(p *scratch.Project) []row {
 	return growth(p, "A fan-out of 1,000", "fanout.yaml", 1000)
 }
 
+// growingList times a loop that adds an item to a variable at each visit, and its replay.
+func growingList(p *scratch.Project) []row {
+	p.Write("list.yaml", p.Read("testdata/list.yaml"))
+	runs := compare(p, 11, words("palabre list.yaml --size 300 --json"), words("palabre list.yaml --size 3000 --json"))
+	var shows [2][]string
+	for i, path := range p.Glob(".palabre/sessions/*.jsonl")[:2] {
+		shows[i] = []string{"palabre", "show", strings.TrimSuffix(filepath.Base(path), ".jsonl")}
+	}
+	replays := compare(p, 11, shows[0], shows[1])
+	slower, slowerReplay := runs[1].ms/runs[0].ms, replays[1].ms/replays[0].ms
+	return []row{{
+		"3,000 visits that each add to a list", "The run and its replay at most 15 times those of 300",
+		fmt.Sprintf("%.1f and %.1f times (%.0f ms, %.0f ms)", slower, slowerReplay, runs[1].ms, replays[1].ms), max(slower, slowerReplay) <= 15,
+	}}
+}
+
 // growth compares a run of a mode with one a tenth of its size.
 func growth(p *scratch.Project, work, mode string, size int) []row {
 	p.Write(mode, p.Read("testdata/"+mode))

@@ -115,3 +115,43 @@ func TestLongReplyWorks(t *testing.T) {
 	}
 	p.expectSmall(c)
 }
+
+func TestManyAgentsThatWriteWithoutEnd(t *testing.T) {
+	if !*long {
+		t.Skip("it needs -long")
+	}
+	t.Parallel()
+	p := newProject(t)
+	p.ShellAgents("yes 'A scripted reply.'", "one")
+	p.Write("big.yaml", oneAsk("prompt: Go.\neach: 1..8"))
+	refused := p.finish(p.capped("big.yaml --json --seat worker=one"))
+	p.expect(refused, 1, "maxOutputBytes", `"calls":8`)
+	p.expectSmall(refused)
+}
+
+func TestPageOfALongList(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ keys, agent string }{
+		"Markdown": {"", "yes -- '- an item' | head -c 10000000"},
+		"table":    {"", "printf 'a|b\\n-|-\\n'; yes 'a|b' | head -c 10000000"},
+		"JSON":     {"\noutput: {type: array}", `echo [; yes '{"name": "a scripted item with many words"},' | head -n 230000; echo 0]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if name != "Markdown" && !*long {
+				t.Skip("it needs -long")
+			}
+			p := newProject(t)
+			p.ShellAgents("cat >/dev/null; "+c.agent, "one")
+			p.Write("big.yaml", oneAsk("prompt: Go."+c.keys))
+			expectShown := func(line string) {
+				shown := p.capped(line)
+				shown.Stdout = io.Discard
+				p.expect(p.finish(shown), 0)
+				p.expectSmall(shown)
+			}
+			expectShown("big.yaml --renderer pretty --seat worker=one")
+			id, _ := p.stored()
+			expectShown("show " + id + " --format html")
+		})
+	}
+}

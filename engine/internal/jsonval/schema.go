@@ -19,8 +19,8 @@ type Schema struct {
 	// fields are the properties that the root may have, and list says whether it may be a list.
 	fields map[string]bool
 	list   bool
-	// itemwise is set when all that the schema says of a list is its length and the schema of each item.
-	itemwise bool
+	// partwise is set when the schema judges each item or field by itself, apart from the length of a list.
+	partwise bool
 }
 
 // A Problem is one way in which a value breaks a schema.
@@ -57,17 +57,17 @@ func Compile(schema json.RawMessage) (*Schema, Problems) {
 	if err != nil {
 		return nil, problemsOf(err)
 	}
-	s := &Schema{compiled: compiled, itemwise: isItemwise(schema)}
+	s := &Schema{compiled: compiled, partwise: isPartwise(schema)}
 	s.describeRoot(compiled, map[*jsonschema.Schema]bool{})
 	return s, nil
 }
 
-func isItemwise(schema json.RawMessage) bool {
+func isPartwise(schema json.RawMessage) bool {
 	var keywords map[string]json.RawMessage
 	if json.Unmarshal(schema, &keywords) != nil {
 		return false
 	}
-	for _, keyword := range []string{"type", "items", "minItems", "maxItems", "default", "description", "title"} {
+	for _, keyword := range []string{"type", "items", "minItems", "maxItems", "properties", "additionalProperties", "default", "description", "title"} {
 		delete(keywords, keyword)
 	}
 	return len(keywords) == 0
@@ -113,19 +113,14 @@ func (s *Schema) Check(value any) Problems {
 	return nil
 }
 
-// CheckAppended is Check for a value that is not a list, or a list whose first kept items have passed as a list of their own.
-func (s *Schema) CheckAppended(value any, kept int) Problems {
+// CheckChanged is Check for a list or an object whose other parts have passed before. added holds the new parts, or is nil.
+func (s *Schema) CheckChanged(value, added any) Problems {
 	items, _ := value.([]any)
 	tooLong := s.compiled.MaxItems >= 0 && len(items) > s.compiled.MaxItems
-	if kept == 0 || !s.itemwise || tooLong {
-		return s.Check(value)
+	if added != nil && s.partwise && !tooLong && s.compiled.Validate(added) == nil {
+		return nil
 	}
-	for _, item := range items[kept:] {
-		if s.compiled.Items2020 != nil && s.compiled.Items2020.Validate(item) != nil {
-			return s.Check(value) // which gives the item's place
-		}
-	}
-	return nil
+	return s.Check(value)
 }
 
 func problemsOf(err error) Problems {

@@ -8,9 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Decode reads one JSON value. Whole numbers become int, so that they can index and divide.
@@ -27,7 +30,9 @@ func Decode(data []byte) (any, error) {
 	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("text follows the JSON value")
 	}
-	return Normalize(value)
+	n := normalizer{Size: new(Size), inPlace: true}
+	value = n.copy(value)
+	return value, n.err
 }
 
 // countCommas counts those outside strings, which tells of too many parts before memory is spent on them.
@@ -60,7 +65,7 @@ func Show(value any) string {
 	if value == nil {
 		return "nil"
 	}
-	data, err := Encode(value)
+	data, err := Encode(beginning(value, new(longest+1)))
 	if err != nil {
 		return fmt.Sprint(value)
 	}
@@ -68,6 +73,32 @@ func Show(value any) string {
 		return strings.ToValidUTF8(string(data[:longest]), "") + "..."
 	}
 	return string(data)
+}
+
+// beginning returns enough of a value to fill room bytes of JSON, so that showing a long one costs no more than a short one.
+func beginning(value any, room *int) any {
+	*room--
+	switch v := value.(type) {
+	case string:
+		v = v[:min(len(v), max(*room, 0)+utf8.UTFMax)]
+		*room -= len(v)
+		return v
+	case []any:
+		items := []any{}
+		for i := 0; i < len(v) && *room > 0; i++ {
+			items = append(items, beginning(v[i], room))
+		}
+		return items
+	case map[string]any:
+		fields := map[string]any{}
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if *room > 0 {
+				fields[name] = beginning(v[name], room)
+			}
+		}
+		return fields
+	}
+	return value
 }
 
 // Limits on one value: its items and fields at any depth, all its text together, and its nesting.
@@ -101,8 +132,10 @@ func (s *Size) Normalize(piece any) (any, error) {
 
 type normalizer struct {
 	*Size
-	depth int
-	err   error
+	// inPlace spares the copy of a value that nobody else holds.
+	inPlace bool
+	depth   int
+	err     error
 }
 
 func (n *normalizer) copy(value any) any {
@@ -126,13 +159,19 @@ func (n *normalizer) copy(value any) any {
 	case nil, bool, int, string:
 		return v
 	case []any:
-		items := make([]any, len(v))
+		items := v
+		if !n.inPlace {
+			items = make([]any, len(v))
+		}
 		for i, item := range v {
 			items[i] = n.copy(item)
 		}
 		return items
 	case map[string]any:
-		fields := make(map[string]any, len(v))
+		fields := v
+		if !n.inPlace {
+			fields = make(map[string]any, len(v))
+		}
 		for name, field := range v {
 			fields[name] = n.copy(field)
 		}

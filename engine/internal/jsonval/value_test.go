@@ -31,3 +31,13 @@ func TestCommasInTextAreNotParts(t *testing.T) {
 		t.Errorf("the text was not read back: %v", err)
 	}
 }
+
+func TestShowGivesTheStartOfTheWholeValue(t *testing.T) {
+	long := strings.Repeat("é", 500)
+	for _, value := range []any{long, []any{1, long, 2}, slices.Repeat([]any{[]any{}}, 500), map[string]any{"b": long, "a": slices.Repeat([]any{0}, 500)}} {
+		whole, _ := jsonval.Encode(value)
+		if got, want := jsonval.Show(value), strings.ToValidUTF8(string(whole[:120]), "")+"..."; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

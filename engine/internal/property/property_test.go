@@ -49,7 +49,7 @@ func TestGeneratedModes(t *testing.T) {
 				t.Log("not planned:", err) // such as a quorum above the size of the panel
 				continue
 			}
-			w := world{seed: rapid.Uint64().Draw(t, "replies"), luck: pick(t, 20, 8, 4)}
+			w := world{seed: rapid.Uint64().Draw(t, "replies"), luck: pick(t, 20, 8, 4), serial: chance(t, 30)}
 			whole := w.play(t, plan, new(journal.Journal))
 			if most := plan.Limits().Calls; most >= 0 {
 				bounded++
@@ -93,6 +93,8 @@ type world struct {
 	seed uint64
 	// Three calls in luck go wrong.
 	luck int
+	// Only a serial world has usage limits: side by side, timing decides which items were sent before one is met.
+	serial bool
 }
 
 func (w world) answer(call engine.Call) (driver.Reply, error) {
@@ -104,7 +106,10 @@ func (w world) answer(call engine.Call) (driver.Reply, error) {
 	case 0:
 		return driver.Reply{}, &driver.Error{Kind: driver.KindTimeout, Message: "A scripted timeout."}
 	case 1:
-		return driver.Reply{}, &driver.Error{Kind: driver.KindUsageLimit, Message: "A scripted usage limit."}
+		if w.serial {
+			return driver.Reply{}, &driver.Error{Kind: driver.KindUsageLimit, Message: "A scripted usage limit."}
+		}
+		return driver.Reply{}, &driver.Error{Kind: driver.KindTimeout, Message: "Another scripted timeout."}
 	case 2:
 		return driver.Reply{Text: one("Scripted prose.", `Scripted. {"score": "high"}`, `{"score": 1.5, "agree": true, "picks": []}`, "null")}, nil
 	}
@@ -137,9 +142,10 @@ func (w world) play(t *rapid.T, plan *engine.Plan, j *journal.Journal) (p played
 			p.calls = append(p.calls, call.Key)
 			return w.answer(call)
 		},
-		Event: func(event engine.Event) { p.events = append(p.events, sent{event, len(j.Records())}) },
-		Now:   func() time.Time { return noon },
-		Pause: func(context.Context, time.Duration) {},
+		Serial: w.serial,
+		Event:  func(event engine.Event) { p.events = append(p.events, sent{event, len(j.Records())}) },
+		Now:    func() time.Time { return noon },
+		Pause:  func(context.Context, time.Duration) {},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -120,8 +120,11 @@ func (t *Transcript) Announce(width int) []string {
 
 // Body sets a reply, whole or in part. One that is a JSON object is shown as an outline.
 func (t *Transcript) Body(content string, width int) []string {
-	if outlined, ok := outline([]byte(content)); ok {
-		content = outlined
+	const longestOutlined = 1 << 20 // an outline takes many times its size in memory
+	if len(content) <= longestOutlined {
+		if outlined, ok := outline([]byte(content)); ok {
+			content = outlined
+		}
 	}
 	return theme.Hang("  ", markdown.Render(t.Theme, content, width-2))
 }

@@ -1,0 +1,7 @@
+package acp
+
+import (
+	"palabre/engine/driver"
+)
+
+func New(cfg driver.Config) (driver.Driver, error) { panic(0) }

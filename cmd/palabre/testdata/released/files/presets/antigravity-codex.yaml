@@ -1,0 +1,5 @@
+version: 1
+name: antigravity-codex
+seats:
+  a: {agent: antigravity}
+  b: {agent: codex}

@@ -1,0 +1,5 @@
+version: 1
+name: claude-vibe
+seats:
+  a: {agent: claude}
+  b: {agent: vibe}

@@ -1,0 +1,5 @@
+version: 1
+name: codex-antigravity
+seats:
+  a: {agent: codex}
+  b: {agent: antigravity}

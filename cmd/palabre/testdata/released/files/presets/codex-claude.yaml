@@ -1,0 +1,5 @@
+version: 1
+name: codex-claude
+seats:
+  a: {agent: codex}
+  b: {agent: claude}

@@ -1,0 +1,5 @@
+version: 1
+name: codex-ollama
+seats:
+  a: {agent: codex}
+  b: {agent: ollama-local}

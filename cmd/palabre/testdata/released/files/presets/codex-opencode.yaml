@@ -1,0 +1,5 @@
+version: 1
+name: codex-opencode
+seats:
+  a: {agent: codex}
+  b: {agent: opencode}

@@ -1,0 +1,5 @@
+version: 1
+name: codex-vibe
+seats:
+  a: {agent: codex}
+  b: {agent: vibe}

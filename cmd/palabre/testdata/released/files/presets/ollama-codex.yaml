@@ -1,0 +1,5 @@
+version: 1
+name: ollama-codex
+seats:
+  a: {agent: ollama-local}
+  b: {agent: codex}

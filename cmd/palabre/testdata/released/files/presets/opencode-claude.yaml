@@ -1,0 +1,5 @@
+version: 1
+name: opencode-claude
+seats:
+  a: {agent: opencode}
+  b: {agent: claude}

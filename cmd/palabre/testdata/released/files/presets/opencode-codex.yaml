@@ -1,0 +1,5 @@
+version: 1
+name: opencode-codex
+seats:
+  a: {agent: opencode}
+  b: {agent: codex}

@@ -1,0 +1,5 @@
+version: 1
+name: opencode-ollama
+seats:
+  a: {agent: opencode}
+  b: {agent: ollama-local}

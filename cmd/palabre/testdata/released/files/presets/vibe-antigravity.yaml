@@ -1,0 +1,5 @@
+version: 1
+name: vibe-antigravity
+seats:
+  a: {agent: vibe}
+  b: {agent: antigravity}

@@ -1,0 +1,5 @@
+version: 1
+name: vibe-codex
+seats:
+  a: {agent: vibe}
+  b: {agent: codex}

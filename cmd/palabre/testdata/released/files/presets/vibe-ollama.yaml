@@ -1,0 +1,5 @@
+version: 1
+name: vibe-ollama
+seats:
+  a: {agent: vibe}
+  b: {agent: ollama-local}

@@ -1,0 +1,5 @@
+version: 1
+name: vibe-opencode
+seats:
+  a: {agent: vibe}
+  b: {agent: opencode}
