@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"palabre/cmd/internal/export"
 	"palabre/cmd/internal/terminal"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 type historyCmd struct {

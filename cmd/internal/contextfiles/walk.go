@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"palabre/cmd/internal/export"
-
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
+
+	"palabre/cmd/internal/export"
 )
 
 const ownFolder = ".palabre"

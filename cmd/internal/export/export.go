@@ -15,9 +15,9 @@ import (
 	"time"
 	"unicode"
 
-	"palabre/cmd/internal/legacy"
-
 	"golang.org/x/text/unicode/norm"
+
+	"palabre/cmd/internal/legacy"
 )
 
 // Fields are what history shows of an export.

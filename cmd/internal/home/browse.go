@@ -100,11 +100,16 @@ func (h *home) resume(ctx context.Context, id string) error {
 	defer run.Close()
 	if run.Before.Uncertain {
 		title := h.Sayf("The program of phase %s was stopped midway", "Le programme de la phase %s a été interrompu", run.Before.Outcome)
-		at, err := h.Pick(ctx, title, []tui.Item{{Label: h.Say("Take it as failed", "Le tenir pour échoué")}, {Label: h.Say("Run it again", "Le relancer")}}, 0)
-		if err != nil {
+		// A slip on Enter must decide nothing.
+		at, err := h.Pick(ctx, title, []tui.Item{
+			{Label: h.Say("Decide later", "Décider plus tard")},
+			{Label: h.Say("Run it again", "Le relancer")},
+			{Label: h.Say("Take it as failed", "Le tenir pour échoué")},
+		}, 0)
+		if err != nil || at == 0 {
 			return err
 		}
-		run.Uncertain = []engine.Decision{engine.DecisionFail, engine.DecisionRetry}[at]
+		run.Uncertain = []engine.Decision{1: engine.DecisionRetry, 2: engine.DecisionFail}[at]
 	}
 	run.Preamble = append(run.Preamble, run.Standing())
 	return h.follow(ctx, run, "")

@@ -56,8 +56,8 @@ func (m Mission) importStop(state State) error {
 		return nil
 	}
 	stop := struct{ Reason *string }{state.StopReason}
-	json.Unmarshal(data, &stop)
-	if stop.Reason == nil { //nolint:errcheck // a request that cannot be read is still a request
+	_ = json.Unmarshal(data, &stop) // a request that cannot be read is still a request
+	if stop.Reason == nil {
 		stop.Reason = new(DefaultStopReason)
 	}
 	return journal.RequestStop(m.JournalPath(), *stop.Reason, time.UnixMilli(state.UpdatedAt))

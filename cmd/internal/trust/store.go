@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"palabre/cmd/internal/fsutil"
 	"palabre/engine/text"
-
-	"github.com/gofrs/flock"
 )
 
 // A Store is the user's list of approved files, each by its path and the hash of its bytes.

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"palabre/engine/text"
-
 	"github.com/yuin/goldmark/ast"
 	mdtext "github.com/yuin/goldmark/text"
+
+	"palabre/engine/text"
 )
 
 var proseCases = map[string]string{
