@@ -77,7 +77,8 @@ func (f *seatFiller) fill(seat *spec.Seat) error {
 	}
 	agents, err := f.choose(seat)
 	if !needed {
-		f.Seats[seat.Name], f.Idle = agents, append(f.Idle, seat.Name)
+		f.Seats[seat.Name] = agents
+		f.Idle = append(f.Idle, seat.Name)
 		return nil
 	}
 	missing := func(format string, args ...any) error {
@@ -112,7 +113,8 @@ func (f *seatFiller) choose(seat *spec.Seat) ([]Agent, error) {
 		if err != nil {
 			return nil, err
 		}
-		picks, f.Derived = picksOf(value), append(f.Derived, seat.Name)
+		picks = picksOf(value)
+		f.Derived = append(f.Derived, seat.Name)
 		for i := range picks {
 			picks[i].Role = cmp.Or(seat.Role, picks[i].Role)
 		}

@@ -144,11 +144,13 @@ defs:
   ballots: >-
     map(phases.rank?.replies ?? [], let voter = .index;
       {voter: voter, order: map(.output.ranking, (voter + #) % defs.count), ranking: .output.ranking, reasons: .output.reasons})
+  # On each ballot, an answer meets all the others and beats those below it.
+  placings: >-
+    flatten(map(defs.ballots, let rivals = len(.order) - 1; map(.order, {{answer: #, met: rivals, beaten: rivals - #index}})))
   # A score is the share of its comparisons that an answer won. A sum of points would reward a member
   # that fails to rank, since its answer is then on one more ballot than the others.
   scores: >-
-    map(0..(defs.count - 1), let answer = #; let seenBy = filter(defs.ballots, .voter != answer); let rivals = defs.count - 2;
-      sum(seenBy, rivals - (findIndex(.order, # == answer) ?? rivals)) / (len(seenBy) * rivals))
+    map(0..(defs.count - 1), let answer = #; let own = filter(defs.placings, .answer == answer); sum(own, .beaten) / sum(own, .met))
   # Equal scores share a place.
   tally: >-
     if len(defs.ballots) == 0 { [] } else {

@@ -127,7 +127,8 @@ func parse(data []byte, newest int) (records []Record, whole int, err error) {
 		case record.V > newest:
 			return nil, 0, ErrNewer
 		case err == nil && record.V >= Version && record.Type != "":
-			records, whole = append(records, record), whole+len(line)
+			records = append(records, record)
+			whole += len(line)
 		case whole+len(line) < len(data):
 			return nil, 0, fmt.Errorf("%w at line %d", ErrCorrupt, len(records)+1)
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // latest returns the last turn that fits, or nil.
-func (tr *trial) latest(fits func(turn) bool) *turn {
+func (tr *testRun) latest(fits func(turn) bool) *turn {
 	for i, t := range slices.Backward(tr.turns) {
 		if fits(t) {
 			return &tr.turns[i]
@@ -18,12 +18,12 @@ func (tr *trial) latest(fits func(turn) bool) *turn {
 	return nil
 }
 
-func (tr *trial) lastGuarded() *turn {
+func (tr *testRun) lastGuarded() *turn {
 	return tr.latest(func(t turn) bool { return t.guards != nil || t.Edge == "onError" })
 }
 
 // awayFrom returns the last turn that could have led to a phase and did not, or else the last choice of any kind.
-func (tr *trial) awayFrom(target string) *turn {
+func (tr *testRun) awayFrom(target string) *turn {
 	routes := routesOf(tr.plan.Mode())
 	away := tr.latest(func(t turn) bool {
 		return t.destination() != target && slices.ContainsFunc(routes, func(r placedRoute) bool {
@@ -40,7 +40,7 @@ func (tr *trial) awayFrom(target string) *turn {
 func (t turn) destination() string { return t.Phase[:strings.LastIndex(t.Phase, "/")+1] + t.To }
 
 // explain shows, on lines of their own, why a turn went where it did. Each turn is explained once.
-func (tr *trial) explain(t *turn) string {
+func (tr *testRun) explain(t *turn) string {
 	if t == nil || t.explained {
 		return ""
 	}

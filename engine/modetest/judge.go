@@ -14,7 +14,7 @@ import (
 )
 
 // judge compares the run with the test. If the run stopped early or took another path, it skips the checks that would fail as a result.
-func (tr *trial) judge() {
+func (tr *testRun) judge() {
 	tr.checkRefusals()
 	if tr.ranOut {
 		tr.checkPath()
@@ -36,7 +36,7 @@ func (tr *trial) judge() {
 }
 
 // checkStatus accepts a failed or suspended run only when the test expects it.
-func (tr *trial) checkStatus() bool {
+func (tr *testRun) checkStatus() bool {
 	e, report := tr.expect, tr.report
 	ending := fmt.Sprintf("the run completed in phase %q", report.Outcome)
 	if report.Failure != nil {
@@ -60,7 +60,7 @@ func (tr *trial) checkStatus() bool {
 	return false
 }
 
-func (tr *trial) checkPath() bool {
+func (tr *testRun) checkPath() bool {
 	want, got := words(tr.expect.path), tr.report.Path
 	same := 0
 	for same < min(len(want), len(got)) && want[same] == got[same] {
@@ -74,7 +74,7 @@ func (tr *trial) checkPath() bool {
 	return false
 }
 
-func (tr *trial) checkOutcome() bool {
+func (tr *testRun) checkOutcome() bool {
 	want := tr.expect.outcome
 	if want == nil || want.Text == tr.report.Outcome {
 		return true
@@ -83,7 +83,7 @@ func (tr *trial) checkOutcome() bool {
 	return false
 }
 
-func (tr *trial) checkRefusals() {
+func (tr *testRun) checkRefusals() {
 	want := words(tr.expect.refused)
 	for i, refused := range tr.refusals {
 		if i >= len(want) || want[i] != refused.Kind {
@@ -97,7 +97,7 @@ func (tr *trial) checkRefusals() {
 }
 
 // checkValue compares a value with the expected one: whole, or only in the fields that the test names.
-func (tr *trial) checkValue(n *source.Node, what string, got any, partly bool) {
+func (tr *testRun) checkValue(n *source.Node, what string, got any, partly bool) {
 	if n == nil {
 		return
 	}
@@ -165,7 +165,7 @@ func eventPattern(n *source.Node) (name string, matches func(event any) bool) {
 }
 
 // checkEvents looks for the expected events in order. Others may come between them.
-func (tr *trial) checkEvents() {
+func (tr *testRun) checkEvents() {
 	for _, n := range tr.expect.noEvents {
 		_, matches := eventPattern(n)
 		if i := slices.IndexFunc(tr.events, matches); i >= 0 {
@@ -192,7 +192,7 @@ func (tr *trial) checkEvents() {
 	}
 }
 
-func (tr *trial) checkPrompts(check promptCheck) {
+func (tr *testRun) checkPrompts(check promptCheck) {
 	sent := tr.sent[check.phase]
 	if len(sent) < max(check.call, 1) {
 		tr.failf(check.pos, "this is about prompt %d of phase %q, which sent %d", max(check.call, 1), check.phase, len(sent))
@@ -210,7 +210,7 @@ func (tr *trial) checkPrompts(check promptCheck) {
 	}
 }
 
-func (tr *trial) checkText(check textCheck, what, text string) {
+func (tr *testRun) checkText(check textCheck, what, text string) {
 	quoted := ":" + excerpt(text)
 	for _, piece := range check.contains {
 		if !strings.Contains(text, piece.Text) {

@@ -195,7 +195,8 @@ func (r recording) script(t *recordedTest, d detail) {
 			t.Relays[effect.Phase] = append(t.Relays[effect.Phase], plain(effect.Relay))
 		case spec.ActionWait:
 			if pause := effect.EndedAt.Sub(clock).Truncate(time.Second); d.surroundings && pause > 0 {
-				t.Commands, clock = append(t.Commands, map[string]string{keyWait: pause.String()}), clock.Add(pause)
+				t.Commands = append(t.Commands, map[string]string{keyWait: pause.String()})
+				clock = clock.Add(pause)
 			}
 			fields := map[string]any{"type": effect.Command.Name}
 			maps.Copy(fields, effect.Command.Fields)

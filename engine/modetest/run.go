@@ -45,20 +45,20 @@ func (s *Suite) Run(ctx context.Context) []Result {
 	var results []Result
 	for _, t := range s.tests {
 		started := time.Now()
-		trial := t.run(ctx)
+		testRun := t.run(ctx)
 		if ctx.Err() != nil {
 			break
 		}
 		results = append(results, Result{
-			Name: t.name, File: t.pos.File.Path, Line: t.pos.Line, Problems: trial.problems, Elapsed: time.Since(started),
-			mode: s.mode, turns: trial.turns,
+			Name: t.name, File: t.pos.File.Path, Line: t.pos.Line, Problems: testRun.problems, Elapsed: time.Since(started),
+			mode: s.mode, turns: testRun.turns,
 		})
 	}
 	return results
 }
 
-// A trial is the host of one test's run, and what it saw.
-type trial struct {
+// A testRun is the host of one test's run, and what it saw.
+type testRun struct {
 	*test
 	now time.Time
 	// halt ends the run in a way that no onError can catch.
@@ -96,10 +96,10 @@ type turn struct {
 	explained bool
 }
 
-func (t *test) run(ctx context.Context) *trial {
+func (t *test) run(ctx context.Context) *testRun {
 	ctx, halt := context.WithCancel(ctx)
 	defer halt()
-	tr := &trial{test: t, now: t.plan.Setup().Session.StartedAt, halt: halt, sent: map[string][]message{}}
+	tr := &testRun{test: t, now: t.plan.Setup().Session.StartedAt, halt: halt, sent: map[string][]message{}}
 	var err error
 	tr.report, err = t.plan.Run(ctx, new(journal.Journal), engine.Host{
 		Ask: tr.ask, Serial: true, Run: tr.runProgram, RunSetsEnv: true,
@@ -114,12 +114,12 @@ func (t *test) run(ctx context.Context) *trial {
 	return tr
 }
 
-func (tr *trial) failf(pos source.Pos, format string, args ...any) {
+func (tr *testRun) failf(pos source.Pos, format string, args ...any) {
 	tr.problems = append(tr.problems, Problem{Line: pos.Line, Message: strings.TrimRight(fmt.Sprintf(format, args...), "\n")})
 }
 
 // take returns the next answer of a phase. Without one it fails the test and halts the run.
-func (tr *trial) take(key engine.Key, action string, sent message) answer {
+func (tr *testRun) take(key engine.Key, action string, sent message) answer {
 	tr.sent[key.Phase] = append(tr.sent[key.Phase], sent)
 	script, wanted := tr.answers[key.Phase], len(tr.sent[key.Phase])
 	if wanted <= len(script) {
@@ -138,12 +138,12 @@ func (tr *trial) take(key engine.Key, action string, sent message) answer {
 	return answer{err: context.Canceled, relay: relay.Refused(&relay.Error{Kind: relay.Cancelled})}
 }
 
-func (tr *trial) ask(_ context.Context, call engine.Call) (driver.Reply, error) {
+func (tr *testRun) ask(_ context.Context, call engine.Call) (driver.Reply, error) {
 	a := tr.take(call.Key, spec.ActionAsk, message{call.Agent.Name, call.Request.Prompt})
 	return a.reply, a.err
 }
 
-func (tr *trial) runProgram(_ context.Context, program engine.Program) (engine.ProgramResult, error) {
+func (tr *testRun) runProgram(_ context.Context, program engine.Program) (engine.ProgramResult, error) {
 	// A test reads the command as a shell would write it: cd folder && NAME=value program arguments.
 	line := strings.Join(slices.Concat(program.Env, program.Args), " ")
 	if folder, err := filepath.Rel(tr.plan.Setup().Session.Dir, program.Dir); folder != "." {
@@ -156,11 +156,11 @@ func (tr *trial) runProgram(_ context.Context, program engine.Program) (engine.P
 	return a.program, a.err
 }
 
-func (tr *trial) relay(_ context.Context, request engine.RelayRequest) relay.Result {
+func (tr *testRun) relay(_ context.Context, request engine.RelayRequest) relay.Result {
 	return tr.take(request.Key, spec.ActionRelay, message{request.To, request.Message}).relay
 }
 
-func (tr *trial) wait(_ context.Context, gate *engine.Gate) (engine.Command, error) {
+func (tr *testRun) wait(_ context.Context, gate *engine.Gate) (engine.Command, error) {
 	if gate.Refused == nil {
 		tr.sent[gate.Phase] = append(tr.sent[gate.Phase], message{text: gate.Prompt})
 	} else {
@@ -177,26 +177,27 @@ func (tr *trial) wait(_ context.Context, gate *engine.Gate) (engine.Command, err
 	return engine.Command{}, io.EOF
 }
 
-func (tr *trial) event(event engine.Event) {
+func (tr *testRun) event(event engine.Event) {
 	fields, _ := jsonval.Decode(event.JSON) // it has passed its schema
 	tr.events = append(tr.events, fields)
 }
 
-func (tr *trial) trace(step engine.Step) {
+func (tr *testRun) trace(step engine.Step) {
 	switch step.Kind {
 	case engine.PhaseEntered:
 		tr.entered++
 	case engine.GuardTested:
 		tr.guards = append(tr.guards, step)
 	case engine.EdgeTaken:
-		tr.turns, tr.guards = append(tr.turns, turn{Step: step, guards: tr.guards, position: tr.entered}), nil
+		tr.turns = append(tr.turns, turn{Step: step, guards: tr.guards, position: tr.entered})
+		tr.guards = nil
 	case engine.CallEnded:
 		tr.lastCall = step.Effect
 	}
 }
 
 // checkScriptUsed fails the test for each answer or command that the run never asked for.
-func (tr *trial) checkScriptUsed() {
+func (tr *testRun) checkScriptUsed() {
 	for _, phase := range slices.Sorted(maps.Keys(tr.answers)) {
 		if script, used := tr.answers[phase], len(tr.sent[phase]); used < len(script) {
 			tr.failf(script[used].pos, "phase %q used %d of its %d scripted answers%s", phase, used, len(script), tr.explain(tr.awayFrom(phase)))

@@ -214,7 +214,9 @@ func (p *parser) checkCommand(n *source.Node) {
 	fields, takesText := map[string][]string{}, false
 	for _, name := range slices.Sorted(maps.Keys(p.phases)) {
 		for _, c := range p.phases[name].Wait {
-			names, words, takesText = append(names, c.Name), append(words, c.Slash...), takesText || c.Text != ""
+			names = append(names, c.Name)
+			words = append(words, c.Slash...)
+			takesText = takesText || c.Text != ""
 			fields[c.Name] = append(fields[c.Name], spec.Names(c.Fields)...)
 		}
 	}

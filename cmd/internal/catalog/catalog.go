@@ -60,7 +60,8 @@ func (c Catalog) list(folder string, builtin []string) []Entry {
 			}
 			path := filepath.Join(dir, file.Name())
 			if _, known := places[name]; !known {
-				places[name], entries = len(entries), append(entries, Entry{})
+				places[name] = len(entries)
+				entries = append(entries, Entry{})
 			}
 			entries[places[name]] = Entry{name, path, c.ScopeOf(path)}
 		}
@@ -84,15 +85,15 @@ func (c Catalog) ScopeOf(path string) Scope {
 	case c.isInside(path, c.root(c.Dir)):
 		return Project
 	}
-	// A link, or a folder reached through one, can spell a project's file as if it lay elsewhere.
+	// A link, or a folder reached through one, can make a project's file look as if it were elsewhere.
 	if c.isInside(fsutil.RealPath(c.absolute(path)), c.root(fsutil.RealPath(c.Dir))) {
 		return Project
 	}
 	return ""
 }
 
-// root returns the whole of what may have been cloned with dir: its repository, and those that it is a submodule of.
-// A repository of the home folder holds the user's own files.
+// root returns the top of all that may have been cloned with dir: its repository or, for a submodule, the outermost one.
+// A repository at the home folder does not count, since it holds the user's own files.
 func (c Catalog) root(dir string) string {
 	root := dir
 	for found := fsutil.RepositoryOf(dir); found != "" && found != c.Home; found = fsutil.RepositoryOf(filepath.Dir(found)) {
@@ -116,7 +117,7 @@ func (c Catalog) isInside(path, folder string) bool {
 	return err == nil && filepath.IsLocal(inside)
 }
 
-// Shorten spells a path that lies in the project from the project's folder.
+// Shorten makes a path inside the project relative to the project's folder.
 func (c Catalog) Shorten(path string) string {
 	if inside, err := filepath.Rel(c.Dir, path); err == nil && filepath.IsLocal(inside) {
 		return inside
@@ -136,7 +137,7 @@ func Names(entries []Entry) []string {
 // ModePath returns the path of a mode given by name or by path.
 func (c Catalog) ModePath(ref string) (string, error) { return c.locate("mode", ref, Catalog.Modes) }
 
-// locate takes a path as it is. It looks a name up, or with the prefix "builtin:", only among the built-in entries.
+// locate takes a path as it is. It looks a name up, and one with the prefix "builtin:" only among the built-in entries.
 func (c Catalog) locate(kind, ref string, list func(Catalog) []Entry) (string, error) {
 	if strings.ContainsAny(ref, `./\`) {
 		return ref, nil

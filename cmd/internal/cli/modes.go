@@ -64,7 +64,8 @@ func (modesListCmd) Run(a *app) error {
 		if !entry.Valid {
 			about = "has mistakes; see palabre validate " + a.Catalog().Shorten(found.Path)
 		}
-		doc.Modes, rows = append(doc.Modes, entry), append(rows, []string{entry.Name, string(entry.Scope), about})
+		doc.Modes = append(doc.Modes, entry)
+		rows = append(rows, []string{entry.Name, string(entry.Scope), about})
 	}
 	if a.JSON {
 		return a.PrintJSON(doc)

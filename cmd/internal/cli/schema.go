@@ -47,7 +47,8 @@ func listSchemas(a *app) error {
 			return err
 		}
 		firstSentence, _, _ := strings.Cut(entry.Description, ". ")
-		doc.Schemas, rows = append(doc.Schemas, entry), append(rows, []string{name, strings.TrimSuffix(firstSentence, ".")})
+		doc.Schemas = append(doc.Schemas, entry)
+		rows = append(rows, []string{name, strings.TrimSuffix(firstSentence, ".")})
 	}
 	if a.JSON {
 		return a.PrintJSON(doc)

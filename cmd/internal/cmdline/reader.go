@@ -194,7 +194,8 @@ func (r Reader) readFlags() {
 		// A strict command takes `--reason -x` as it stands.
 		if lacksValue && l.IsStrict() && i+1 < len(l.groups) && l.groups[i+1].isShort() {
 			i++
-			g.words, lacksValue = append([]string{l.groups[i].written}, l.groups[i].words...), false
+			g.words = append([]string{l.groups[i].written}, l.groups[i].words...)
+			lacksValue = false
 		}
 		if g.attached != nil {
 			given.Values = []string{*g.attached}

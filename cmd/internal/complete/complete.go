@@ -112,7 +112,7 @@ func (c *completer) flagNames() (o offer) {
 	return o
 }
 
-// firstWords offers what can stand before a subject. Thirty presets would bury the commands, so they wait for a letter.
+// firstWords offers what can stand before a subject. Presets are offered only once a letter is typed, since there are thirty.
 func (c *completer) firstWords(current string) (o offer) {
 	if len(c.line.Words) > 0 || c.line.PresetWord != "" {
 		return o

@@ -16,7 +16,7 @@ import (
 	"palabre/schemas"
 )
 
-// flagValues goes by the flag's name where that is particular, and otherwise by the placeholder that its help shows.
+// flagValues knows some flags by name, and the others by the placeholder in their help.
 func (c *completer) flagValues(flag *kong.Flag, typed string) offer {
 	if in, ok := c.input(func(in engine.Input) bool { return slices.Contains(in.Flags, flag.Name) }); ok {
 		return offer{candidates: choicesOf(in), files: in.FromFile}

@@ -203,7 +203,7 @@ func (l *loader) failure(p place, err error) *Skip {
 	return skip
 }
 
-// nearestPath returns the existing path that path is most likely a slip for, or "".
+// nearestPath returns the existing path that path is most likely a typo of, or "".
 func nearestPath(path string) string {
 	if _, err := os.Stat(path); err == nil {
 		return path

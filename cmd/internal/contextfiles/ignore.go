@@ -68,7 +68,7 @@ func (r ignoreRules) withFile(path, scope string) ignoreRules {
 	return r.with(patterns, scope)
 }
 
-// rulesAbove gathers the rules that reach into start, and gives the name that they know it by.
+// rulesAbove gathers the rules of start's parents, and returns start's path from their root.
 // Their root is the repository or, outside any, the current directory when it holds start.
 func rulesAbove(ctx context.Context, start, cwd string) (rules ignoreRules, rel string) {
 	root := fsutil.RepositoryOf(start)

@@ -90,7 +90,7 @@ func (w *walker) sorted(entries []fs.DirEntry) []fs.DirEntry {
 	return entries
 }
 
-// excluded knows what is never wanted, whatever git says.
+// excluded reports whether an entry is always left out, whatever git's rules say.
 func (w *walker) excluded(folder place, entry fs.DirEntry) bool {
 	name, inOwnFolder := entry.Name(), filepath.Base(folder.path) == ownFolder
 	switch {
@@ -99,7 +99,7 @@ func (w *walker) excluded(folder place, entry fs.DirEntry) bool {
 	case entry.IsDir():
 		return inOwnFolder && name != "modes" && name != "presets"
 	case folder == w.start:
-		// Who names the folder of exports wants them.
+		// A user who names the folder of exports wants them.
 		return false
 	}
 	isExport := export.IsName(name)

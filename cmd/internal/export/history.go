@@ -54,7 +54,7 @@ func History(folder string, limit int) ([]Record, error) {
 	return records, nil
 }
 
-// listedName accepts any mode under the name that palabre gave it, and the first three modes under any name.
+// listedName accepts the names that palabre gives to exports and, for Palabre's three modes, a renamed file too.
 func listedName(name string) (exportNameParts, bool) {
 	if parts, ok := parseExportName(name); ok {
 		return parts, parts.mode != "relay" && parts.mode != "mission"

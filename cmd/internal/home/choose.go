@@ -26,7 +26,7 @@ func (sc *screens) pickMode(ctx context.Context, current string) (*engine.Mode, 
 	for i, entry := range entries {
 		items[i] = tui.Item{Label: entry.Name, Detail: sc.Say("has mistakes", "contient des erreurs")}
 		if mode, _, err := sc.runner.Catalog().Mode(entry.Path); err == nil {
-			items[i].Detail = sc.Gloss(mode.Description())
+			items[i].Detail = sc.Translate(mode.Description())
 		}
 	}
 	at, err := sc.Pick(ctx, "Mode", items, slices.Index(catalog.Names(entries), cmp.Or(current, legacy.DefaultMode)))

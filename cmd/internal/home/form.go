@@ -78,7 +78,7 @@ func (sc *screens) askForm(ctx context.Context, req *runner.Request) (prepared *
 		case errors.Is(err, context.Canceled), err == nil && at == 0:
 			return prepared, err
 		case err != nil && !errors.Is(err, tui.ErrBack):
-			sc.Complain(err)
+			sc.PrintError(err)
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (sc *screens) fillPages(ctx context.Context, pages []*huh.Group, applies ..
 	return nil
 }
 
-// askInputs asks for the subject and the inputs without a default, or else for the others.
+// askInputs asks either for the essential inputs (the subject and those without a default) or for the others.
 // It keeps only the answers that change something.
 func (sc *screens) askInputs(req runner.Request, essential bool) (pages []*huh.Group, apply func()) {
 	inputs := slices.DeleteFunc(req.Mode.Inputs(), func(in engine.Input) bool { return (in.Required || in.Name == engine.Subject) != essential })
@@ -149,7 +149,7 @@ func firstGiven(values ...any) any {
 	return nil
 }
 
-// askOptions takes two forms, since the second asks for the models of those whom the first seats.
+// askOptions takes two forms, since the second asks for the models of the agents chosen in the first.
 func (sc *screens) askOptions(ctx context.Context, req *runner.Request) error {
 	inputPages, applyInputs := sc.askInputs(*req, false)
 	seatPages, applySeats := sc.askSeats(*req, seatsOf(req.Mode, false))

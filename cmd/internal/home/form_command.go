@@ -54,7 +54,8 @@ func (sc *screens) argumentsOf(req runner.Request) []string {
 		for _, pick := range req.Seats[seat.Name] {
 			role = cmp.Or(pick.Role, role)
 			if pick.Agent != "" {
-				names, model = append(names, pick.Agent), cmp.Or(pick.Model, model)
+				names = append(names, pick.Agent)
+				model = cmp.Or(pick.Model, model)
 				withModels = append(withModels, strings.TrimSuffix(pick.Agent+":"+pick.Model, ":"))
 			}
 		}

@@ -51,7 +51,7 @@ func (sc *screens) askPresetName(ctx context.Context, req runner.Request) error 
 	}
 	path, err := sc.savePreset(name, req)
 	if err == nil {
-		sc.Tell(sc.Sayf("Saved %s\nRun it with: palabre %s \"subject\"", "%s est enregistré\nPour le lancer : palabre %s \"sujet\"", path, name))
+		sc.PrintNote(sc.Sayf("Saved %s\nRun it with: palabre %s \"subject\"", "%s est enregistré\nPour le lancer : palabre %s \"sujet\"", path, name))
 	}
 	return err
 }

@@ -60,9 +60,9 @@ func Open(ctx context.Context, r runner.Runner, out display.Display) error {
 
 func (h *home) serve(ctx context.Context) error {
 	for draft := ""; ctx.Err() == nil; {
-		commands, glance := h.commands(), h.glance()
+		commands, overview := h.commands(), h.overview()
 		line, err := h.Compose(ctx, tui.Prompt{
-			Above: func(width int) []string { return h.Draw(glance, width) }, Placeholder: h.placeholder(),
+			Above: func(width int) []string { return h.Draw(overview, width) }, Placeholder: h.placeholder(),
 			Optional: h.needsNoText(), Draft: draft, Commands: menuOf(commands), Complete: h.completePath, History: h.history,
 		})
 		if err != nil {
@@ -79,7 +79,7 @@ func (h *home) serve(ctx context.Context) error {
 		case err == nil, errors.Is(err, tui.ErrBack), errors.Is(err, context.Canceled):
 		default:
 			// A subject that could not start stays in the composer, to be fixed.
-			h.Complain(err)
+			h.PrintError(err)
 			if !isSlashCommand(line) {
 				draft = line
 			}
@@ -125,7 +125,7 @@ func (h *home) submit(ctx context.Context, line string) error {
 	case hasSubject(run.Mode) && subject != "":
 		run.Inputs[engine.Subject] = subject
 	}
-	// A bare Enter may be a slip, so it pays for nothing before the form.
+	// A bare Enter may be a mistake, so it opens the form and starts no paid run.
 	if _, err := h.previewSetup(run.Request); err != nil || subject == "" || !hasSubject(run.Mode) && run.opening == "" {
 		return h.startFromForm(ctx, run)
 	}
@@ -179,9 +179,9 @@ func (h *home) setMode(ref string) error {
 	return nil
 }
 
-func (h *home) glance() tui.Glance {
+func (h *home) overview() tui.Overview {
 	mode := h.next.Mode
-	g := tui.Glance{Mode: mode.Name(), Description: mode.Description(), Agents: h.agents}
+	g := tui.Overview{Mode: mode.Name(), Description: mode.Description(), Agents: h.agents}
 	if h.next.Preset != nil {
 		g.Preset = h.next.Preset.Name()
 	}
@@ -189,7 +189,7 @@ func (h *home) glance() tui.Glance {
 	for _, seat := range slices.Concat(seatsOf(mode, true), seatsOf(mode, false)) {
 		for _, agent := range setup.Seats[seat.Name] {
 			configured, _ := h.cfg.Agent(agent.Name) // the plan has found it
-			g.Seats = append(g.Seats, tui.Sitter{Seat: seat.Name, Agent: agent.Name, Role: agent.Role, Model: cmp.Or(agent.Model, configured.Model)})
+			g.Seats = append(g.Seats, tui.SeatedAgent{Seat: seat.Name, Agent: agent.Name, Role: agent.Role, Model: cmp.Or(agent.Model, configured.Model)})
 		}
 	}
 	switch {

@@ -22,7 +22,7 @@ func inlineAt(line string) int {
 	return -1
 }
 
-// splitInline parts a subject from the --files and --context that end it. Each path must exist:
+// splitInline separates a subject from the --files and --context that end it. Each path must exist:
 // "What does --context do?" must not start a paid run on half a question.
 func (sc *screens) splitInline(line string) (subject string, files, folders []string, err error) {
 	at := inlineAt(line)
@@ -68,7 +68,7 @@ func (sc *screens) checkPath(path string) error {
 	return nil
 }
 
-// splitWords parts a line at the spaces that no quotes enclose. A quote within a word is an apostrophe.
+// splitWords splits a line at the spaces that no quotes enclose. A quote within a word is an apostrophe.
 func splitWords(line string) (words []string) {
 	for line = strings.TrimSpace(line); line != ""; line = strings.TrimSpace(line) {
 		var word string

@@ -27,7 +27,7 @@ func openScreens(ctx context.Context, r runner.Runner, out display.Display) (*sc
 	sc := &screens{runner: r, display: out}
 	noAgent, err := sc.reload(ctx)
 	if err == nil && noAgent != nil {
-		sc.Complain(noAgent)
+		sc.PrintError(noAgent)
 	}
 	return sc, err
 }
@@ -118,7 +118,7 @@ func hasSubject(mode *engine.Mode) bool {
 	return slices.ContainsFunc(mode.Inputs(), func(in engine.Input) bool { return in.Name == engine.Subject })
 }
 
-// seatsOf lists the seats that a mode cannot do without, or else the others.
+// seatsOf lists either the required seats of a mode or the optional ones.
 func seatsOf(mode *engine.Mode, required bool) []engine.Seat {
 	return slices.DeleteFunc(mode.Seats(), func(seat engine.Seat) bool { return seat.MemberOf != "" || seat.Required != required })
 }

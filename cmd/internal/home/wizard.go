@@ -55,7 +55,7 @@ func (sc *screens) wizard(ctx context.Context) (err error) {
 		case errors.Is(err, context.Canceled):
 			return err
 		case err != nil && !errors.Is(err, tui.ErrBack):
-			sc.Complain(err)
+			sc.PrintError(err)
 		}
 	}
 }
@@ -85,7 +85,7 @@ func (sc *screens) saved(ctx context.Context) error {
 	if _, err := sc.reload(ctx); err != nil {
 		return err
 	}
-	sc.Tell(sc.Sayf("Saved in %s", "Enregistré dans %s", sc.cfg.Path))
+	sc.PrintNote(sc.Sayf("Saved in %s", "Enregistré dans %s", sc.cfg.Path))
 	return nil
 }
 

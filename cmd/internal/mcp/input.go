@@ -27,7 +27,7 @@ func (o *output) Write(p []byte) (int, error) {
 // Close leaves stdout open.
 func (*output) Close() error { return nil }
 
-// validatedInput passes the client's messages on, and itself answers each line that is none.
+// validatedInput passes the client's messages on, and itself answers each line that is not a valid message.
 // The SDK would close the connection, and the calls under way would get no answer.
 func validatedInput(in io.Reader, out io.Writer) io.ReadCloser {
 	messages, pass := io.Pipe()

@@ -99,8 +99,8 @@ func (s Server) readFiles(ctx context.Context, req *runner.Request, call toolCal
 	return errors.Join(problems...)
 }
 
-// inProject follows links. A model chooses these paths, and must not reach through palabre what its own client keeps from it.
-// Only the path that is returned has been judged: as it was given, link/.. could lead elsewhere.
+// inProject follows links. A model chooses these paths, and must not use palabre to read files that its own client forbids.
+// Use the returned path, which is the one checked: in the given one, link/.. could lead elsewhere.
 func (s Server) inProject(path string) (absolute string, ok bool) {
 	absolute = filepath.Clean(path)
 	if !filepath.IsAbs(path) {

@@ -35,7 +35,7 @@ func (m Mission) importState(ctx context.Context) error {
 		err = violation.Err
 	}
 	if err == nil {
-		draft, err = reenact(context.WithoutCancel(ctx), state)
+		draft, err = replaySteps(context.WithoutCancel(ctx), state)
 	}
 	if err != nil {
 		return refuse(InvalidState, "%s is not a mission's state: %v", m.file(stateFile), err)
@@ -47,7 +47,7 @@ func (m Mission) importState(ctx context.Context) error {
 	if err := errors.Join(replace(m.file("state.imported.json"), data), m.importStop(state)); err != nil {
 		return err
 	}
-	return m.adopt(draft)
+	return m.storeJournal(draft)
 }
 
 func (m Mission) importStop(state State) error {
@@ -66,8 +66,8 @@ func (m Mission) importStop(state State) error {
 // DefaultStopReason is that of a stop that gives none.
 const DefaultStopReason = "owner-stop"
 
-// reenact runs the built-in mode through the steps of state, at their own times and with their own results.
-func reenact(ctx context.Context, state State) (*journal.Journal, error) {
+// replaySteps runs the built-in mode through the steps of state, at their own times and with their own results.
+func replaySteps(ctx context.Context, state State) (*journal.Journal, error) {
 	mode, diagnostics := engine.Loader{}.Mode(BuiltinMode)
 	if mode == nil {
 		return nil, errors.New(diagnostics.String())

@@ -67,7 +67,7 @@ func (s Store) Start(ctx context.Context, mode *engine.Mode, opts engine.Options
 	if err := errors.Join(fsutil.MakePrivateFolder(filepath.Dir(m.file(""))), os.Mkdir(m.file(""), 0o700)); err != nil {
 		return m, nil, err
 	}
-	return m, plan, m.adopt(draft)
+	return m, plan, m.storeJournal(draft)
 }
 
 // checkShape returns nil when a run that has just begun is one that the commands can drive.
@@ -85,8 +85,8 @@ func checkShape(report *engine.Report) error {
 	return err
 }
 
-// adopt stores a journal that was made in memory. It appears whole, and never in place of another.
-func (m Mission) adopt(draft *journal.Journal) error {
+// storeJournal stores a journal that was made in memory. The write is atomic, and never replaces a journal.
+func (m Mission) storeJournal(draft *journal.Journal) error {
 	temporary := m.file("." + rand.Text())
 	j, err := journal.Create(temporary)
 	if err != nil {
@@ -195,7 +195,7 @@ func (m Mission) Save() error {
 
 const stateFile = "state.json"
 
-// replace shows readers the old file or the new one. It does not sync, since the journal can give the file again.
+// replace writes a file atomically. It does not sync, since the file can be rebuilt from the journal.
 func replace(path string, data []byte) error {
 	temporary := filepath.Join(filepath.Dir(path), "."+rand.Text())
 	defer os.Remove(temporary)

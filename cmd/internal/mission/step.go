@@ -34,7 +34,7 @@ func (m Mission) Step(ctx context.Context, fields map[string]any, hostFor func(*
 	if err != nil {
 		return Outcome{}, AsError(err, InvalidState)
 	}
-	// Running on from anywhere but a wait would send the message of an earlier command.
+	// Resuming anywhere but at a wait would send the message of an earlier command.
 	switch {
 	case before.Gate != nil:
 	case before.Status == journal.Completed || journal.Stopped(j.Path()) != nil:

@@ -16,7 +16,7 @@ import (
 	"palabre/engine/text"
 )
 
-// newMarkdown returns a renderer for text that nobody vouches for.
+// newMarkdown returns a renderer for untrusted text.
 func newMarkdown() func(source string) template.HTML {
 	// These are goldmark's parsers without the two for HTML, which is therefore text like any other.
 	md := goldmark.New(

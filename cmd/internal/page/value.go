@@ -129,8 +129,8 @@ func (v *value) linkReplies(cards []*card) {
 	}
 }
 
-// order makes up for the order that stored fields have lost. The whole leads with its prose,
-// and a part with its title and its short facts. Lists come last.
+// order sorts fields, since stored JSON has lost their order. The top value starts with its prose,
+// and a nested one with its title and its short fields. Lists come last.
 func (v *value) order(whole bool) {
 	rank := func(f field) int {
 		return slices.Index([]bool{f.IsTitle(), whole && f.Prose != "", !f.Wide(), f.Prose != "", true}, true)

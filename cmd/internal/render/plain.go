@@ -45,7 +45,7 @@ func (p *Plain) line(format string, args ...any) {
 	p.Printf("%s%s\n", p.endStream(), text.Clean(fmt.Sprintf(format, args...)))
 }
 
-func (p *Plain) complain(label, message string) {
+func (p *Plain) printError(label, message string) {
 	p.Printf("%s", p.endStream())
 	fmt.Fprintln(p.Stderr, label, text.Clean(message))
 }
@@ -106,10 +106,10 @@ func (p *Plain) Event(e engine.Event) {
 	case "notice":
 		p.line("%s", e.Message)
 	case "warning":
-		p.complain(p.label("Warning:", "Attention :"), e.Message)
+		p.printError(p.label("Warning:", "Attention :"), e.Message)
 	case "error":
 		p.failure = e
-		p.complain(p.label("Error:", "Erreur :"), e.Message)
+		p.printError(p.label("Error:", "Erreur :"), e.Message)
 	case "done":
 		p.done(e)
 	}
@@ -173,7 +173,7 @@ func (p *Plain) done(e engine.Event) {
 		p.line("\n%s%s", p.label("Palabre exported: ", "Export Palabre : "), e.OutputPath)
 	}
 	if command := ResumeCommand(e, p.failure, false); command != "" {
-		p.complain(p.label("Resume with:", "Pour reprendre :"), command)
+		p.printError(p.label("Resume with:", "Pour reprendre :"), command)
 	}
 }
 

@@ -75,7 +75,7 @@ func testFilesOf(modes catalog.Catalog, arg string) ([]string, error) {
 	return []string{modes.Shorten(path)}, nil
 }
 
-// testFilesIn passes over hidden folders, but for .palabre, and over other people's packages.
+// testFilesIn skips node_modules, and hidden folders other than .palabre.
 func testFilesIn(root string) (paths []string, err error) {
 	// The separator makes a link to a folder count as that folder.
 	root = filepath.Clean(root) + string(filepath.Separator)

@@ -24,7 +24,7 @@ type Question[T any] struct {
 // Ask chooses the control that suits the schema of field, and starts it on value.
 // The answer is nil when the field is left empty, so that its default applies.
 func (s *Screen) Ask(field engine.Field, value any) Question[any] {
-	title, help := s.Title(field.Name), s.Gloss(field.Description)
+	title, help := s.Title(field.Name), s.Translate(field.Description)
 	switch {
 	case field.Type == "boolean":
 		yes, _ := value.(bool)
@@ -70,7 +70,7 @@ func (s *Screen) askSeveral(field engine.Field, value any) Question[any] {
 		}
 		return list
 	}
-	control := huh.NewMultiSelect[string]().Title(s.Title(field.Name)).Description(s.Gloss(field.Description)).
+	control := huh.NewMultiSelect[string]().Title(s.Title(field.Name)).Description(s.Translate(field.Description)).
 		Options(options(field.Choices)...).Value(&chosen).
 		Validate(func(chosen []string) error { _, err := field.Parse(Spell(values(chosen))); return inline(err) })
 	return Question[any]{control, func() any { return values(chosen) }}
@@ -107,7 +107,7 @@ func inline(err error) error {
 
 // Title spells the name of an input or a seat.
 func (s *Screen) Title(name string) string {
-	words := []rune(s.Gloss(pretty.Words(name)))
+	words := []rune(s.Translate(pretty.Words(name)))
 	return strings.ToUpper(string(words[:1])) + string(words[1:])
 }
 
@@ -140,7 +140,7 @@ type Agent struct {
 
 // Seat asks who sits in seat, starting on those seated. The answer is empty when the mode is left to decide.
 func (s *Screen) Seat(seat engine.Seat, agents []Agent, seated []string) Question[[]string] {
-	title, help := s.Sayf("Agent: %s", "Agent : %s", s.Gloss(pretty.Words(seat.Name))), s.Gloss(seat.Description)
+	title, help := s.Sayf("Agent: %s", "Agent : %s", s.Translate(pretty.Words(seat.Name))), s.Translate(seat.Description)
 	var choices []huh.Option[string]
 	if !seat.Required && !seat.List {
 		choices = append(choices, huh.NewOption(s.Say("(default)", "(par défaut)"), ""))

@@ -94,7 +94,7 @@ func (s *stage) compose(gate *engine.Gate, prose engine.Choice) {
 	} else if gate.Prompt != "" {
 		s.composer.ending = ending{}
 	}
-	s.composer.Placeholder = s.Gloss(prose.Description)
+	s.composer.Placeholder = s.Translate(prose.Description)
 	s.composer.Commands = nil
 	for _, choice := range gate.Choices {
 		if len(choice.Slash) > 0 {
@@ -118,7 +118,7 @@ func (s *stage) compose(gate *engine.Gate, prose engine.Choice) {
 }
 
 func (s *stage) command(choice engine.Choice) Command {
-	command := Command{Names: choice.Slash, Help: s.Gloss(choice.Description)}
+	command := Command{Names: choice.Slash, Help: s.Translate(choice.Description)}
 	if len(choice.Fields) == 0 {
 		return command
 	}
@@ -147,7 +147,7 @@ func (s *stage) fill(gate *engine.Gate) {
 	var pages []*huh.Group
 	questions := map[string][]Question[any]{}
 	for _, choice := range gate.Choices {
-		choices = append(choices, huh.NewOption(s.Facts(choice.Name, s.Gloss(choice.Description)), choice.Name))
+		choices = append(choices, huh.NewOption(s.Facts(choice.Name, s.Translate(choice.Description)), choice.Name))
 		var controls []huh.Field
 		for _, field := range choice.Fields {
 			value, kept := given.Fields[field.Name]

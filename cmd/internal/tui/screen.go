@@ -48,11 +48,11 @@ func (s *Screen) Print(lines ...string) {
 	_, _ = io.WriteString(s.Out, strings.Join(lines, "\n")+"\n") // the next screen reports a terminal that is gone
 }
 
-// Tell prints a message from the program, which may quote outside text.
-func (s *Screen) Tell(message string) { s.note(s.Good, s.Done, message) }
+// PrintNote prints a message from the program, which may quote outside text.
+func (s *Screen) PrintNote(message string) { s.note(s.Good, s.Done, message) }
 
-// Complain prints an error.
-func (s *Screen) Complain(err error) { s.note(s.Bad, s.Failed, err.Error()) }
+// PrintError prints an error.
+func (s *Screen) PrintError(err error) { s.note(s.Bad, s.Failed, err.Error()) }
 
 func (s *Screen) note(style lipgloss.Style, mark, message string) {
 	s.Print(append([]string{""}, s.Note(style, mark, message, theme.Measure(s.Width()))...)...)
@@ -166,7 +166,7 @@ func (f *frame) close() (tea.Model, tea.Cmd) {
 	return f, tea.Quit
 }
 
-// keystrokes cleans a paste, and parts letters that arrived together: key bindings would
+// keystrokes cleans a paste, and separates letters that arrived together: key bindings would
 // take the word "end" for the End key.
 func keystrokes(msg tea.KeyMsg) []tea.KeyMsg {
 	if msg.Paste {

@@ -74,7 +74,8 @@ func (w *walk) targets(ph *spec.Phase) []*spec.Phase {
 		if isRoute := edge.Command == nil && !edge.OnError; isRoute && (settled || known && value != true) {
 			continue
 		}
-		all, settled = append(all, w.mode.Phase(edge.To.Name)), settled || known
+		all = append(all, w.mode.Phase(edge.To.Name))
+		settled = settled || known
 	}
 	return all
 }
@@ -100,7 +101,8 @@ func (w *walk) findCycles() {
 	var visit func(*spec.Phase) int
 	visit = func(ph *spec.Phase) int {
 		own, bottom := len(order)+1, len(stack)
-		order[ph], stack = own, append(stack, ph)
+		order[ph] = own
+		stack = append(stack, ph)
 		low := own
 		for _, target := range w.next[ph] {
 			if order[target] == 0 {

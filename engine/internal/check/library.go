@@ -23,7 +23,8 @@ func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) 
 		c.Errorf(usedAt(), source.RuleTooLarge, "defs, parts and messages use each other more than %d deep; write some of them out", source.MaxDepth)
 		return types.Unknown
 	}
-	c.used[id], c.expanding = true, append(c.expanding, id)
+	c.used[id] = true
+	c.expanding = append(c.expanding, id)
 	defer func() { c.expanding = c.expanding[:len(c.expanding)-1] }()
 	s.blame = nil
 	if !c.fromPrelude(group, name) {

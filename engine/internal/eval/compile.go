@@ -35,7 +35,7 @@ var prefixedFunctions = []string{"agent", "prose"}
 // envName is the hidden global through which patched expressions reach their Env.
 const envName = "$self"
 
-// compile takes the steps of expr.Compile, which would build its tables again for each expression and check it three times.
+// compile does what expr.Compile does, but builds the tables only once and checks the expression once, not three times.
 func compile(source string) (*vm.Program, error) {
 	config := *language()
 	tree, err := parser.ParseWithConfig(source, &config)
@@ -49,7 +49,7 @@ func compile(source string) (*vm.Program, error) {
 	return compiler.Compile(tree, &config)
 }
 
-// language is expr as modes have it. Copies share its tables, which nothing changes.
+// language is the configuration of expr for modes. Copies share its tables, which nothing changes.
 var language = sync.OnceValue(func() *conf.Config {
 	config := conf.CreateNew()
 	options := []expr.Option{

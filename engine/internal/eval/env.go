@@ -285,7 +285,8 @@ func (env *Env) Explain(e *Expr) []string {
 	var members []*ast.MemberNode
 	ast.Find(e.Tree, func(node ast.Node) bool {
 		if member, ok := node.(*ast.MemberNode); ok {
-			members, inner[member.Node] = append(members, member), true
+			members = append(members, member)
+			inner[member.Node] = true
 		}
 		return false
 	})

@@ -46,7 +46,8 @@ var shapes = sync.OnceValue(func() map[string]*Shape {
 			if field == "v" || field == "type" {
 				continue
 			}
-			shape.Order, shape.Fields[field] = append(shape.Order, field), types.FromSchema(schema)
+			shape.Order = append(shape.Order, field)
+			shape.Fields[field] = types.FromSchema(schema)
 			if slices.Contains(def.Required, field) {
 				shape.Required = append(shape.Required, field)
 			}

@@ -87,7 +87,8 @@ func (t *tree) members(known []process) []process {
 		grew = false
 		others = slices.DeleteFunc(others, func(p process) bool {
 			if has(members, p.parent) || firstPass && (p.group == t.group || has(known, p.id) || marked(p.id, t.mark)) {
-				members, grew = append(members, p), true
+				members = append(members, p)
+				grew = true
 				return true
 			}
 			return false

@@ -160,13 +160,15 @@ func (p *parser) phases(m *Mode, root *source.Node) {
 			continue
 		}
 		phase := p.phase(entry)
-		m.Phases, m.phases[phase.Name] = append(m.Phases, phase), phase
+		m.Phases = append(m.Phases, phase)
+		m.phases[phase.Name] = phase
 	}
 	if n != nil && m.Phases == nil && !slices.Contains(m.Unread, "phases") {
 		p.Errorf(n.Pos, source.RuleBadValue, "a mode needs at least one phase, such as `done: {end: success}`")
 	}
 	if m.Phases == nil {
-		m.Start, m.Unread = Ref{}, append(m.Unread, "phases")
+		m.Start = Ref{}
+		m.Unread = append(m.Unread, "phases")
 	}
 }
 

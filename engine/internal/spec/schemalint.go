@@ -119,7 +119,8 @@ func (in *inliner) lintRequired(n *source.Node) {
 	declared := map[string]bool{}
 	var names []string
 	for _, pair := range properties.Pairs {
-		declared[pair.Key.Text], names = true, append(names, pair.Key.Text)
+		declared[pair.Key.Text] = true
+		names = append(names, pair.Key.Text)
 	}
 	for _, name := range required.Items {
 		if !declared[name.Text] {

@@ -15,14 +15,14 @@ func (t *Transcript) done(e engine.Event, width int) []string {
 	style, mark, verdict := t.Bad, t.Failed, t.Say("Failed", "Échec")
 	switch e.Status {
 	case journal.Completed:
-		verdict = t.Sayf("Finished: %s", "Terminé : %s", t.Gloss(Words(e.Outcome)))
+		verdict = t.Sayf("Finished: %s", "Terminé : %s", t.Translate(Words(e.Outcome)))
 		if e.ExitCode == 0 {
 			style, mark = t.Good, t.Done
 		}
 	case journal.Cancelled:
 		style, mark, verdict = t.Warn, t.Alert, t.Say("Cancelled", "Annulé")
 	case journal.Suspended:
-		style, mark, verdict = t.Warn, t.Idle, t.Sayf("Waiting at %s", "En attente à %s", t.Gloss(Words(e.Outcome)))
+		style, mark, verdict = t.Warn, t.Idle, t.Sayf("Waiting at %s", "En attente à %s", t.Translate(Words(e.Outcome)))
 	}
 	lines := spaced(t.result(e.Result, width))
 	lines = append(lines, spaced(theme.Hang(style.Render(mark)+" ", theme.Wrap(width-2,

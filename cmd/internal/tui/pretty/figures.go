@@ -28,8 +28,8 @@ func (t *Transcript) Spent(u engine.Usage) string {
 	return t.Facts(t.Count(u.Calls, "call", "appel"), tokens(u.InputTokens+u.OutputTokens, u.Partial), cost(u.CostUSD, u.CostPartial))
 }
 
-// receipt says what one call took, and what its trailer declared.
-func (t *Transcript) receipt(effect *engine.Effect) string {
+// callFigures says what one call took, and what its trailer declared.
+func (t *Transcript) callFigures(effect *engine.Effect) string {
 	facts := []string{Elapsed(effect.EndedAt.Sub(effect.StartedAt)), effect.Model}
 	if u := effect.Usage; u != nil {
 		facts = append(facts, tokens(u.InputTokens+u.OutputTokens, false))

@@ -1,4 +1,4 @@
-// Package pretty sets a run's events as a styled transcript, which only ever grows.
+// Package pretty formats a run's events as a styled transcript, which only ever grows.
 // The pretty renderer prints it as it is, and the live view above its moving part.
 package pretty
 

@@ -66,7 +66,7 @@ func (t *Transcript) Add(e engine.Event, width int) []string {
 			return t.Echo(e.Content, width)
 		}
 	case "chat-agents":
-		return spaced(t.Note(t.Plain, t.Dot, t.cast(e.Agents), width))
+		return spaced(t.Note(t.Plain, t.Dot, t.agentList(e.Agents), width))
 	case "chat-agent-changed":
 		return spaced(t.Note(t.Plain, t.Arrow, t.Sayf("Now talking with %s (%s).", "Vous parlez maintenant avec %s (%s).", e.Agent, e.Role), width))
 	case "program-start":
@@ -118,7 +118,7 @@ func (t *Transcript) Announce(width int) []string {
 	return lines
 }
 
-// Body sets a reply, whole or in part. One that is a JSON object is shown as an outline.
+// Body formats a reply, whole or in part. One that is a JSON object is shown as an outline.
 func (t *Transcript) Body(content string, width int) []string {
 	const longestOutlined = 1 << 20 // an outline takes many times its size in memory
 	if len(content) <= longestOutlined {
@@ -136,7 +136,7 @@ func (t *Transcript) reply(e engine.Event, width int) []string {
 	lines := append(t.Announce(width), t.Body(e.Content, width)...)
 	t.lastReply, t.announced = e.Content, false
 	if effect := t.effects[e.Key]; effect != nil {
-		lines = append(lines, theme.Hang("  ", theme.Wrap(width-2, theme.Span{Text: t.receipt(effect), Style: t.Dim}))...)
+		lines = append(lines, theme.Hang("  ", theme.Wrap(width-2, theme.Span{Text: t.callFigures(effect), Style: t.Dim}))...)
 	}
 	return lines
 }
@@ -164,7 +164,7 @@ func (t *Transcript) Choices(gate *engine.Gate, width int) []string {
 	var lines []string
 	for _, choice := range gate.Choices {
 		if len(choice.Slash) > 0 {
-			lines = append(lines, t.Fit("  "+t.Accent.Render(theme.Pad(Usage(choice), 18))+" "+t.Dim.Render(t.Gloss(choice.Description)), width))
+			lines = append(lines, t.Fit("  "+t.Accent.Render(theme.Pad(Usage(choice), 18))+" "+t.Dim.Render(t.Translate(choice.Description)), width))
 		}
 	}
 	return spaced(lines)
@@ -179,7 +179,7 @@ func Usage(choice engine.Choice) string {
 	return theme.Inline(usage)
 }
 
-func (t *Transcript) cast(agents []engine.Agent) string {
+func (t *Transcript) agentList(agents []engine.Agent) string {
 	var names []string
 	for _, agent := range agents {
 		names = append(names, agent.Name+" ("+agent.Role+")")

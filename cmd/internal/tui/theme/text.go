@@ -118,7 +118,8 @@ func Wrap(width int, spans ...Span) []string {
 				flush(breakAt)
 			}
 			indent := c.text == " " && breakAt == 0 && (len(line) == 0 || line[len(line)-1].text == " ")
-			line, used = append(line, c), used+c.width
+			line = append(line, c)
+			used += c.width
 			if c.text == " " && !indent || c.width > 1 {
 				breakAt = len(line)
 			}

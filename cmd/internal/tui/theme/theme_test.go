@@ -68,7 +68,7 @@ func TestConversationModesHaveTheirFrench(t *testing.T) {
 			}
 		}
 		for _, text := range texts {
-			if french.Gloss(text) == text {
+			if french.Translate(text) == text {
 				t.Errorf("%s: add %q to modes/_fr.yaml", name, text)
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"palabre/modes"
 )
 
-// Gloss makes a description or a name from a mode file safe to print, and gives it in French when the built-in modes have a translation.
-func (t *Theme) Gloss(english string) string {
+// Translate makes a description or a name from a mode file safe to print, and gives it in French when the built-in modes have a translation.
+func (t *Theme) Translate(english string) string {
 	english = Inline(english)
 	if !t.French {
 		return english

@@ -9,18 +9,18 @@ import (
 	"palabre/cmd/internal/tui/theme"
 )
 
-// A Glance is what the home screen says about the next run.
-type Glance struct {
+// An Overview is what the home screen says about the next run.
+type Overview struct {
 	Mode, Description, Preset string
-	Seats                     []Sitter
+	Seats                     []SeatedAgent
 	// Agents are all the configured ones, seated or not.
 	Agents []Agent
 	// Note may be empty.
 	Note string
 }
 
-// A Sitter is an agent in a seat.
-type Sitter struct{ Seat, Agent, Role, Model string }
+// A SeatedAgent is an agent in a seat.
+type SeatedAgent struct{ Seat, Agent, Role, Model string }
 
 // Banner prints the head of the home screen.
 func (s *Screen) Banner(version, folder string) {
@@ -28,13 +28,13 @@ func (s *Screen) Banner(version, folder string) {
 	s.Print("", name+s.Dim.Render(s.FitEnd(theme.Inline(folder), s.Width()-ansi.StringWidth(name))))
 }
 
-// Draw returns the lines of a glance.
-func (s *Screen) Draw(g Glance, width int) []string {
+// Draw returns the lines of an overview.
+func (s *Screen) Draw(g Overview, width int) []string {
 	width = theme.Measure(width)
 	if g.Preset != "" {
 		g.Mode = s.Facts(g.Mode, g.Preset)
 	}
-	lines := theme.Wrap(width, theme.Span{Text: g.Mode + "  ", Style: s.Accent.Bold(true)}, theme.Span{Text: s.Gloss(g.Description), Style: s.Dim})
+	lines := theme.Wrap(width, theme.Span{Text: g.Mode + "  ", Style: s.Accent.Bold(true)}, theme.Span{Text: s.Translate(g.Description), Style: s.Dim})
 	var seatWidth, nameWidth int
 	for _, seat := range g.Seats {
 		seatWidth, nameWidth = max(seatWidth, len(seat.Seat)), max(nameWidth, ansi.StringWidth(theme.Inline(seat.Agent)))
