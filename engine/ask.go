@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/fault"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
 	"palabre/engine/journal"
@@ -29,7 +30,7 @@ type fanOut struct {
 	waiting []*slot
 	// underWay counts the running calls, and underWayOf those of each agent.
 	underWay          int
-	underWayOf        map[string]int
+	underWayOf        map[agentModel]int
 	succeeded, failed int
 	updates           chan callUpdate
 	// shown is the first slot whose group of events is not closed yet.
@@ -68,7 +69,7 @@ type callUpdate struct {
 }
 
 func (f *frame) ask(ctx context.Context) (map[string]any, error) {
-	a := &fanOut{frame: f, spec: f.phase.Ask, underWayOf: map[string]int{}, updates: make(chan callUpdate, defaultParallel)}
+	a := &fanOut{frame: f, spec: f.phase.Ask, underWayOf: map[agentModel]int{}, updates: make(chan callUpdate, defaultParallel)}
 	if err := a.prepare(); err != nil {
 		return nil, err
 	}
@@ -233,7 +234,7 @@ func (s *slot) step(kind StepKind) Step {
 func (a *fanOut) receive(ctx context.Context, update callUpdate) {
 	s := update.slot
 	a.underWay--
-	a.underWayOf[s.agent.Name]--
+	a.underWayOf[s.agentModel()]--
 	if errors.Is(update.err, ErrSuspend) {
 		a.stop(ErrSuspend)
 		return
@@ -246,17 +247,20 @@ func (a *fanOut) receive(ctx context.Context, update callUpdate) {
 		a.stop(effect.Failure)
 		s.failure = effect.Failure
 	} else {
-		a.store(s, effect)
+		a.store(s, effect, errors.Is(update.err, fault.ErrScripted))
 	}
 	ended.Usage = a.report.Usage
 	a.trace(ended)
 }
 
 // store keeps the result of a call, and decides what follows for its slot.
-func (a *fanOut) store(s *slot, effect *Effect) {
+func (a *fanOut) store(s *slot, effect *Effect, scripted bool) {
 	a.stop(a.append(typeResult, effect))
 	a.addEffect(effect)
 	a.countUsage(effect)
+	if effect.Usage != nil || effect.Failure == nil {
+		a.measured[s.agentModel()] = true
+	}
 	if s.nextAttempt(effect, a.spec) {
 		s.events.queue(Notice(effect.Failure.Message + "; asking again"))
 		a.waiting = slices.Insert(a.waiting, 0, s)
@@ -266,7 +270,7 @@ func (a *fanOut) store(s *slot, effect *Effect) {
 	if effect.Failure == nil && effect.Cut != "" {
 		s.events.queue(Warning(fmt.Sprintf("%s did not finish, so its reply is cut short (%s)", s.agent.Name, effect.Cut)))
 	}
-	if effect.Failure != nil && effect.Failure.agentUnusable() {
+	if effect.Failure != nil && effect.Failure.agentUnusable() && !scripted {
 		a.skipItemsOf(s)
 	}
 	if warning := a.unmeteredWarning(effect); warning != "" {

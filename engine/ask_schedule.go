@@ -12,13 +12,18 @@ import (
 
 // This file decides which calls of a fan-out start, and when.
 
+// An agentModel is what a price and a quota belong to.
+type agentModel struct{ agent, model string }
+
+func (s *slot) agentModel() agentModel { return agentModel{s.agent.Name, s.agent.Model} }
+
 func (a *fanOut) startCalls(ctx context.Context) {
 	most := a.parallel
 	if a.host.Serial {
 		most = 1
 	}
 	for a.halt == nil && a.underWay < most {
-		next := slices.IndexFunc(a.waiting, func(s *slot) bool { return a.budgetHasRoom(s.agent.Name, a.underWay, a.underWayOf[s.agent.Name]) })
+		next := slices.IndexFunc(a.waiting, func(s *slot) bool { return a.budgetHasRoom(s.agentModel(), a.underWay, a.underWayOf[s.agentModel()]) })
 		if next < 0 {
 			return
 		}
@@ -52,7 +57,7 @@ func (a *fanOut) startCall(ctx context.Context, s *slot) error {
 	s.called = true
 	s.events.restart()
 	a.underWay++
-	a.underWayOf[s.agent.Name]++
+	a.underWayOf[s.agentModel()]++
 	a.trace(s.step(CallStarted))
 
 	update := callUpdate{slot: s, started: a.host.Now()}
@@ -94,10 +99,7 @@ func (a *fanOut) askAfter(ctx context.Context, pause time.Duration, call Call) (
 func (a *fanOut) skipItemsOf(failed *slot) {
 	before := len(a.waiting)
 	a.waiting = slices.DeleteFunc(a.waiting, func(s *slot) bool {
-		sameAgent := s.agent.Name == failed.agent.Name && s.agent.Model == failed.agent.Model
-		// A serial host stands in for a real one in tests, and a real one has sent the first items already.
-		sentInParallel := a.host.Serial && s.key.Index < a.parallel
-		if !sameAgent || sentInParallel {
+		if s.agentModel() != failed.agentModel() {
 			return false
 		}
 		failure := *failed.failure

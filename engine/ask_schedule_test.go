@@ -89,6 +89,28 @@ func TestABudgetCountsTheCallsUnderWay(t *testing.T) {
 	}
 }
 
+func TestACheapModelSaysNothingOfADearOne(t *testing.T) {
+	mode := modeFrom(t, "two.yaml", `
+seats: {cheap: {}, dear: {}}
+start: sort
+phases:
+  sort: {ask: seats.cheap, prompt: go, next: work}
+  work: {each: 1..40, ask: seats.dear, prompt: go, next: done}
+  done: {end: success}
+`)
+	plan, err := mode.Plan(engine.Options{
+		Agents: testAgents, Budget: engine.Budget{Cost: 2},
+		Seats: map[string][]engine.Pick{"cheap": {{Agent: "ann", Model: "small"}}, "dear": {{Agent: "ann", Model: "large"}}},
+	})
+	expect(t, "error", err, nil)
+	report, _ := played(t.Context(), t, plan, nil, engine.Host{
+		Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
+			return costing(map[string]float64{"small": 0.001, "large": 1}[call.Agent.Model]), nil
+		},
+	})
+	expect(t, "cost", report.Usage.CostUSD, 2.001)
+}
+
 func TestAnAgentThatCannotAnswerGetsNoMoreItems(t *testing.T) {
 	for _, kind := range []driver.Kind{driver.KindUsageLimit, driver.KindAuthFailed, driver.KindModelUnavailable} {
 		j := new(journal.Journal)

@@ -23,9 +23,6 @@ type Usage struct {
 func (r *run) countUsage(call *Effect) {
 	total := &r.report.Usage
 	total.Calls++
-	if call.Usage != nil || call.Failure == nil {
-		r.measured[call.Agent] = true
-	}
 	if call.Usage == nil {
 		total.Partial, total.CostPartial = true, true
 		return
@@ -82,8 +79,8 @@ func (r *run) checkBudget(underWay int) *Failure {
 }
 
 // budgetHasRoom reports whether a call may start now, or must wait to learn what the calls under way cost.
-// Those count at the highest cost seen so far. Until an agent's cost is known, it gets one call at a time.
-func (r *run) budgetHasRoom(agent string, underWay, underWayOfAgent int) bool {
+// Those count at the highest cost seen so far. Until the cost of an agent's model is known, it gets one call at a time.
+func (r *run) budgetHasRoom(agent agentModel, underWay, underWayOfAgent int) bool {
 	b, u := r.plan.header.Budget, r.report.Usage
 	switch {
 	case underWay == 0 || b.Cost == 0 && b.Tokens == 0:

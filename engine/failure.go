@@ -107,6 +107,9 @@ func (f *Failure) neverStarted() bool {
 	return f.Kind == driver.KindCommandNotFound || f.Kind == driver.KindSpawnFailed
 }
 
+// badArguments reports whether the system refused a program's arguments, which a resume would give again.
+func (f *Failure) badArguments() bool { return f.Details.Code == "E2BIG" || f.Details.Code == "EINVAL" }
+
 // stoppedMidway reports whether a program began and did not end by itself.
 func (f *Failure) stoppedMidway() bool { return !f.neverStarted() && f.Kind != KindInvalidOutput }
 
@@ -116,7 +119,7 @@ func (f *Failure) resumable() bool {
 	case driver.KindCancelled, KindBudgetExceeded, KindStorageError:
 		return true
 	}
-	return f.Agent != "" || f.neverStarted()
+	return f.Agent != "" || f.neverStarted() && !f.badArguments()
 }
 
 func (f *Failure) fields() map[string]any {

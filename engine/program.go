@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -98,6 +99,9 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 	if err := errors.Join(programErr, timeoutErr); err != nil {
 		return nil, err
 	}
+	if err := f.storeUncertain(true); err != nil {
+		return nil, err
+	}
 	if err := f.commit(typeIntent, key); err != nil {
 		return nil, err
 	}
@@ -114,9 +118,11 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 	if err != nil {
 		effect.Failure = failureOf(err)
 		effect.Failure.Phase = key.Phase
+		effect.Failure.decided = effect.Failure.Kind == KindUncertain && f.host.Uncertain == DecisionFail
 	}
 	f.addProgram(effect)
-	err = f.commit(typeResult, effect)
+	err = f.append(typeResult, resultRecord{Effect: effect, Decided: effect.Failure != nil && effect.Failure.decided})
+	err = cmp.Or(err, f.storeUncertain(false), f.sync())
 	f.send(key, programEndEvent(effect))
 	return effect, err
 }

@@ -5,6 +5,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/spec"
+	"palabre/engine/journal"
 )
 
 // This file decides whether a program runs again when a stored run is resumed.
@@ -56,6 +57,9 @@ func (f *frame) replayProgram() (last *Effect, next Key) {
 	for next = f.key; f.past.results[next] != nil || f.past.intents[next]; next.Attempt++ {
 		if stored := f.past.results[next]; stored != nil {
 			last = stored.Effect
+			if stored.Decided && last.Failure != nil {
+				last.Failure.decided = true
+			}
 		} else {
 			failure := failf(driver.KindCancelled, "the program left no result")
 			failure.Phase = next.Phase
@@ -65,9 +69,6 @@ func (f *frame) replayProgram() (last *Effect, next Key) {
 			// An intent holds no command, and neither does a result of the first release.
 			program, _ := f.program(next)
 			last.Args = program.Args
-		}
-		if last.Failure != nil && last.Failure.Kind == KindUncertain {
-			last.Failure.decided = true
 		}
 		f.addProgram(last)
 	}
@@ -81,7 +82,7 @@ func (f *frame) canRunAgain(attempt *Effect) bool {
 	case failure == nil || failure.decided:
 		return false
 	case failure.neverStarted():
-		return true
+		return !failure.badArguments()
 	}
 	return !f.caught(failure) && (failure.stoppedMidway() || f.phase.Run.Idempotent)
 }
@@ -95,6 +96,16 @@ func (f *frame) noteRerun(attempt *Effect) {
 	f.report.Uncertain = attempt.Failure.stoppedMidway() && !f.phase.Run.Idempotent
 }
 
+// storeUncertain tells a list of runs whether a kill at this point would need a decision.
+func (f *frame) storeUncertain(programRuns bool) error {
+	if f.phase.Run.Idempotent {
+		return nil
+	}
+	f.report.Uncertain = programRuns
+	defer func() { f.report.Uncertain = false }()
+	return f.storeStatus(f, journal.Running)
+}
+
 // failProgram stores the decision to take a program as failed.
 func (f *frame) failProgram(key Key, stopped *Effect) (*Effect, error) {
 	failure := failf(KindUncertain, "the program of phase %q was stopped midway, and is taken as failed", key.Phase)
@@ -102,5 +113,5 @@ func (f *frame) failProgram(key Key, stopped *Effect) (*Effect, error) {
 	now := f.host.Now().UTC()
 	effect := &Effect{Key: key, Action: spec.ActionRun, StartedAt: now, EndedAt: now, Args: stopped.Args, Failure: failure}
 	f.addProgram(effect)
-	return effect, f.commit(typeResult, effect)
+	return effect, f.commit(typeResult, resultRecord{Effect: effect, Decided: true})
 }

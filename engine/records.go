@@ -39,6 +39,8 @@ type resultRecord struct {
 	*Effect
 	// Unsent marks an item that failed without a call, since its agent could answer no more.
 	Unsent bool `json:"unsent,omitempty"`
+	// Decided marks an uncertain program that was taken as failed.
+	Decided bool `json:"decided,omitempty"`
 	// line is the record's place in the journal.
 	line int
 }

@@ -32,9 +32,9 @@ type run struct {
 	turns, expectedTurns int
 	// answered counts the replies of the ask under way, which enter the transcript when it ends.
 	answered int
-	// highest is the most tokens and the highest cost of one call so far, and measured holds the agents that have finished one.
+	// highest is the most tokens and the highest cost of one call so far, and measured holds those who have finished one in this process.
 	highest  Budget
-	measured map[string]bool
+	measured map[agentModel]bool
 	// warned holds the agents that a budget cannot count, and tookEOF the waits that have taken the end of input.
 	warned, tookEOF map[string]bool
 	// programCanRerun is set when the run has ended in a program that a resume can run again.
@@ -102,7 +102,7 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 	return &run{
 		plan: p, host: host, log: j, past: past, report: Report{Plan: p, UpdatedAt: past.updatedAt},
 		now: p.header.Session.StartedAt, resumedAt: host.Now(),
-		visits: map[string]int{}, measured: map[string]bool{}, warned: map[string]bool{}, tookEOF: map[string]bool{},
+		visits: map[string]int{}, measured: map[agentModel]bool{}, warned: map[string]bool{}, tookEOF: map[string]bool{},
 		expectedTurns: p.most(bound.Asks) % bound.Unbounded,
 	}, nil
 }

@@ -31,7 +31,7 @@ func FromRun(ctx context.Context, loader engine.Loader, j *journal.Journal) ([]b
 	if report.Status == journal.Running || report.Status == journal.Cancelled {
 		return nil, errors.New("the run stopped midway, so there is no ending to expect; resume it first")
 	}
-	r := recording{Report: report, effects: standing(report.Effects, j.Records())}
+	r := recording{Report: report, effects: standing(withUnsent(report.Effects, j.Records()), j.Records())}
 	// Most runs need little to be repeated, and a result that holds a time or a path cannot be.
 	for _, try := range []detail{{result: true}, {result: true, surroundings: true}, {}, {surroundings: true}} {
 		var file []byte
@@ -75,6 +75,29 @@ func modeRef(loader engine.Loader, mode *engine.Mode) string {
 	return absolute(mode.Path())
 }
 
+// withUnsent adds the items that failed without a call, since a test scripts every item.
+func withUnsent(effects []*engine.Effect, records []journal.Record) []*engine.Effect {
+	effects = slices.Clone(effects)
+	for _, record := range records {
+		var result struct {
+			engine.Effect
+			Unsent bool
+		}
+		if json.Unmarshal(record.Data, &result) == nil && result.Unsent {
+			effects = append(effects, &result.Effect)
+		}
+	}
+	visit := func(e *engine.Effect) engine.Key { return engine.Key{Phase: e.Phase, Visit: e.Visit} }
+	firstAt := map[engine.Key]int{}
+	for i, effect := range slices.Backward(effects) {
+		firstAt[visit(effect)] = i
+	}
+	slices.SortStableFunc(effects, func(a, b *engine.Effect) int {
+		return cmp.Or(cmp.Compare(firstAt[visit(a)], firstAt[visit(b)]), cmp.Compare(a.Index, b.Index), cmp.Compare(a.Attempt, b.Attempt))
+	})
+	return effects
+}
+
 // standing leaves out the attempts that a resume made again, since a test runs in one go.
 func standing(effects []*engine.Effect, records []journal.Record) []*engine.Effect {
 	var failedAt []time.Time
@@ -106,18 +129,19 @@ type recording struct {
 type detail struct{ result, surroundings bool }
 
 type recordedTest struct {
-	Name     string            `yaml:"name"`
-	Inputs   map[string]any    `yaml:"inputs,omitempty"`
-	Seats    map[string][]any  `yaml:"seats,omitempty"`
-	Agents   map[string]string `yaml:"agents,omitempty"`
-	Files    map[string]string `yaml:"files,omitempty"`
-	Language string            `yaml:"language,omitempty"`
-	Budget   map[string]any    `yaml:"budget,omitempty"`
-	Replies  map[string][]any  `yaml:"replies,omitempty"`
-	Programs map[string][]any  `yaml:"programs,omitempty"`
-	Relays   map[string][]any  `yaml:"relays,omitempty"`
-	Commands []any             `yaml:"commands,omitempty"`
-	Expect   struct {
+	Name      string            `yaml:"name"`
+	Inputs    map[string]any    `yaml:"inputs,omitempty"`
+	Seats     map[string][]any  `yaml:"seats,omitempty"`
+	Agents    map[string]string `yaml:"agents,omitempty"`
+	Files     map[string]string `yaml:"files,omitempty"`
+	Language  string            `yaml:"language,omitempty"`
+	Budget    map[string]any    `yaml:"budget,omitempty"`
+	Uncertain engine.Decision   `yaml:"uncertain,omitempty"`
+	Replies   map[string][]any  `yaml:"replies,omitempty"`
+	Programs  map[string][]any  `yaml:"programs,omitempty"`
+	Relays    map[string][]any  `yaml:"relays,omitempty"`
+	Commands  []any             `yaml:"commands,omitempty"`
+	Expect    struct {
 		Path     []string `yaml:"path,flow"`
 		Failure  string   `yaml:"failure,omitempty"`
 		ExitCode int      `yaml:"exitCode"`
@@ -191,6 +215,9 @@ func (r recording) script(t *recordedTest, d detail) {
 			t.Replies[effect.Phase] = append(t.Replies[effect.Phase], recordedReply(effect, d))
 		case spec.ActionRun:
 			t.Programs[effect.Phase] = append(t.Programs[effect.Phase], recordedProgram(effect))
+			if effect.Failure != nil && effect.Failure.Kind == engine.KindUncertain {
+				t.Uncertain = engine.DecisionFail
+			}
 		case spec.ActionRelay:
 			t.Relays[effect.Phase] = append(t.Relays[effect.Phase], plain(effect.Relay))
 		case spec.ActionWait:

@@ -3,6 +3,8 @@ package modetest_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -98,5 +100,40 @@ func TestARunThatStoppedMidwayIsRefused(t *testing.T) {
 	}
 	if _, err := modetest.FromRun(t.Context(), engine.Loader{}, j); !strings.Contains(fmt.Sprint(err), "resume it first") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestItemsThatWereNotSentAreScriptedToo(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "many.yaml")
+	source := `{version: 1, name: many, seats: {panel: {min: 2}}, start: go, phases: {
+  go: {each: 1..7, ask: "seats.panel[index % 2]", prompt: go, parallel: 2, quorum: 1, next: done},
+  done: {end: success, result: len(phases.go.failures)}}}`
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	mode, diagnostics := engine.Loader{}.Mode(path)
+	if mode == nil {
+		t.Fatal(diagnostics)
+	}
+	plan, err := mode.Plan(engine.Options{
+		Agents: []engine.Agent{{Name: "spent", Role: "critic"}, {Name: "fine", Role: "critic"}},
+		Seats:  map[string][]engine.Pick{"panel": {{Agent: "spent"}, {Agent: "fine"}}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	j := new(journal.Journal)
+	report, err := plan.Run(t.Context(), j, engine.Host{Serial: true, Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
+		if call.Agent.Name == "spent" {
+			return driver.Reply{}, &driver.Error{Kind: driver.KindUsageLimit, Message: "scripted"}
+		}
+		return driver.Reply{Text: "scripted"}, nil
+	}})
+	if err != nil || report.Usage.Calls != 4 {
+		t.Fatalf("got %v after %d calls, want 4 calls", err, report.Usage.Calls)
+	}
+	file, err := modetest.FromRun(t.Context(), engine.Loader{}, j)
+	if err != nil || !strings.Contains(string(file), "result: 4") {
+		t.Errorf("%v\n%s", err, file)
 	}
 }

@@ -2,6 +2,7 @@ package modetest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"palabre/engine"
 	"palabre/engine/driver"
+	"palabre/engine/internal/fault"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
@@ -102,7 +104,7 @@ func (t *test) run(ctx context.Context) *testRun {
 	tr := &testRun{test: t, now: t.plan.Setup().Session.StartedAt, halt: halt, sent: map[string][]message{}}
 	var err error
 	tr.report, err = t.plan.Run(ctx, new(journal.Journal), engine.Host{
-		Ask: tr.ask, Serial: true, Run: tr.runProgram, RunSetsEnv: true,
+		Ask: tr.ask, Serial: true, Run: tr.runProgram, RunSetsEnv: true, Uncertain: t.uncertain,
 		Relay: tr.relay, Wait: tr.wait, Event: tr.event, Trace: tr.trace,
 		Now: func() time.Time { return tr.now }, Pause: func(context.Context, time.Duration) {},
 	})
@@ -140,7 +142,10 @@ func (tr *testRun) take(key engine.Key, action string, sent message) answer {
 
 func (tr *testRun) ask(_ context.Context, call engine.Call) (driver.Reply, error) {
 	a := tr.take(call.Key, spec.ActionAsk, message{call.Agent.Name, call.Request.Prompt})
-	return a.reply, a.err
+	if a.err != nil {
+		return a.reply, errors.Join(a.err, fault.ErrScripted)
+	}
+	return a.reply, nil
 }
 
 func (tr *testRun) runProgram(_ context.Context, program engine.Program) (engine.ProgramResult, error) {

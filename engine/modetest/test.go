@@ -28,6 +28,8 @@ type test struct {
 	answers  map[string][]answer
 	commands []command
 	expect   expectation
+	// uncertain decides about a program that is scripted to fail as uncertain.
+	uncertain engine.Decision
 }
 
 // defaultRole is the role of a scripted agent in a seat that names none.
@@ -36,7 +38,7 @@ const defaultRole = "implementer"
 func (p *parser) test(n *source.Node) *test {
 	const what = "a test"
 	before := p.Errors()
-	if !p.Fields(n, what, "name", "inputs", "seats", "agents", "files", "language", "budget", "replies", "programs", "relays", "commands", "expect") {
+	if !p.Fields(n, what, "name", "inputs", "seats", "agents", "files", "language", "budget", "uncertain", "replies", "programs", "relays", "commands", "expect") {
 		return nil
 	}
 	t := &test{name: p.String(p.Required(n, what, "name"), "name"), pos: n.Pos, answers: map[string][]answer{}}
@@ -45,6 +47,9 @@ func (p *parser) test(n *source.Node) *test {
 		if t.plan, err = p.mode.Plan(opts); err != nil {
 			p.Errorf(n.Pos, source.RuleBadTest, "%s", strings.ReplaceAll(err.Error(), "\n", "; "))
 		}
+	}
+	if decision := n.Get("uncertain"); decision != nil {
+		t.uncertain = engine.Decision(p.oneOf(decision, "decision", []string{string(engine.DecisionFail)}))
 	}
 	p.answers(t, n.Get("replies"), spec.ActionAsk, p.reply)
 	p.answers(t, n.Get("programs"), spec.ActionRun, p.program)

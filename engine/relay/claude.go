@@ -17,7 +17,7 @@ type claude struct{ history history.Claude }
 func (claude) name() string           { return "claude" }
 func (c claude) store() history.Store { return c.history }
 
-func (claude) openHint() string {
+func (claude) openHint(Request) string {
 	return "close it first, since a second Claude Code would fork it and one branch would be lost"
 }
 

@@ -31,8 +31,8 @@ type codex struct {
 func (*codex) name() string           { return "codex" }
 func (c *codex) store() history.Store { return c.history }
 
-func (*codex) openHint() string {
-	return "add --open to reach it there, or close it (Codex can keep hold of it for a minute more)"
+func (*codex) openHint(req Request) string {
+	return "add " + req.option("open") + " to reach it there, or close it (Codex can keep hold of it for a minute more)"
 }
 
 func (c *codex) resumeArgs(ctx context.Context, x *exchange) ([]string, *Error) {

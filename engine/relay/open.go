@@ -77,7 +77,7 @@ func (x *exchange) follow(ctx context.Context) (*history.Tail, *Error) {
 		tail, err = history.Follow(x.conversation)
 	}
 	if open, refusal := x.isOpen(); !open {
-		return nil, cmp.Or(refusal, fail(TargetNotOpen, "%s is not open; open it in Codex, or leave out --open", x.result.To))
+		return nil, cmp.Or(refusal, fail(TargetNotOpen, "%s is not open; open it in Codex, or leave out %s", x.result.To, x.req.option("open")))
 	}
 	if err != nil {
 		return nil, x.orStopped(ctx, fail(NoValidReply, "a reply from %s could not be read, so nothing was sent: %v", x.result.To, err))
@@ -109,7 +109,7 @@ func (x *exchange) acknowledge(out output) *Error {
 		strings.Contains(out.stderr, "\nUsage: codex [OPTIONS] [PROMPT]"):
 		queue.Accepted = new(No)
 		x.result.Delivery.Status = NotDelivered
-		return fail(CLIFailure, "this Codex has no `queue` command; update it, or close the conversation and leave out --open")
+		return fail(CLIFailure, "this Codex has no `queue` command; update it, or close the conversation and leave out %s", x.req.option("open"))
 	case out.code != 0:
 		return fail(CLIFailure, "`codex queue` ended with %v", out.failure())
 	}

@@ -22,7 +22,7 @@ type provider interface {
 	name() string
 	store() history.Store
 	// openHint tells the user what to do about an open conversation.
-	openHint() string
+	openHint(Request) string
 	// resumeArgs returns the arguments of a read-only turn that reads its message from stdin.
 	resumeArgs(context.Context, *exchange) ([]string, *Error)
 	// read interprets the output of that turn.

@@ -121,7 +121,7 @@ func (x *exchange) findProgram() *Error {
 	}
 	x.result.To.Provider = new(x.provider.name())
 	if _, isCodex := x.provider.(*codex); x.req.Open && !isCodex {
-		return Invalid("unsupported-agent", "only Codex takes a message while it is open; close the conversation and leave out --open")
+		return Invalid("unsupported-agent", "only Codex takes a message while it is open; close the conversation and leave out %s", x.req.option("open"))
 	}
 	var err error
 	if x.program, err = proc.Find(cmp.Or(agents[at].Command, x.provider.name()), ""); err != nil {
@@ -159,7 +159,7 @@ func (x *exchange) isOpen() (bool, *Error) {
 func (x *exchange) requireClosed() *Error {
 	open, err := x.isOpen()
 	if open {
-		return fail(TargetBusy, "%s is open; %s", x.result.To, x.provider.openHint())
+		return fail(TargetBusy, "%s is open; %s", x.result.To, x.provider.openHint(x.req))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"time"
@@ -25,7 +26,11 @@ type Request struct {
 	// Open addresses a Codex conversation that somebody has open, in place of a closed one.
 	Open    bool
 	Timeout time.Duration
+	// OptionPrefix stands before "open", "task" and "pr" where a message advises changing them: "--" on a command line.
+	OptionPrefix string
 }
+
+func (r Request) option(name string) string { return cmp.Or(r.OptionPrefix, "the option ") + name }
 
 // A Config is what the user allows.
 type Config struct {

@@ -28,9 +28,9 @@ func (x *exchange) parseTask() *Error {
 	case task != "" && task != reviewTask:
 		return Invalid("task-not-allowed", "there is no task %q; the only one is review", task)
 	case task == "" || url == "":
-		return Invalid("invalid-pr", "--task review and --pr go together")
+		return Invalid("invalid-pr", "%s and %s go together", x.req.option("task"), x.req.option("pr"))
 	case x.req.Open:
-		return Invalid("invalid-pr", "a review needs a closed conversation, where it can be kept read-only; leave out --open")
+		return Invalid("invalid-pr", "a review needs a closed conversation, where it can be kept read-only; leave out %s", x.req.option("open"))
 	}
 	x.pull = parsePullRequest(x.req.PR)
 	if x.pull == nil {

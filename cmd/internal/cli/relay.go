@@ -83,6 +83,7 @@ func (c relaySendCmd) Run(ctx context.Context, a *app) error {
 	}
 	started := a.Now()
 	var cfg *config.Config
+	req.OptionPrefix = "--"
 	result := relay.Send(ctx, req, a.RelayLoader(a.ConfigPath, &cfg))
 	if result.Nonce != "" && !c.NoExport {
 		language, _ := config.ResolveLanguage(a.Language, cfg) // a bad setting must not cost the record

@@ -64,11 +64,12 @@ func (c *sessionsListCmd) Run(a *app) error {
 	rows := [][]string{{"ID", "STATUS", "MODE", "REPLIES", "UPDATED", "SUBJECT"}}
 	for _, e := range entries {
 		status, replies := string(e.Status), strconv.Itoa(e.Replies)
+		if e.Status == journal.Running && !e.Live {
+			status = "interrupted"
+		}
 		switch {
 		case e.Warning != "":
 			status, replies = e.Warning, ""
-		case e.Status == journal.Running && !e.Live:
-			status = "interrupted"
 		case e.Uncertain:
 			status += ", needs --uncertain"
 		case e.Final:

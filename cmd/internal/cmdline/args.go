@@ -66,6 +66,16 @@ func flagGroup(arg string) group {
 
 func (g group) isShort() bool { return !strings.HasPrefix(g.written, "--") }
 
+// nextInCluster reads -qn as -q -n, and returns the group of -n. That is right only when -q takes no value.
+func (g group) nextInCluster() (group, bool) {
+	if !g.isShort() || g.attached == nil || strings.HasPrefix(*g.attached, "-") {
+		return group{}, false
+	}
+	next := flagGroup("-" + *g.attached)
+	next.words = g.words
+	return next, true
+}
+
 // Has reports whether one of these switches is on. It is for palabre's reserved flags, which mean the same in every mode.
 func (a Args) Has(names ...string) bool {
 	return slices.ContainsFunc(a.groups, func(g group) bool {

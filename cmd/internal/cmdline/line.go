@@ -84,8 +84,8 @@ func (l *Line) ForKong() []string {
 }
 
 func (f Flag) spellings() []string {
-	// kong has the best message for an unknown flag, and takes -hy for two switches.
-	if f.Flag == nil || f.IsBool() && f.group.isShort() && f.Values != nil {
+	// kong has the best message for an unknown flag.
+	if f.Flag == nil {
 		return []string{f.group.written}
 	}
 	name := "--" + f.Name

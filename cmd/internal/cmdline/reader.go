@@ -190,6 +190,10 @@ func (r Reader) readFlags() {
 		if given.Flag != nil {
 			takes = arityOf(given.Flag)
 		}
+		if rest, ok := g.nextInCluster(); ok && given.Flag != nil && takes == takesNone {
+			l.groups = slices.Insert(l.groups, i+1, rest)
+			g.attached, g.words = nil, nil
+		}
 		lacksValue := takes == takesOne && g.attached == nil && len(g.words) == 0
 		// A strict command takes `--reason -x` as it stands.
 		if lacksValue && l.IsStrict() && i+1 < len(l.groups) && l.groups[i+1].isShort() {

@@ -69,6 +69,7 @@ func (s Store) entry(file storedFile) Entry {
 	if file.suffix == journalSuffix {
 		entry.Summary, err = journal.Peek(path)
 		entry.Live = entry.Status == journal.Running && journal.Live(path)
+		entry.Uncertain = entry.Uncertain && !entry.Live
 	} else {
 		var checkpoint *legacy.Checkpoint
 		if checkpoint, err = legacy.ReadCheckpoint(path, file.id); err == nil {

@@ -1,8 +1,16 @@
 package inflight
 
-import "testing"
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+)
 
 func TestOnlyTheLargestAndTheSmallReadOn(t *testing.T) {
+	synctest.Test(t, onlyTheLargestAndTheSmallReadOn)
+}
+
+func onlyTheLargestAndTheSmallReadOn(t *testing.T) {
 	var largest, middle, little Meter
 	defer middle.Close()
 	defer little.Close()
@@ -19,4 +27,18 @@ func TestOnlyTheLargestAndTheSmallReadOn(t *testing.T) {
 	if !waited {
 		t.Error("the middle call read on while the total was past the limit")
 	}
+}
+
+func TestACallThatHasSlowedDownHoldsUpNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var largest, other Meter
+		defer largest.Close()
+		defer other.Close()
+		largest.Add(t.Context(), mostInAll, nil)
+		started := time.Now()
+		other.Add(t.Context(), 2*small, func() { largest.Add(t.Context(), 1, nil) })
+		if waited := time.Since(started); waited != slowGrowth {
+			t.Errorf("waited %v for a call that only trickles, want %v", waited, slowGrowth)
+		}
+	})
 }

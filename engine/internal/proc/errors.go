@@ -59,8 +59,12 @@ func checkDir(name, dir string) error {
 	if dir == "" {
 		return nil
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return &StartError{Name: name, Code: "ENOTDIR", Reason: fmt.Sprintf("its working directory %s does not exist", dir)}
+	problem := "is a file"
+	switch info, err := os.Stat(dir); {
+	case err != nil:
+		problem = "does not exist"
+	case info.IsDir():
+		return nil
 	}
-	return nil
+	return &StartError{Name: name, Code: "ENOTDIR", Reason: fmt.Sprintf("its working directory %s %s", dir, problem)}
 }
