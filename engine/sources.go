@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
 	"palabre/engine/text"
 	"palabre/modes"
 	"palabre/presets"
@@ -66,11 +66,7 @@ func (d *disk) findMode(name string) (string, error) {
 	if d.find != nil {
 		return d.find(name)
 	}
-	name = strings.TrimPrefix(name, BuiltinPrefix)
-	if !slices.Contains(modes.Names(), name) {
-		return "", fmt.Errorf("there is no mode %q; %s", name, text.Hint(name, modes.Names()))
-	}
-	return BuiltinPrefix + name + ".yaml", nil
+	return spec.FindBuiltin(name)
 }
 
 // ReadSource returns the text of a mode, preset or test file, however it was saved. The path may be a built-in one.

@@ -197,3 +197,12 @@ func FuzzTestFile(f *testing.F) {
 		}
 	})
 }
+
+func TestABundledModeIsFoundWithOrWithoutItsPrefix(t *testing.T) {
+	for _, name := range []string{"debate", "builtin:debate"} {
+		file := "mode: " + name + "\ntests: [{name: it, inputs: {subject: why}}]\n"
+		if suite, diagnostics := loadText(t, file); suite == nil {
+			t.Errorf("%s:\n%s", name, diagnostics)
+		}
+	}
+}

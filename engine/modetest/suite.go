@@ -8,7 +8,6 @@ package modetest
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -17,7 +16,6 @@ import (
 	"palabre/engine"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
-	"palabre/engine/text"
 	"palabre/modes"
 )
 
@@ -156,13 +154,10 @@ func (f modeFiles) Prelude() *source.File {
 }
 
 func (f modeFiles) Find(name string) (string, error) {
-	switch {
-	case f.find != nil:
+	if f.find != nil {
 		return f.find(name)
-	case slices.Contains(modes.Names(), name):
-		return engine.BuiltinPrefix + name + ".yaml", nil
 	}
-	return "", fmt.Errorf("there is no mode %q; %s", name, text.Hint(name, modes.Names()))
+	return spec.FindBuiltin(name)
 }
 
 func diagnosticsOf(report *source.Report) (all engine.Diagnostics) {

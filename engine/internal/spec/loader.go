@@ -8,6 +8,8 @@ import (
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
+	"palabre/engine/text"
+	"palabre/modes"
 )
 
 // Files is where a Loader gets its text: the disk, or a journal.
@@ -68,6 +70,15 @@ func Resolve(files Files, from, ref string) (string, error) {
 		return ref, nil
 	}
 	return filepath.Join(filepath.Dir(from), ref), nil
+}
+
+// FindBuiltin serves as Files.Find where only the bundled modes have names.
+func FindBuiltin(name string) (string, error) {
+	name = strings.TrimPrefix(name, BuiltinPrefix)
+	if !slices.Contains(modes.Names(), name) {
+		return "", fmt.Errorf("there is no mode %q; %s", name, text.Hint(name, modes.Names()))
+	}
+	return BuiltinPrefix + name + ".yaml", nil
 }
 
 const maxCallDepth = 16
