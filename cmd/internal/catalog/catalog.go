@@ -86,7 +86,7 @@ func (c Catalog) ScopeOf(path string) Scope {
 		return Project
 	}
 	// A link, or a folder reached through one, can make a project's file look as if it were elsewhere.
-	if c.isInside(fsutil.RealPath(c.absolute(path)), c.root(fsutil.RealPath(c.Dir))) {
+	if c.isInside(fsutil.RealPath(c.Absolute(path)), c.root(fsutil.RealPath(c.Dir))) {
 		return Project
 	}
 	return ""
@@ -105,7 +105,8 @@ func (c Catalog) root(dir string) string {
 	return root
 }
 
-func (c Catalog) absolute(path string) string {
+// Absolute reads a relative path from the project's folder.
+func (c Catalog) Absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
@@ -113,7 +114,7 @@ func (c Catalog) absolute(path string) string {
 }
 
 func (c Catalog) isInside(path, folder string) bool {
-	inside, err := filepath.Rel(folder, c.absolute(path))
+	inside, err := filepath.Rel(folder, c.Absolute(path))
 	return err == nil && filepath.IsLocal(inside)
 }
 

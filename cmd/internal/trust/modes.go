@@ -2,10 +2,7 @@ package trust
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,10 +39,7 @@ func (c Checker) RequireMode(ctx context.Context, mode *engine.Mode, preset *eng
 }
 
 func (c Checker) requireSource(ctx context.Context, path, content string) error {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(c.Catalog.Dir, path)
-	}
-	return c.Require(ctx, path, []byte(content))
+	return c.Require(ctx, c.Catalog.Absolute(path), []byte(content))
 }
 
 // releasedModes are the SHA-256 sums of earlier texts of the built-in modes with side effects, which stored runs hold.
@@ -65,7 +59,7 @@ func needsApproval(mode *engine.Mode) bool {
 			return true
 		}
 		current, err := engine.ReadSource(path)
-		if err != nil || current != stored && !slices.Contains(releasedModes, fmt.Sprintf("%x", sha256.Sum256([]byte(stored)))) {
+		if err != nil || current != stored && !slices.Contains(releasedModes, fingerprint([]byte(stored))) {
 			return true
 		}
 	}
