@@ -15,24 +15,19 @@ import (
 	"palabre/engine/journal"
 )
 
-const defaultParallel = 16
-
 // A fanOut is one visit to an ask. It has one slot when the phase has no `each`.
-// Only the calls leave the interpreter's goroutine, and they report back through updates.
 type fanOut struct {
 	*frame
-	spec             *spec.Ask
-	slots            []*slot
-	quorum, parallel int
-	timeout          time.Duration
+	width
+	spec    *spec.Ask
+	slots   []*slot
+	timeout time.Duration
 
 	// waiting holds the slots that need a call.
 	waiting []*slot
-	// underWay counts the running calls, and underWayOf those of each agent.
+	// underWay counts the running calls.
 	underWay          int
-	underWayOf        map[agentModel]int
 	succeeded, failed int
-	updates           chan callUpdate
 	// shown is the first slot whose group of events is not closed yet.
 	shown int
 	// halt is why no more calls start. Those under way are paid for, so they may finish.
@@ -59,17 +54,16 @@ type slot struct {
 
 func (s *slot) finished() bool { return s.reply != nil || s.failure != nil }
 
-// A callUpdate is a piece of progress or, when progress is nil, the end of a call.
-type callUpdate struct {
-	slot     *slot
-	progress *driver.Progress
-	started  time.Time
-	reply    driver.Reply
-	err      error
+// A callEnd is what a call has returned.
+type callEnd struct {
+	slot    *slot
+	started time.Time
+	reply   driver.Reply
+	err     error
 }
 
 func (f *frame) ask(ctx context.Context) (map[string]any, error) {
-	a := &fanOut{frame: f, spec: f.phase.Ask, underWayOf: map[agentModel]int{}, updates: make(chan callUpdate, defaultParallel)}
+	a := &fanOut{frame: f, spec: f.phase.Ask}
 	if err := a.prepare(); err != nil {
 		return nil, err
 	}
@@ -82,28 +76,12 @@ func (f *frame) ask(ctx context.Context) (map[string]any, error) {
 }
 
 func (a *fanOut) prepare() (err error) {
-	items := []any{nil}
-	if a.spec.Each != nil {
-		if items, err = a.env.List(a.spec.Each); err != nil {
-			return err
-		}
-	}
-	if len(items) > spec.MaxFanOut {
-		return a.spec.Each.Errorf("each gave %d items, and a phase can ask %d", len(items), spec.MaxFanOut)
-	}
-	var quorumErr, parallelErr, timeoutErr error
-	a.quorum, quorumErr = a.env.Int(a.spec.Quorum, min(len(items), 1), spec.MaxFanOut, len(items))
-	a.parallel, parallelErr = a.env.Int(a.spec.Parallel, 1, spec.MaxFanOut, defaultParallel)
-	a.timeout, timeoutErr = timeoutOf(a.phase, a.env)
-	if err := errors.Join(quorumErr, parallelErr, timeoutErr); err != nil {
+	if a.timeout, err = timeoutOf(a.phase, a.env); err != nil {
 		return err
 	}
-	// all([], ...) is true, so without a reply a mode would see an agreement.
-	a.quorum = max(a.quorum, 1)
-	if len(items) < a.quorum {
-		failure := failf(KindNoQuorum, "phase %q needs %d answer(s) and has %d item(s) to ask about", a.key.Phase, a.quorum, len(items))
-		failure.Phase = a.key.Phase
-		return failure
+	var items []any
+	if items, a.width, err = a.items(); err != nil {
+		return err
 	}
 	for i, item := range items {
 		a.turns++
@@ -138,7 +116,7 @@ func (a *fanOut) replay() {
 	}
 	slices.SortFunc(calls, func(x, y *resultRecord) int { return cmp.Compare(x.line, y.line) })
 	for _, call := range calls {
-		a.countUsage(call.Effect)
+		a.usage.add(call.Usage, a.plan.header.ExactCost)
 	}
 }
 
@@ -190,7 +168,7 @@ func (a *fanOut) finishSlot(s *slot, effect *Effect) {
 	s.reply = effect
 	a.succeeded++
 	if !a.spec.Unrecorded {
-		a.answered++
+		a.replies++
 	}
 }
 
@@ -202,44 +180,32 @@ func (a *fanOut) stop(err error) {
 }
 
 func (a *fanOut) runCalls(ctx context.Context) {
+	a.traceProgress(len(a.slots), a.succeeded, a.failed)
+	a.asking = append(a.asking, a)
 	a.startCalls(ctx)
-	for unsynced := false; ; {
-		// Results that arrive together share one sync, and none is shown before it.
-		if unsynced && len(a.updates) == 0 {
-			a.stop(a.sync())
-			unsynced = false
-		}
-		if !unsynced {
-			a.flushEvents()
-		}
-		if a.underWay == 0 {
-			return
-		}
-		update := <-a.updates
-		if update.progress != nil {
-			a.progress(update.slot, *update.progress)
-			continue
-		}
-		unsynced = true
-		a.receive(ctx, update)
-		a.startCalls(ctx)
+	for a.flushEvents(); !a.over(); a.flushEvents() {
+		a.sleep()
+		a.stop(a.storageErr)
 	}
+	a.asking = slices.DeleteFunc(a.asking, func(other *fanOut) bool { return other == a })
 }
+
+// over reports whether no call is under way, and none will start.
+func (a *fanOut) over() bool { return a.underWay == 0 && (a.halt != nil || len(a.waiting) == 0) }
 
 func (s *slot) step(kind StepKind) Step {
 	return Step{Kind: kind, Key: s.key, Agent: s.agent.Name, Role: s.agent.Role}
 }
 
 // receive takes the end of a call.
-func (a *fanOut) receive(ctx context.Context, update callUpdate) {
-	s := update.slot
-	a.underWay--
-	a.underWayOf[s.agentModel()]--
-	if errors.Is(update.err, ErrSuspend) {
+func (a *fanOut) receive(ctx context.Context, end callEnd) {
+	s := end.slot
+	a.countCall(s, -1)
+	if errors.Is(end.err, ErrSuspend) {
 		a.stop(ErrSuspend)
 		return
 	}
-	effect := a.effectOf(ctx, update)
+	effect := a.effectOf(ctx, end)
 	ended := s.step(CallEnded)
 	ended.Effect = effect
 	if effect.Failure != nil && effect.Failure.Kind == driver.KindCancelled {
@@ -247,17 +213,20 @@ func (a *fanOut) receive(ctx context.Context, update callUpdate) {
 		a.stop(effect.Failure)
 		s.failure = effect.Failure
 	} else {
-		a.store(s, effect, errors.Is(update.err, fault.ErrScripted))
+		a.store(s, effect, errors.Is(end.err, fault.ErrScripted))
 	}
-	ended.Usage = a.report.Usage
+	ended.Usage = a.spent
 	a.trace(ended)
+	a.traceProgress(len(a.slots), a.succeeded, a.failed)
 }
 
 // store keeps the result of a call, and decides what follows for its slot.
 func (a *fanOut) store(s *slot, effect *Effect, scripted bool) {
 	a.stop(a.append(typeResult, effect))
+	a.unsynced = true
 	a.addEffect(effect)
-	a.countUsage(effect)
+	a.usage.add(effect.Usage, a.plan.header.ExactCost)
+	a.spend(effect)
 	if effect.Usage != nil || effect.Failure == nil {
 		a.measured[s.agentModel()] = true
 	}
@@ -274,9 +243,9 @@ func (a *fanOut) store(s *slot, effect *Effect, scripted bool) {
 		a.skipItemsOf(s)
 	}
 	if warning := a.unmeteredWarning(effect); warning != "" {
-		s.events.queue(Warning(warning))
+		s.events.queue(warnOnce(warning))
 	}
-	if a.underWay > 0 {
+	if a.calls > 0 {
 		a.stop(a.storeStatus(a.frame, journal.Running))
 	}
 }
@@ -285,18 +254,15 @@ func (a *fanOut) store(s *slot, effect *Effect, scripted bool) {
 func (a *fanOut) finish() (map[string]any, error) {
 	replies, failures := []any{}, []any{}
 	var first *Failure
-	a.answered = 0
 	for _, s := range a.slots {
 		switch {
 		case s.reply != nil:
 			replies = append(replies, a.replyValue(s.reply))
 			if !a.spec.Unrecorded {
-				a.transcribe(Message{Phase: a.key.Phase, Agent: s.reply.Agent, Role: s.reply.Role, Text: a.replyText(s.reply), CreatedAt: s.reply.EndedAt})
+				a.transcribe(Message{Phase: a.key.Phase, Branch: a.name, Agent: s.reply.Agent, Role: s.reply.Role, Text: a.replyText(s.reply), CreatedAt: s.reply.EndedAt})
 			}
 		case s.failure != nil:
-			value := s.failure.value()
-			value["index"] = s.key.Index
-			failures = append(failures, value)
+			failures = append(failures, s.failure.itemValue(s.key.Index))
 			first = cmp.Or(first, s.failure)
 		}
 	}
@@ -305,7 +271,7 @@ func (a *fanOut) finish() (map[string]any, error) {
 		return nil, a.halt
 	case a.succeeded < a.quorum:
 		return nil, first
-	case a.spec.Each == nil:
+	case a.phase.Each == nil:
 		return replies[0].(map[string]any), nil
 	}
 	return map[string]any{"replies": replies, "failures": failures}, nil

@@ -35,7 +35,7 @@ func (g *eventGroup) restart() {
 
 func (g *eventGroup) queue(event Event) { g.queued = append(g.queued, event) }
 
-func (a *fanOut) progress(s *slot, p driver.Progress) {
+func (a *fanOut) takeProgress(s *slot, p driver.Progress) {
 	if p.Warning != "" {
 		s.events.queue(Warning(p.Warning))
 	}
@@ -68,7 +68,7 @@ func (a *fanOut) progress(s *slot, p driver.Progress) {
 
 // flushEvents sends the events that have become due.
 func (a *fanOut) flushEvents() {
-	over := a.underWay == 0 && (a.halt != nil || len(a.waiting) == 0)
+	over := a.over()
 	for ; a.shown < len(a.slots); a.shown++ {
 		s := a.slots[a.shown]
 		if !s.called && !s.finished() && !over {
@@ -101,7 +101,8 @@ func (a *fanOut) haltShown() bool {
 
 func (a *fanOut) fields(s *slot) map[string]any {
 	return map[string]any{
-		"agent": s.agent.Name, "role": s.agent.Role, "turn": s.turn, "totalTurns": max(s.turn, a.expectedTurns), "createdAt": text.Timestamp(a.now),
+		"agent": s.agent.Name, "role": s.agent.Role, "turn": turnNumber(s.turn), "totalTurns": turnNumber(max(s.turn, a.expectedTurns)),
+		"createdAt": text.Timestamp(a.now),
 	}
 }
 
@@ -117,7 +118,9 @@ func (a *fanOut) openGroup(s *slot) (err error) {
 		a.send(s.key, event)
 	}
 	g.queued = nil
-	a.sendDelta(s, g.text.String())
+	if a.live() {
+		a.sendDelta(s, g.text.String())
+	}
 	return err
 }
 
@@ -166,7 +169,7 @@ func (a *fanOut) failureEvent(failure *Failure) (Event, error) {
 	if halt, ok := errors.AsType[*Failure](a.halt); ok && halt.Kind == failure.Kind {
 		halt.shown = true
 	}
-	if failure.catchable() && (a.succeeded >= a.quorum || a.caught(failure)) {
+	if failure.catchable() && a.succeeded >= a.quorum || a.survives(failure) {
 		return Warning(failure.Message), nil
 	}
 	event, err := a.build("error", a.phase.Events.Error, failure.fields())

@@ -48,20 +48,20 @@ func excerpt(reply string) string {
 }
 
 // effectOf turns what a call returned into its effect: a reply that has passed the phase's checks, or a failure.
-func (a *fanOut) effectOf(ctx context.Context, update callUpdate) *Effect {
-	s := update.slot
+func (a *fanOut) effectOf(ctx context.Context, end callEnd) *Effect {
+	s := end.slot
 	effect := &Effect{
-		Key: s.key, Action: spec.ActionAsk, StartedAt: update.started.UTC(), EndedAt: a.host.Now().UTC(),
-		Agent: s.agent.Name, Role: s.agent.Role, Model: cmp.Or(update.reply.Model, s.agent.Model), Usage: update.reply.Usage,
+		Key: s.key, Action: spec.ActionAsk, StartedAt: end.started.UTC(), EndedAt: a.host.Now().UTC(),
+		Agent: s.agent.Name, Role: s.agent.Role, Model: cmp.Or(end.reply.Model, s.agent.Model), Usage: end.reply.Usage,
 	}
-	effect.Text, effect.Cut = answerIn(update.reply)
-	noAnswer := effect.Text == "" && (update.reply.Text != "" || effect.Cut != "")
+	effect.Text, effect.Cut = answerIn(end.reply)
+	noAnswer := effect.Text == "" && (end.reply.Text != "" || effect.Cut != "")
 	switch {
-	case update.err != nil && ctx.Err() != nil:
+	case end.err != nil && ctx.Err() != nil:
 		effect.Failure = failf(driver.KindCancelled, "%s was cancelled", s.agent.Name)
-	case update.err != nil:
+	case end.err != nil:
 		effect.Text = cmp.Or(effect.Text, s.events.written.String())
-		own := *failureOf(update.err)
+		own := *failureOf(end.err)
 		own.Text = excerpt(effect.Text)
 		effect.Failure = &own
 	case noAnswer && !a.repairsEmpty(effect):
@@ -164,7 +164,7 @@ func (a *fanOut) replyValue(effect *Effect) map[string]any {
 	if a.spec.Trailer != nil {
 		value["trailer"], _ = jsonval.Decode(effect.Trailer)
 	}
-	if a.spec.Each != nil {
+	if a.phase.Each != nil {
 		value["index"] = effect.Index
 	}
 	return value

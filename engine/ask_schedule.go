@@ -17,15 +17,16 @@ type agentModel struct{ agent, model string }
 
 func (s *slot) agentModel() agentModel { return agentModel{s.agent.Name, s.agent.Model} }
 
-func (a *fanOut) startCalls(ctx context.Context) {
-	most := a.parallel
-	if a.host.Serial {
-		most = 1
-	}
-	for a.halt == nil && a.underWay < most {
-		next := slices.IndexFunc(a.waiting, func(s *slot) bool { return a.budgetHasRoom(s.agentModel(), a.underWay, a.underWayOf[s.agentModel()]) })
+// startCalls starts as many calls as there is room for, and reports whether that has changed anything.
+func (a *fanOut) startCalls(ctx context.Context) (changed bool) {
+	for a.halt == nil && a.hasRoom() {
+		next := slices.IndexFunc(a.waiting, func(s *slot) bool { return a.budgetHasRoom(s.agentModel()) })
 		if next < 0 {
-			return
+			break
+		}
+		changed = true
+		if a.skipKnownUnusable(a.waiting[next].agentModel()) {
+			continue
 		}
 		a.halt = a.startCall(ctx, a.waiting[next])
 		if a.halt == nil {
@@ -34,13 +35,39 @@ func (a *fanOut) startCalls(ctx context.Context) {
 			a.waiting = a.waiting[1:]
 		}
 	}
+	return changed
+}
+
+// hasRoom reports whether the phase's own `parallel` allows one more call, and so does that of each fork around it.
+func (a *fanOut) hasRoom() bool {
+	for k := a.fork; k != nil; k = k.fork {
+		if k.callsUnderWay >= k.parallel {
+			return false
+		}
+	}
+	return a.underWay < a.parallel
+}
+
+// countCall counts a call that starts, with 1, or ends, with -1.
+func (a *fanOut) countCall(s *slot, change int) {
+	a.underWay += change
+	a.calls += change
+	a.callsOf[s.agentModel()] += change
+	for k := a.fork; k != nil; k = k.fork {
+		k.callsUnderWay += change
+	}
 }
 
 func (a *fanOut) startCall(ctx context.Context, s *slot) error {
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return cancelled()
+	case a.storageErr != nil:
+		return a.storageErr
+	case a.stopped():
+		return errStopped
 	}
-	if failure := a.checkBudget(a.underWay); failure != nil {
+	if failure := a.checkBudget(); failure != nil {
 		return failure
 	}
 	prompt, err := a.prompt(s)
@@ -49,26 +76,34 @@ func (a *fanOut) startCall(ctx context.Context, s *slot) error {
 	}
 	call := Call{Key: s.key, Agent: s.agent, Request: driver.Request{
 		Prompt: prompt, Model: s.agent.Model, Dir: a.plan.header.Session.Dir,
-		OnProgress: func(p driver.Progress) { a.updates <- callUpdate{slot: s, progress: &p} },
+		OnProgress: func(p driver.Progress) {
+			a.inbox <- func() {
+				a.takeProgress(s, p)
+				a.wake()
+			}
+		},
 	}}
 	if a.phase.Output != nil {
 		call.Request.Schema = a.phase.Output.JSON
 	}
 	s.called = true
 	s.events.restart()
-	a.underWay++
-	a.underWayOf[s.agentModel()]++
+	a.countCall(s, 1)
 	a.trace(s.step(CallStarted))
 
-	update := callUpdate{slot: s, started: a.host.Now()}
+	end := callEnd{slot: s, started: a.host.Now()}
 	pause := s.retryPause()
 	if pause > 0 && a.host.Pause != nil {
-		a.host.Pause(ctx, pause) // the host is promised that this comes from Run's goroutine
+		a.host.Pause(ctx, pause) // the host is promised that this comes from the interpreter
 		pause = 0
 	}
 	go func() {
-		update.reply, update.err = a.askAfter(ctx, pause, call)
-		a.updates <- update
+		end.reply, end.err = a.askAfter(ctx, pause, call)
+		a.inbox <- func() {
+			a.receive(ctx, end)
+			a.wake()
+			a.startWaitingCalls(ctx)
+		}
 	}()
 	return nil
 }
@@ -94,16 +129,38 @@ func (a *fanOut) askAfter(ctx context.Context, pause time.Duration, call Call) (
 	return a.host.Ask(ctx, call)
 }
 
-// skipItemsOf fails, without a call, the waiting items of an agent that can answer no more.
-// Each gets a stored result, so that a replay sees the same failures.
+// skipItemsOf follows a failure that any other call to the same agent would meet too.
 func (a *fanOut) skipItemsOf(failed *slot) {
+	if a.fork != nil {
+		a.fork.unusable[failed.agentModel()] = failed.failure
+	}
+	if skipped := a.skipItems(failed.agentModel(), failed.failure); skipped > 0 {
+		failed.events.queue(Warning(fmt.Sprintf("%d more item(s) were not sent to %s, since they would fail too (%s)", skipped, failed.agent.Name, failed.failure.Kind)))
+	}
+}
+
+// skipKnownUnusable skips the items of an agent that has failed in that way in any branch of the fork.
+// A mode that comes back to a phase means to try again, so only a first visit is skipped.
+func (a *fanOut) skipKnownUnusable(agent agentModel) bool {
+	if a.fork == nil || a.key.Visit > 1 || a.fork.unusable[agent] == nil {
+		return false
+	}
+	cause := a.fork.unusable[agent]
+	a.skipItems(agent, cause)
+	a.send(a.key, warnOnce(fmt.Sprintf("the calls that the branches had left for %s were not sent, since they would fail too (%s)", agent.agent, cause.Kind)))
+	return true
+}
+
+// skipItems fails the waiting items of an agent without a call, and counts them.
+// Each gets a stored result, so that a replay sees the same failures.
+func (a *fanOut) skipItems(agent agentModel, cause *Failure) int {
 	before := len(a.waiting)
 	a.waiting = slices.DeleteFunc(a.waiting, func(s *slot) bool {
-		if s.agentModel() != failed.agentModel() {
+		if s.agentModel() != agent {
 			return false
 		}
-		failure := *failed.failure
-		failure.Role, failure.Turn, failure.Text = s.agent.Role, s.turn, ""
+		failure := *cause
+		failure.Phase, failure.Role, failure.Turn, failure.Text = s.key.Phase, s.agent.Role, s.turn, ""
 		failure.shown = true // the call that did fail reports it
 		now := a.host.Now().UTC()
 		effect := &Effect{Key: s.key, Action: spec.ActionAsk, StartedAt: now, EndedAt: now, Agent: s.agent.Name, Role: s.agent.Role, Failure: &failure}
@@ -111,7 +168,5 @@ func (a *fanOut) skipItemsOf(failed *slot) {
 		a.finishSlot(s, effect)
 		return true
 	})
-	if skipped := before - len(a.waiting); skipped > 0 {
-		failed.events.queue(Warning(fmt.Sprintf("%d more item(s) were not sent to %s, since they would fail too (%s)", skipped, failed.agent.Name, failed.failure.Kind)))
-	}
+	return before - len(a.waiting)
 }

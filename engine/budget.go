@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"palabre/engine/driver"
 )
 
 // Usage is what a run's agent calls have consumed.
@@ -19,30 +21,42 @@ type Usage struct {
 	CostPartial bool `json:"costPartial"`
 }
 
-// countUsage adds a finished call to the run's totals.
-func (r *run) countUsage(call *Effect) {
-	total := &r.report.Usage
-	total.Calls++
-	if call.Usage == nil {
-		total.Partial, total.CostPartial = true, true
+// add counts a finished call. exact is the header's ExactCost.
+func (u *Usage) add(call *driver.Usage, exact bool) {
+	u.Calls++
+	if call == nil {
+		u.Partial, u.CostPartial = true, true
 		return
 	}
-	in, out := max(call.Usage.InputTokens, 0), max(call.Usage.OutputTokens, 0)
-	total.InputTokens += in
-	total.CachedTokens += max(call.Usage.CachedTokens, 0)
-	total.OutputTokens += out
-	r.highest.Tokens = max(r.highest.Tokens, in+out)
-	if call.Usage.CostUSD == nil {
-		total.CostPartial = true
-		return
+	u.InputTokens += max(call.InputTokens, 0)
+	u.CachedTokens += max(call.CachedTokens, 0)
+	u.OutputTokens += max(call.OutputTokens, 0)
+	switch {
+	case call.CostUSD == nil:
+		u.CostPartial = true
+	case exact:
+		u.CostUSD = addDollars(u.CostUSD, max(*call.CostUSD, 0))
+	default:
+		u.CostUSD += max(*call.CostUSD, 0)
 	}
-	cost := max(*call.Usage.CostUSD, 0)
-	r.highest.Cost = max(r.highest.Cost, cost)
-	if r.plan.header.ExactCost {
-		total.CostUSD = addDollars(total.CostUSD, cost)
-	} else {
-		total.CostUSD += cost
-	}
+}
+
+// A meter holds what the budget is checked against, for all branches together.
+type meter struct {
+	spent Usage
+	// highest is the most tokens and the highest cost of one call so far, and measured holds those who have finished one in this process.
+	highest  Budget
+	measured map[agentModel]bool
+
+	resumedAt time.Time
+	waited    time.Duration
+}
+
+func (r *run) spend(call *Effect) {
+	var own Usage
+	own.add(call.Usage, false)
+	r.highest.Tokens, r.highest.Cost = max(r.highest.Tokens, own.InputTokens+own.OutputTokens), max(r.highest.Cost, own.CostUSD)
+	r.spent.add(call.Usage, r.plan.header.ExactCost)
 }
 
 // addDollars adds whole billionths of a dollar. Plain floats would make 0.1+0.2+0.3 depend on which call finished first.
@@ -59,10 +73,10 @@ func (b Budget) or(other Budget) Budget {
 }
 
 // checkBudget fails when the budget allows no more calls beside those under way.
-func (r *run) checkBudget(underWay int) *Failure {
+func (r *run) checkBudget() *Failure {
 	var spent, name string
-	switch b, u := r.plan.header.Budget, r.report.Usage; {
-	case b.Calls > 0 && u.Calls+underWay >= b.Calls:
+	switch b, u := r.plan.header.Budget, r.spent; {
+	case b.Calls > 0 && u.Calls+r.calls >= b.Calls:
 		spent, name = fmt.Sprintf("%d call(s)", b.Calls), "calls"
 	case b.Tokens > 0 && u.InputTokens+u.OutputTokens >= b.Tokens:
 		spent, name = fmt.Sprintf("%d tokens", b.Tokens), "tokens"
@@ -80,24 +94,24 @@ func (r *run) checkBudget(underWay int) *Failure {
 
 // budgetHasRoom reports whether a call may start now, or must wait to learn what the calls under way cost.
 // Those count at the highest cost seen so far. Until the cost of an agent's model is known, it gets one call at a time.
-func (r *run) budgetHasRoom(agent agentModel, underWay, underWayOfAgent int) bool {
-	b, u := r.plan.header.Budget, r.report.Usage
+func (r *run) budgetHasRoom(agent agentModel) bool {
+	b, u := r.plan.header.Budget, r.spent
 	switch {
-	case underWay == 0 || b.Cost == 0 && b.Tokens == 0:
+	case r.calls == 0 || b.Cost == 0 && b.Tokens == 0:
 		return true
-	case underWayOfAgent > 0 && !r.measured[agent]:
+	case r.callsOf[agent] > 0 && !r.measured[agent]:
 		return false
-	case b.Cost > 0 && addDollars(u.CostUSD, float64(underWay)*r.highest.Cost) >= b.Cost:
+	case b.Cost > 0 && addDollars(u.CostUSD, float64(r.calls)*r.highest.Cost) >= b.Cost:
 		return false
 	}
-	return b.Tokens == 0 || u.InputTokens+u.OutputTokens+underWay*r.highest.Tokens < b.Tokens
+	return b.Tokens == 0 || u.InputTokens+u.OutputTokens+r.calls*r.highest.Tokens < b.Tokens
 }
 
-// unmeteredWarning says, once for each agent, that a budget cannot count what the agent uses.
+// unmeteredWarning says that a budget cannot count what the agent uses.
 func (r *run) unmeteredWarning(call *Effect) string {
 	var missing string
 	switch b := r.plan.header.Budget; {
-	case call.Failure != nil || r.warned[call.Agent]:
+	case call.Failure != nil:
 		return ""
 	case b.Tokens > 0 && call.Usage == nil:
 		missing = "tokens"
@@ -106,7 +120,6 @@ func (r *run) unmeteredWarning(call *Effect) string {
 	default:
 		return ""
 	}
-	r.warned[call.Agent] = true
 	return fmt.Sprintf("%s reports no %s, so the budget does not count its calls; %s does", call.Agent, missing, r.host.OptionName("calls"))
 }
 

@@ -8,25 +8,35 @@ import (
 )
 
 func (f *frame) call(ctx context.Context) (map[string]any, error) {
-	callee := f.phase.Call.Mode
-	opts, err := f.calleeOptions()
+	inputs, seats, err := f.fillCallee()
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := fillInputs(callee, opts)
-	var seats seating
-	if err == nil {
-		seats, err = fillSeats(callee, inputs, opts)
-	}
-	if err != nil {
-		return nil, &eval.Error{Pos: f.phase.Call.Pos, Message: err.Error()}
-	}
+	callee := f.phase.Call.Mode
 	inner := f.newFrame(callee, inputs, seats)
 	inner.caller, inner.prefix = f, f.key.Phase+"/"
+	if callee.Owner != nil && callee.Input(Subject) == nil {
+		inner.setSession("topic", f.topic()) // for the file's parts, such as brief
+	}
 	if err := inner.interpret(ctx); err != nil {
 		return nil, err
 	}
 	return map[string]any{"outcome": inner.phase.Name, "success": inner.phase.End.Success, "result": inner.result}, nil
+}
+
+func (f *frame) fillCallee() (inputs values, seats seating, err error) {
+	opts, err := f.calleeOptions()
+	if err != nil {
+		return nil, seats, err
+	}
+	inputs, err = fillInputs(f.phase.Call.Mode, opts)
+	if err == nil {
+		seats, err = fillSeats(f.phase.Call.Mode, inputs, opts)
+	}
+	if err != nil {
+		return nil, seats, &eval.Error{Pos: f.phase.Call.Pos, Message: err.Error()}
+	}
+	return inputs, seats, nil
 }
 
 // calleeOptions gives the callee what `with` names, and the caller's seats of the same names.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/eval"
@@ -20,6 +21,7 @@ type Event struct {
 	Key Key `json:"-"`
 
 	Type           string `json:"type"`
+	Branch         string `json:"branch"`
 	Agent          string `json:"agent"`
 	Role           string `json:"role"`
 	Content        string `json:"content"`
@@ -59,7 +61,16 @@ type Event struct {
 	ExitCode   int             `json:"exitCode"`
 	Result     json.RawMessage `json:"result"`
 	Usage      Usage           `json:"usage"`
+
+	// fields are what JSON was made from. earlierTurns counts the asks of the branches before the event's own.
+	fields       map[string]any
+	earlierTurns int
+	// once marks the events of which only the first is sent.
+	once string
 }
+
+// A turnNumber is counted by a branch as if it were the fork's only one, and moved on when it is delivered.
+type turnNumber int
 
 // Notice returns a notice event, for a host that has something to say in a run's stream.
 func Notice(message string) Event { return mustEvent("notice", map[string]any{"message": message}) }
@@ -80,17 +91,52 @@ func mustEvent(name string, fields map[string]any) Event {
 }
 
 func newEvent(name string, fields map[string]any) (event Event, err error) {
+	event.fields = fields
 	if event.JSON, err = events.Encode(name, fields); err == nil {
 		err = json.Unmarshal(event.JSON, &event)
 	}
 	return event, err
 }
 
-func (r *run) send(key Key, event Event) {
-	if r.host.Event != nil {
-		event.Key = key
-		r.host.Event(event)
+// warnOnce returns a warning that the run sends only the first time.
+func warnOnce(message string) Event {
+	event := Warning(message)
+	event.once = message
+	return event
+}
+
+// deliver hands an event to the host.
+func (r *run) deliver(event Event) {
+	if event.Type == "error" && event.Kind == driver.KindCancelled {
+		event.once = string(event.Kind) // every branch at work would say it
 	}
+	if event.once != "" {
+		if r.sentOnce[event.once] {
+			return
+		}
+		r.sentOnce[event.once] = true
+	}
+	if event.Key.Branch != "" {
+		event = event.inBranch()
+	}
+	event.fields, event.earlierTurns, event.once = nil, 0, ""
+	r.host.Event(event)
+}
+
+// inBranch returns the event with the name of its branch, and its turn as the whole run counts it.
+func (e Event) inBranch() Event {
+	fields := map[string]any{events.BranchField: e.Key.Branch}
+	maps.Copy(fields, e.fields)
+	if turn, counted := fields["turn"].(turnNumber); counted {
+		turn += turnNumber(e.earlierTurns)
+		fields["turn"] = turn
+		if total, counted := fields["totalTurns"].(turnNumber); counted {
+			fields["totalTurns"] = max(total, turn)
+		}
+	}
+	placed := mustEvent(e.Type, fields) // it fitted its schema without these changes
+	placed.Key = e.Key
+	return placed
 }
 
 // build evaluates an event that the mode describes, over the fields that the engine supplies.

@@ -30,7 +30,9 @@ const (
 
 // A Failure is what ended a run, or what an onError route caught.
 type Failure struct {
-	Phase   string         `json:"phase,omitempty"`
+	Phase string `json:"phase,omitempty"`
+	// Branch is named as in Key.
+	Branch  string         `json:"branch,omitempty"`
 	Agent   string         `json:"agent,omitempty"`
 	Role    string         `json:"role,omitempty"`
 	Turn    int            `json:"turn,omitempty"`
@@ -124,13 +126,13 @@ func (f *Failure) resumable() bool {
 
 func (f *Failure) fields() map[string]any {
 	fields := map[string]any{"kind": string(f.Kind), "message": f.Message}
-	for name, value := range map[string]string{"phase": f.Phase, "agent": f.Agent, "role": f.Role, "budget": f.Budget} {
+	for name, value := range map[string]string{"phase": f.Phase, "branch": f.Branch, "agent": f.Agent, "role": f.Role, "budget": f.Budget} {
 		if value != "" {
 			fields[name] = value
 		}
 	}
 	if f.Turn > 0 {
-		fields["turn"] = f.Turn
+		fields["turn"] = turnNumber(f.Turn)
 	}
 	if !reflect.ValueOf(f.Details).IsZero() {
 		fields["details"] = f.Details

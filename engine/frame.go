@@ -15,9 +15,10 @@ import (
 	"palabre/engine/text"
 )
 
-// A frame is one mode at work: the run's own, or one that it called.
+// A frame is one mode at work: the run's own, or one that it called. The first frame
+// of a forked branch does a single action, in the mode and with the values of its caller.
 type frame struct {
-	*run
+	*branch
 	mode  *spec.Mode
 	seats seating
 	// caller is nil for the run's own mode. prefix goes before phase names in keys.
@@ -35,17 +36,19 @@ type frame struct {
 	key   Key
 	// replaying is set while the journal shows that the run has already left this visit.
 	replaying bool
-	result    any
+	// isItem marks a frame that does its phase's action for one item of the each.
+	isItem bool
+	result any
 }
 
-func (r *run) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
+func (b *branch) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
 	f := &frame{
-		run: r, mode: m, seats: seats, env: eval.NewEnv(m.Library, r.plan.header.Session.Language),
+		branch: b, mode: m, seats: seats, env: eval.NewEnv(m.Library, b.plan.header.Session.Language),
 		vars: map[string]any{}, phases: map[string]any{}, count: map[string]any{},
 		transcript: []any{}, programs: []any{}, varSizes: map[string]*jsonval.Size{},
-		session: r.plan.header.Session.value(m.Name),
+		session: b.plan.header.Session.value(m.Name),
 	}
-	r.plan.setGlobals(f.env, m, inputs, seats)
+	b.plan.setGlobals(f.env, m, inputs, seats)
 	for _, v := range m.Vars {
 		f.vars[v.Name], f.varSizes[v.Name] = v.Default, &jsonval.Size{}
 	}
@@ -56,7 +59,7 @@ func (r *run) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
 	f.env.Set("vars", f.vars)
 	f.env.Set("phases", f.phases)
 	f.env.Set("visits", f.count)
-	f.refresh(r.now)
+	f.refresh(b.now)
 	return f
 }
 
@@ -64,7 +67,7 @@ func (r *run) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
 func (f *frame) refresh(now time.Time) {
 	f.session["now"], f.session["nowMs"] = text.Timestamp(now), int(now.UnixMilli())
 	f.env.Set("session", f.session)
-	f.env.Set("usage", f.report.Usage.value())
+	f.env.Set("usage", f.usage.value())
 	f.env.Set("transcript", f.transcript)
 	f.env.Set("programs", f.programs)
 	if f.mode.Topic != nil {
@@ -131,10 +134,10 @@ func (f *frame) interpret(ctx context.Context) error {
 func (f *frame) enter(ph *spec.Phase) error {
 	name := f.prefix + ph.Name
 	f.visits[name]++
-	f.phase, f.key = ph, Key{Phase: name, Visit: f.visits[name]}
+	f.phase, f.key = ph, Key{Phase: name, Branch: f.name, Visit: f.visits[name]}
 	_, left := f.past.edges[f.key]
 	f.replaying = left || f.caller != nil && f.caller.replaying
-	f.report.Path = append(f.report.Path, name)
+	f.path = append(f.path, name)
 	if f.caller == nil {
 		f.report.Outcome = name
 	}
@@ -146,7 +149,7 @@ func (f *frame) enter(ph *spec.Phase) error {
 	// Only a cycle without a limit reaches the fallback. The checker refuses one, but cannot refuse a stored mode.
 	limit, err := f.env.Int(ph.Limit, 0, spec.MaxVisits, spec.MaxVisits*len(f.mode.Phases))
 	if err == nil && visit > limit {
-		err = failf(KindLimitExceeded, "phase %q has had its limit of %d visit(s); guard the route to it with visits.%s", name, limit, ph.Name)
+		err = failf(KindLimitExceeded, "phase %q has had its limit of %d visit(s); guard the route to it with visits.%s", f.key.Place(), limit, ph.Name)
 	}
 	return err
 }
@@ -196,6 +199,9 @@ func (f *frame) visit(ctx context.Context) (spec.Edge, error) {
 
 // act returns the value of phases.<id>.
 func (f *frame) act(ctx context.Context) (map[string]any, error) {
+	if f.phase.Forks() && !f.isItem {
+		return f.runBranches(ctx)
+	}
 	switch f.phase.Action {
 	case spec.ActionAsk:
 		return f.ask(ctx)
@@ -220,6 +226,8 @@ func (f *frame) beforeEffect(ctx context.Context) error {
 		return ErrSuspend
 	case ctx.Err() != nil || f.phase.Wait == nil && f.stopRequest() != nil:
 		return cancelled()
+	case f.stopped():
+		return errStopped
 	}
 	return f.storeStatus(f, journal.Running)
 }
@@ -227,6 +235,11 @@ func (f *frame) beforeEffect(ctx context.Context) error {
 // caught reports whether an onError route will take a failure of the phase under way.
 func (f *frame) caught(failure *Failure) bool {
 	return failure.catchable() && (f.phase.OnError.Name != "" || f.caller != nil && f.caller.caught(failure))
+}
+
+// survives reports whether the run may go on after a failure of the phase under way, by onError or by a quorum of branches.
+func (f *frame) survives(failure *Failure) bool {
+	return f.caught(failure) || failure.catchable() && f.tolerant()
 }
 
 func timeoutOf(ph *spec.Phase, env *eval.Env) (time.Duration, error) {

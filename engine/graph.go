@@ -9,20 +9,25 @@ import (
 
 // A Graph is the shape of a mode, for drawing it.
 type Graph struct {
-	Start  string
-	Phases []Phase
+	// Name is the mode's. Private marks one that is declared under `modes`.
+	Name    string
+	Private bool
+	Start   string
+	Phases  []Phase
 }
 
 // A Phase is a node of a Graph.
 type Phase struct {
 	Name, Description string
-	// Action is "ask", "wait", "relay", "run", "call", "end", or "" for none.
+	// Action is "ask", "wait", "relay", "run", "call", "branches", "end", or "" for none.
 	Action string
 	// Detail is what follows the action in the file: the seat, the mode, success or failure.
 	Detail string
-	// Each and Limit are expressions, or empty.
-	Each, Limit string
-	Edges       []Edge
+	// Each, Quorum, Parallel and Limit are expressions, or empty.
+	Each, Quorum, Parallel, Limit string
+	// Branches have no edges of their own.
+	Branches []Phase
+	Edges    []Edge
 	// Callee is the graph of the mode that a call runs.
 	Callee *Graph
 }
@@ -46,36 +51,46 @@ func graphOf(m *spec.Mode, built map[*spec.Mode]*Graph) *Graph {
 	if built[m] != nil {
 		return built[m]
 	}
-	g := &Graph{Start: m.Start.Name}
+	g := &Graph{Name: m.Name, Private: m.Owner != nil, Start: m.Start.Name}
 	built[m] = g
 	for _, ph := range m.Phases {
-		phase := Phase{Name: ph.Name, Description: ph.Description, Action: ph.Action, Limit: oneLine(ph.Limit)}
-		switch {
-		case ph.Ask != nil:
-			phase.Detail, phase.Each = oneLine(ph.Ask.Agent), oneLine(ph.Ask.Each)
-		case ph.Run != nil && ph.Run.Args[0].Spread != nil:
-			phase.Detail = oneLine(ph.Run.Args[0].Spread)
-		case ph.Run != nil:
-			phase.Detail, _ = ph.Run.Args[0].Template.Constant()
-		case ph.Call != nil:
-			phase.Detail, phase.Callee = ph.Call.Mode.Name, graphOf(ph.Call.Mode, built)
-		case ph.End != nil && ph.End.Success:
-			phase.Detail = "success"
-		case ph.End != nil:
-			phase.Detail = "failure"
-		}
-		for _, e := range ph.Edges() {
-			edge := Edge{Label: e.Label, To: e.To.Name, When: oneLine(e.When), File: e.To.Pos.File.Path, Line: e.To.Pos.Line}
-			if e.Command != nil {
-				edge.When = e.Command.Name
-			} else if e.OnError {
-				edge.When = "on error"
-			}
-			phase.Edges = append(phase.Edges, edge)
-		}
-		g.Phases = append(g.Phases, phase)
+		g.Phases = append(g.Phases, phaseOf(ph, built))
 	}
 	return g
+}
+
+func phaseOf(ph *spec.Phase, built map[*spec.Mode]*Graph) Phase {
+	phase := Phase{
+		Name: ph.Name, Description: ph.Description, Action: ph.Action,
+		Each: oneLine(ph.Each), Quorum: oneLine(ph.Quorum), Parallel: oneLine(ph.Parallel), Limit: oneLine(ph.Limit),
+	}
+	switch {
+	case ph.Ask != nil:
+		phase.Detail = oneLine(ph.Ask.Agent)
+	case ph.Run != nil && ph.Run.Args[0].Spread != nil:
+		phase.Detail = oneLine(ph.Run.Args[0].Spread)
+	case ph.Run != nil:
+		phase.Detail, _ = ph.Run.Args[0].Template.Constant()
+	case ph.Call != nil:
+		phase.Detail, phase.Callee = ph.Call.Mode.Name, graphOf(ph.Call.Mode, built)
+	case ph.End != nil && ph.End.Success:
+		phase.Detail = "success"
+	case ph.End != nil:
+		phase.Detail = "failure"
+	}
+	for _, branch := range ph.Branches {
+		phase.Branches = append(phase.Branches, phaseOf(branch, built))
+	}
+	for _, e := range ph.Edges() {
+		edge := Edge{Label: e.Label, To: e.To.Name, When: oneLine(e.When), File: e.To.Pos.File.Path, Line: e.To.Pos.Line}
+		if e.Command != nil {
+			edge.When = e.Command.Name
+		} else if e.OnError {
+			edge.When = "on error"
+		}
+		phase.Edges = append(phase.Edges, edge)
+	}
+	return phase
 }
 
 func oneLine(e *eval.Expr) string {

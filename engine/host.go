@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"palabre/engine/driver"
@@ -20,10 +21,13 @@ var ErrSuspend = errors.New("the run is suspended")
 // A Host is the world as a run sees it. Any field may be nil: a missing Wait
 // suspends the run, and another missing effect fails it.
 type Host struct {
-	// Ask may be called from several goroutines at once; all other fields from Run's own.
+	// Ask may be called from several goroutines at once. The other fields are called one at a time, by the interpreter.
 	Ask func(context.Context, Call) (driver.Reply, error)
-	// Serial makes a fan-out's calls one at a time: in list order, each with its repairs and retries before the next.
+	// Serial takes items and branches one at a time: in list order, each with its repairs and retries before the next.
 	Serial bool
+	// Concurrent lets branches call Run and Relay as they do Ask. Without it, a program or a relay
+	// holds all branches up until it has ended, unless the program's Run is Exec.
+	Concurrent bool
 	// Wait returns the next command, a *Refusal for input that is no command, or io.EOF.
 	Wait func(context.Context, *Gate) (Command, error)
 	// Run starts a program. Exec is the real one.
@@ -55,12 +59,25 @@ type Host struct {
 
 // A Key names an effect. It never holds the prompt, so a better prompt breaks no stored run.
 type Key struct {
-	// Phase is the phase's name, after those of the calls that lead to it: "triage/draft".
+	// Phase is the phase's name, after those of the calls and branches that lead to it: "triage/draft".
 	Phase string `json:"phase"`
-	// Visit counts from 1, over the whole run. Index and Attempt count from 0.
+	// Branch is empty outside a branch. It is "checks/lint" for a named one, "sort[3]" for an item, "sort#2[3]"
+	// at the second visit to that phase, and "sort[3]/checks/lint" for one inside another.
+	Branch string `json:"branch,omitempty"`
+	// Visit counts from 1, over the whole branch or run. Index and Attempt count from 0.
 	Visit   int `json:"visit"`
 	Index   int `json:"index,omitempty"`
 	Attempt int `json:"attempt,omitempty"`
+}
+
+// Place is Phase with the visits and items that Branch names, as in "sort[3]/draft".
+func (k Key) Place() string {
+	rest := k.Phase
+	for step := range strings.SplitSeq(k.Branch, "/") {
+		name, _, _ := strings.Cut(strings.ReplaceAll(step, "#", "["), "[")
+		rest = strings.TrimPrefix(strings.TrimPrefix(rest, "/"), name)
+	}
+	return k.Branch + rest
 }
 
 // A Call is one prompt for one agent.
@@ -100,10 +117,14 @@ func (h Host) withDefaults() Host {
 	return h
 }
 
+// runsExec compares addresses, since functions cannot be compared otherwise.
+func (h Host) runsExec() bool {
+	return reflect.ValueOf(h.Run).Pointer() == reflect.ValueOf(Exec).Pointer()
+}
+
 // checkCapabilities refuses a mode that asks for something which this host would ignore.
 func (h Host) checkCapabilities(mode *Mode) error {
-	// Functions can only be compared by their addresses.
-	setsEnv := h.RunSetsEnv || reflect.ValueOf(h.Run).Pointer() == reflect.ValueOf(Exec).Pointer()
+	setsEnv := h.RunSetsEnv || h.runsExec()
 	hasEnv := func(_ *spec.Mode, ph *spec.Phase) bool { return ph.Run != nil && ph.Run.Env != nil }
 	if !setsEnv && mode.anyPhase(hasEnv) {
 		return fmt.Errorf("mode %q sets a program's environment, and this host does not say that it can (Host.RunSetsEnv)", mode.Name())

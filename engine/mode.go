@@ -72,10 +72,8 @@ func (m *Mode) ReadsFiles() bool {
 		assigns := func(a spec.Assignment) bool { return search.InExpr(a.Value) }
 		spreads := func(arg spec.Argument) bool { return search.InExpr(arg.Spread) }
 		switch {
-		case search.InTemplate(ph.Prompt) || slices.ContainsFunc(ph.Set, assigns):
+		case search.InTemplate(ph.Prompt) || search.InExpr(ph.Each) || slices.ContainsFunc(ph.Set, assigns):
 			return true
-		case ph.Ask != nil:
-			return search.InExpr(ph.Ask.Each)
 		case ph.Call != nil:
 			return slices.ContainsFunc(ph.Call.With, assigns)
 		case ph.Run != nil:
@@ -86,18 +84,17 @@ func (m *Mode) ReadsFiles() bool {
 }
 
 func (m *Mode) anyPhase(matches func(*spec.Mode, *spec.Phase) bool) bool {
-	modes := []*spec.Mode{m.spec}
-	for i := 0; i < len(modes); i++ {
-		for _, ph := range modes[i].Phases {
-			if matches(modes[i], ph) {
-				return true
-			}
-			if ph.Call != nil && !slices.Contains(modes, ph.Call.Mode) {
-				modes = append(modes, ph.Call.Mode)
-			}
+	for in, ph := range m.spec.AllPhases() {
+		if matches(in, ph) {
+			return true
 		}
 	}
 	return false
+}
+
+// needsJournal2 reports whether the first release would misread a stored run of the mode.
+func (m *Mode) needsJournal2() bool {
+	return m.anyPhase(func(in *spec.Mode, ph *spec.Phase) bool { return ph.Forks() || in.Private != nil })
 }
 
 // An Input is a value that a run of the mode takes.
@@ -105,7 +102,7 @@ type Input struct {
 	Field
 	// Flags is empty for the subject, which takes the positional words.
 	Flags []string
-	// FromFile says that the flag takes a path, and the input that file's text.
+	// FromFile says that the flag takes a path, and the input what ParseFile makes of that file.
 	FromFile bool
 }
 

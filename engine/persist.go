@@ -8,8 +8,8 @@ func (r *run) storeStatus(f *frame, status journal.Status) error {
 	}
 	return r.append(journal.TypeStatus, statusRecord{
 		Summary: journal.Summary{
-			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: len(r.report.Transcript) + r.answered,
-			Final: r.report.Failure != nil && !r.report.Resumable, Uncertain: r.report.Uncertain,
+			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: r.replies,
+			Final: r.report.Failure != nil && !r.report.Resumable, Uncertain: r.report.Uncertain || r.unsafePrograms > 0,
 		},
 		ActiveMs: r.active().Milliseconds(), Failure: r.report.Failure, ExportPath: r.report.ExportPath,
 	})
@@ -23,14 +23,15 @@ func (r *run) append(recordType string, data any) error {
 	if r.log == nil {
 		return nil
 	}
-	return storageFailure(r.log.Append(recordType, r.report.UpdatedAt, data))
+	return r.storageFailure(r.log.Append(recordType, r.report.UpdatedAt, data))
 }
 
 func (r *run) sync() error {
+	r.unsynced = false
 	if r.log == nil {
 		return nil
 	}
-	return storageFailure(r.log.Sync())
+	return r.storageFailure(r.log.Sync())
 }
 
 // commit stores a record that must be on disk before the run goes on.
@@ -41,9 +42,13 @@ func (r *run) commit(recordType string, data any) error {
 	return r.sync()
 }
 
-func storageFailure(err error) error {
+func (r *run) storageFailure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return failf(KindStorageError, "the run cannot be stored: %v; free some space or fix the folder's permissions", err)
+	failure := failf(KindStorageError, "the run cannot be stored: %v; free some space or fix the folder's permissions", err)
+	if r.storageErr == nil {
+		r.storageErr = failure
+	}
+	return failure
 }

@@ -39,35 +39,55 @@ func (p *Plan) checkConstants() error {
 			_, err := timeoutOf(at.Phase, at.Env)
 			problems = append(problems, err)
 		}
-		if at.Ask != nil {
-			problems = append(problems, checkAsk(at))
-		}
-		if at.Call != nil {
-			problems = append(problems, checkCall(at))
-		}
-		if at.Run != nil {
-			problems = append(problems, checkProgram(at))
-		}
+		problems = append(problems, checkItems(at), checkAction(at))
 	}
 	return errors.Join(problems...)
 }
 
-func checkAsk(at bound.Place) error {
-	if at.Settled(at.Ask.Agent) {
-		if _, err := at.Env.Value(at.Ask.Agent); err != nil {
+// checkItems evaluates each, quorum and parallel.
+func checkItems(at bound.Place) error {
+	if at.Settled(at.Parallel) {
+		if _, err := at.Env.Int(at.Parallel, 1, spec.MaxFanOut, 0); err != nil {
 			return err
 		}
 	}
-	if !at.Settled(at.Ask.Each) || !at.Settled(at.Ask.Quorum) {
+	count := len(at.Branches)
+	if at.Settled(at.Each) {
+		items, err := at.Env.List(at.Each)
+		if err != nil {
+			return err
+		}
+		count = len(items)
+	} else if at.Branches == nil {
 		return nil
 	}
-	items, listErr := at.Env.List(at.Ask.Each)
-	quorum, err := at.Env.Int(at.Ask.Quorum, 1, spec.MaxFanOut, 0)
-	err = errors.Join(listErr, err)
-	if err == nil && quorum > len(items) {
-		err = fmt.Errorf("phase %q needs a quorum of %d but asks only %d; lower the quorum or add agents", at.Path, quorum, len(items))
+	if count > spec.MaxFanOut {
+		return tooManyItems(at.Phase, count)
 	}
-	return err
+	if !at.Settled(at.Quorum) {
+		return nil
+	}
+	quorum, err := at.Env.Int(at.Quorum, 1, spec.MaxFanOut, 0)
+	switch {
+	case err != nil || quorum <= count:
+		return err
+	case at.Ask != nil:
+		return fmt.Errorf("phase %q needs a quorum of %d but asks only %d; lower the quorum or add agents", at.Path, quorum, count)
+	}
+	return fmt.Errorf("phase %q needs a quorum of %d but has only %d item(s); lower the quorum", at.Path, quorum, count)
+}
+
+func checkAction(at bound.Place) error {
+	switch {
+	case at.Ask != nil && at.Settled(at.Ask.Agent):
+		_, err := at.Env.Value(at.Ask.Agent)
+		return err
+	case at.Call != nil:
+		return at.ForEachItem(checkCall)
+	case at.Run != nil:
+		return at.ForEachItem(checkProgram)
+	}
+	return nil
 }
 
 func checkCall(at bound.Place) error {

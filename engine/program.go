@@ -99,18 +99,22 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 	if err := errors.Join(programErr, timeoutErr); err != nil {
 		return nil, err
 	}
-	if err := f.storeUncertain(true); err != nil {
-		return nil, err
+	err := f.storeUncertain(1)
+	if err == nil {
+		err = f.commit(typeIntent, key)
 	}
-	if err := f.commit(typeIntent, key); err != nil {
+	if err != nil {
+		_ = f.storeUncertain(-1) // the journal has just failed
 		return nil, err
 	}
 	f.send(key, programStartEvent(program))
+	f.trace(Step{Kind: ProgramStarted, Key: key, Text: shownCommand(program.Args)})
 
 	effect := &Effect{Key: key, Action: spec.ActionRun, StartedAt: f.host.Now().UTC(), Args: program.Args}
 	ctx, cancel := withTimeout(ctx, timeout)
 	defer cancel()
-	result, err := f.host.Run(ctx, program)
+	var result ProgramResult
+	f.perform(f.host.Concurrent || f.host.runsExec(), func() { result, err = f.host.Run(ctx, program) })
 	effect.EndedAt, effect.Program = f.host.Now().UTC(), &result
 	if err == nil && f.phase.Output != nil {
 		effect.Output, err = programOutput(program, result, f.phase.Output)
@@ -122,7 +126,7 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 	}
 	f.addProgram(effect)
 	err = f.append(typeResult, resultRecord{Effect: effect, Decided: effect.Failure != nil && effect.Failure.decided})
-	err = cmp.Or(err, f.storeUncertain(false), f.sync())
+	err = cmp.Or(err, f.storeUncertain(-1), f.sync())
 	f.send(key, programEndEvent(effect))
 	return effect, err
 }

@@ -26,7 +26,7 @@ func programEndEvent(effect *Effect) Event {
 	return mustEvent("program-end", fields)
 }
 
-// addProgram adds an attempt to the report, and to `programs` in this frame and in its callers.
+// addProgram adds an attempt to the branch, and to `programs` in this frame and in its callers there.
 func (f *frame) addProgram(effect *Effect) {
 	f.addEffect(effect)
 	value := map[string]any{
@@ -38,8 +38,9 @@ func (f *frame) addProgram(effect *Effect) {
 	if effect.Failure != nil {
 		value["error"] = effect.Failure.Message
 	}
-	for ; f != nil; f = f.caller {
-		f.programs = append(f.programs, value)
+	value = f.withBranch(value, effect.Branch)
+	for in := f; in != nil && in.branch == f.branch; in = in.caller {
+		in.programs = append(in.programs, value)
 	}
 }
 

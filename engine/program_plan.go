@@ -18,6 +18,8 @@ type PlannedProgram struct {
 	Cwd        string   `json:"cwd,omitempty"`
 	Env        []string `json:"env,omitempty"`
 	Idempotent bool     `json:"idempotent"`
+	// Each is the list for whose every item the program runs, or empty.
+	Each string `json:"each,omitempty"`
 }
 
 // Programs lists the run phases that the plan's inputs and seats do not rule out, those of called modes too.
@@ -26,7 +28,7 @@ func (p *Plan) Programs() (programs []PlannedProgram) {
 		if at.Run == nil {
 			continue
 		}
-		program := PlannedProgram{Phase: at.Path, Idempotent: at.Run.Idempotent, Cwd: plannedText(at, at.Run.Cwd)}
+		program := PlannedProgram{Phase: at.Path, Idempotent: at.Run.Idempotent, Cwd: plannedText(at, at.Run.Cwd), Each: oneLine(at.Each)}
 		for _, arg := range at.Run.Args {
 			switch {
 			case arg.Spread == nil:

@@ -22,6 +22,9 @@ const (
 	DecisionFail Decision = "fail"
 )
 
+// A rerun says whether a resume can run again the program that a branch has ended in, and whether it needs a Decision for that.
+type rerun struct{ possible, needsDecision bool }
+
 // programEffect returns the stored result of the phase's program when that stands, and otherwise runs the program.
 func (f *frame) programEffect(ctx context.Context) (*Effect, error) {
 	last, key := f.replayProgram()
@@ -30,9 +33,13 @@ func (f *frame) programEffect(ctx context.Context) (*Effect, error) {
 	case f.replaying || !f.canRunAgain(last):
 		return last, nil
 	case last.Failure.neverStarted():
+	case f.phase.Run.Idempotent && f.fork != nil: // a decision is about the other programs of the fork
 	case f.host.Uncertain == DecisionFail && last.Failure.stoppedMidway():
 		return f.failProgram(key, last)
 	case f.phase.Run.Idempotent || f.host.Uncertain == DecisionRetry:
+	case f.survives(last.Failure):
+		f.noteRerun(last) // it counts only if the quorum is missed
+		return last, nil
 	case f.inspecting:
 		f.noteRerun(last)
 		return nil, ErrSuspend
@@ -40,7 +47,7 @@ func (f *frame) programEffect(ctx context.Context) (*Effect, error) {
 		f.noteRerun(last)
 		option := f.host.OptionName("uncertain")
 		return nil, failf(KindUncertain, "the program of phase %q was stopped midway, and is never made again by itself; "+
-			"check what it did, then resume with %[2]s retry to run it again, or %[2]s fail to take it as failed", key.Phase, option)
+			"check what it did, then resume with %[2]s retry to run it again, or %[2]s fail to take it as failed", key.Place(), option)
 	}
 	if f.inspecting && last != nil {
 		f.noteRerun(last)
@@ -92,23 +99,21 @@ func (f *frame) noteRerun(attempt *Effect) {
 	if f.caught(attempt.Failure) {
 		return
 	}
-	f.programCanRerun = true
-	f.report.Uncertain = attempt.Failure.stoppedMidway() && !f.phase.Run.Idempotent
+	f.rerun = rerun{possible: true, needsDecision: attempt.Failure.stoppedMidway() && !f.phase.Run.Idempotent}
 }
 
-// storeUncertain tells a list of runs whether a kill at this point would need a decision.
-func (f *frame) storeUncertain(programRuns bool) error {
+// storeUncertain tells a list of runs whether a kill at this point would need a decision. change is 1 when a program starts, and -1 when it ends.
+func (f *frame) storeUncertain(change int) error {
 	if f.phase.Run.Idempotent {
 		return nil
 	}
-	f.report.Uncertain = programRuns
-	defer func() { f.report.Uncertain = false }()
+	f.unsafePrograms += change
 	return f.storeStatus(f, journal.Running)
 }
 
 // failProgram stores the decision to take a program as failed.
 func (f *frame) failProgram(key Key, stopped *Effect) (*Effect, error) {
-	failure := failf(KindUncertain, "the program of phase %q was stopped midway, and is taken as failed", key.Phase)
+	failure := failf(KindUncertain, "the program of phase %q was stopped midway, and is taken as failed", key.Place())
 	failure.Phase, failure.decided = key.Phase, true
 	now := f.host.Now().UTC()
 	effect := &Effect{Key: key, Action: spec.ActionRun, StartedAt: now, EndedAt: now, Args: stopped.Args, Failure: failure}

@@ -3,8 +3,10 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
+	"palabre/engine/internal/spec"
 	"palabre/engine/journal"
 )
 
@@ -45,6 +47,7 @@ type resultRecord struct {
 	line int
 }
 
+// An edgeRecord without To is the end of a branch.
 type edgeRecord struct {
 	Key
 	To string `json:"to"`
@@ -63,13 +66,16 @@ type history struct {
 	intents map[Key]bool
 	results map[Key]*resultRecord
 	edges   map[Key]string
-	status  statusRecord
+	// calls lists the agent calls that were made, in the journal's order. branches holds those that have a record, at any depth.
+	calls    []*Effect
+	branches map[string]bool
+	status   statusRecord
 	// updatedAt is the time of the last record.
 	updatedAt time.Time
 }
 
 func readHistory(records []journal.Record) (*history, error) {
-	h := &history{intents: map[Key]bool{}, results: map[Key]*resultRecord{}, edges: map[Key]string{}}
+	h := &history{intents: map[Key]bool{}, results: map[Key]*resultRecord{}, edges: map[Key]string{}, branches: map[string]bool{}}
 	for i, record := range records {
 		if (i == 0) != (record.Type == typeHeader) {
 			return nil, fmt.Errorf("%w at line %d: a journal starts with its one header", journal.ErrCorrupt, i+1)
@@ -94,17 +100,31 @@ func (h *history) add(record journal.Record, line int) (err error) {
 		var key Key
 		err = json.Unmarshal(record.Data, &key)
 		h.intents[key] = true
+		h.addBranch(key.Branch)
 	case typeResult:
 		result := &resultRecord{Effect: &Effect{}, line: line}
 		err = json.Unmarshal(record.Data, result)
 		h.results[result.Key] = result
+		h.addBranch(result.Branch)
+		if result.Action == spec.ActionAsk && !result.Unsent {
+			h.calls = append(h.calls, result.Effect)
+		}
 	case typeEdge:
 		var edge edgeRecord
 		err = json.Unmarshal(record.Data, &edge)
 		h.edges[edge.Key] = edge.To
+		h.addBranch(edge.Branch)
 	case journal.TypeStatus:
 		h.status = statusRecord{}
 		err = json.Unmarshal(record.Data, &h.status)
 	}
 	return err
+}
+
+// addBranch notes a branch and those that it lies in, whose names its own starts with.
+func (h *history) addBranch(name string) {
+	for name != "" && !h.branches[name] {
+		h.branches[name] = true
+		name = name[:max(strings.LastIndexAny(name, "/["), 0)]
+	}
 }

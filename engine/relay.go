@@ -45,8 +45,9 @@ func (f *frame) relayEffect(ctx context.Context) (*Effect, error) {
 	}
 	if f.past.intents[f.key] && !f.inspecting {
 		return nil, failf(KindUncertain, "the relay of phase %q was started and left no result, so it may have happened; "+
-			"it is never made again: check what it did, then start a new run", f.key.Phase)
+			"it is never made again: check what it did, then start a new run", f.key.Place())
 	}
+	defer f.relays.enter(f.branch)()
 	if err := f.beforeEffect(ctx); err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (f *frame) relayEffect(ctx context.Context) (*Effect, error) {
 		return nil, err
 	}
 	effect := &Effect{Key: f.key, Action: spec.ActionRelay, StartedAt: f.host.Now().UTC()}
-	effect.Relay = new(f.host.Relay(ctx, request))
+	f.perform(f.host.Concurrent, func() { effect.Relay = new(f.host.Relay(ctx, request)) })
 	effect.EndedAt = f.host.Now().UTC()
 	f.addEffect(effect)
 	return effect, f.commit(typeResult, effect)

@@ -36,7 +36,7 @@ type Report struct {
 	// View holds the mode's `view`, evaluated at the time of the report.
 	View map[string]any
 
-	// Path lists the phases entered, named as in Key.
+	// Path lists the phases entered, named as in Key. Those of branches are in list order, as are Effects and Transcript.
 	Path       []string
 	Effects    []*Effect
 	Transcript []Message
@@ -78,7 +78,9 @@ type Effect struct {
 
 // A Message is an entry of the transcript.
 type Message struct {
-	Phase     string    `json:"phase"`
+	Phase string `json:"phase"`
+	// Branch is named as in Key.
+	Branch    string    `json:"branch,omitempty"`
 	Agent     string    `json:"agent"`
 	Role      string    `json:"role"`
 	Text      string    `json:"text"`

@@ -145,7 +145,7 @@ func Inspect(j *journal.Journal, now time.Time) (*Report, error) {
 		return nil, err
 	}
 	r.inspecting = true
-	top := r.newFrame(plan.mode.spec, plan.header.Inputs, plan.header.Seating)
+	top := r.topFrame()
 	halt := top.interpret(context.Background())
 	if stored := r.past.status; stored.Failure != nil {
 		halt = stored.Failure

@@ -12,33 +12,30 @@ import (
 	"palabre/engine/text"
 )
 
-// A run is one process's turn at a plan. It is shared by the frames of the mode and of those it calls.
+// A run is one process's turn at a plan. It holds what all its branches share.
 type run struct {
 	plan *Plan
 	host Host
-	// log is nil when the run is not stored.
-	log    *journal.Journal
-	past   *history
-	report Report
+	// log is nil when the run is not stored. storageErr is its first failure.
+	log        *journal.Journal
+	storageErr error
+	past       *history
+	report     Report
 	// inspecting stops the run, as if suspended, at the first effect without a result.
 	inspecting bool
 
-	// now is the time of the latest result, which is all that a replay can know of time.
-	now       time.Time
-	resumedAt time.Time
-	waited    time.Duration
-	// visits numbers the visits for Key; turns and expectedTurns number the asks for events.
-	visits               map[string]int
-	turns, expectedTurns int
-	// answered counts the replies of the ask under way, which enter the transcript when it ends.
-	answered int
-	// highest is the most tokens and the highest cost of one call so far, and measured holds those who have finished one in this process.
-	highest  Budget
-	measured map[agentModel]bool
-	// warned holds the agents that a budget cannot count, and tookEOF the waits that have taken the end of input.
-	warned, tookEOF map[string]bool
-	// programCanRerun is set when the run has ended in a program that a resume can run again.
-	programCanRerun bool
+	scheduler
+	meter
+	// relays go one at a time, since two may be for the same conversation.
+	relays turnstile
+
+	expectedTurns int
+	// replies counts the entries of the transcript, with those that have yet to be joined.
+	replies int
+	// unsafePrograms counts the running programs that are not idempotent.
+	unsafePrograms int
+	// sentOnce holds the marks of the events that are not repeated, and tookEOF the waits that have taken the end of input.
+	sentOnce, tookEOF map[string]bool
 }
 
 // Run interprets the plan until it ends, fails or is suspended, and appends to the journal as it goes.
@@ -58,7 +55,10 @@ func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report,
 	if err := errors.Join(host.checkCapabilities(p.mode), checkWritable(j)); err != nil {
 		return nil, err
 	}
-	top := r.newFrame(p.mode.spec, p.header.Inputs, p.header.Seating)
+	if j != nil && p.mode.needsJournal2() {
+		j.UseVersion(journal.Version2)
+	}
+	top := r.topFrame()
 	start, err := top.startEvent()
 	if err == nil {
 		err = r.storeHeader(top)
@@ -66,7 +66,7 @@ func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report,
 	if err != nil {
 		return nil, err
 	}
-	r.send(Key{}, start)
+	top.send(Key{}, start)
 
 	ctx, release := r.watchForStop(ctx)
 	defer release()
@@ -99,12 +99,25 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 		return nil, errors.New("the journal holds another run; resume it with the plan that Restore returns")
 	}
 	host = host.withDefaults()
-	return &run{
+	r := &run{
 		plan: p, host: host, log: j, past: past, report: Report{Plan: p, UpdatedAt: past.updatedAt},
-		now: p.header.Session.StartedAt, resumedAt: host.Now(),
-		visits: map[string]int{}, measured: map[agentModel]bool{}, warned: map[string]bool{}, tookEOF: map[string]bool{},
+		scheduler: scheduler{inbox: make(chan func(), 4*defaultParallel), callsOf: map[agentModel]int{}},
+		meter:     meter{resumedAt: host.Now(), measured: map[agentModel]bool{}},
+		sentOnce:  map[string]bool{}, tookEOF: map[string]bool{},
 		expectedTurns: p.most(bound.Asks) % bound.Unbounded,
-	}, nil
+	}
+	// The budget counts every stored call at once, since one branch can go on before another is replayed.
+	for _, call := range past.calls {
+		r.spend(call)
+	}
+	return r, nil
+}
+
+// topFrame returns the frame of the run's own mode, in the run's own branch.
+func (r *run) topFrame() *frame {
+	h := &r.plan.header
+	own := &branch{run: r, progress: progress{now: h.Session.StartedAt}, visits: map[string]int{}}
+	return own.newFrame(r.plan.mode.spec, h.Inputs, h.Seating)
 }
 
 // Start returns the start event that a run of the plan begins with.
@@ -113,7 +126,7 @@ func (p *Plan) Start() (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	return r.newFrame(p.mode.spec, p.header.Inputs, p.header.Seating).startEvent()
+	return r.topFrame().startEvent()
 }
 
 func (f *frame) startEvent() (Event, error) {
@@ -149,6 +162,8 @@ func (r *run) storeHeader(top *frame) error {
 // fillReport fills the report in from where the interpreter halted.
 func (r *run) fillReport(top *frame, halt error) {
 	report := &r.report
+	report.Path, report.Effects, report.Transcript, report.Usage = top.path, top.effects, top.messages, top.usage
+	report.Uncertain = top.rerun.needsDecision
 	switch {
 	case halt == nil:
 		end := top.phase.End
@@ -176,7 +191,7 @@ func (r *run) fail(top *frame, failure *Failure) {
 		failure.Phase = r.report.Outcome
 	}
 	r.report.Failure, r.report.Success = failure, false
-	r.report.Resumable = r.log != nil && (failure.resumable() || r.programCanRerun)
+	r.report.Resumable = r.log != nil && (failure.resumable() || top.rerun.possible)
 	r.report.Uncertain = r.report.Uncertain && r.report.Resumable
 	r.report.Status, r.report.ExitCode = journal.Failed, exitFailed
 	if failure.Kind == driver.KindCancelled {
@@ -185,7 +200,7 @@ func (r *run) fail(top *frame, failure *Failure) {
 	top.setSession("error", failure.value())
 	if !failure.shown {
 		failure.shown = true
-		r.send(Key{}, failure.Event())
+		top.send(Key{}, failure.Event())
 	}
 }
 
@@ -215,15 +230,7 @@ func (r *run) finish(top *frame) {
 	if r.log != nil && r.plan.header.Session.ID != "" {
 		fields["sessionId"] = r.plan.header.Session.ID
 	}
-	r.send(Key{}, mustEvent("done", fields))
-}
-
-// addEffect adds a finished effect, stored or new, to what the run knows.
-func (r *run) addEffect(effect *Effect) {
-	r.report.Effects = append(r.report.Effects, effect)
-	if effect.EndedAt.After(r.now) {
-		r.now = effect.EndedAt
-	}
+	top.send(Key{}, mustEvent("done", fields))
 }
 
 func (r *run) trace(step Step) {

@@ -19,9 +19,16 @@ const (
 	CallActivity
 	// CallEnded sets Effect, and Usage to the run's total.
 	CallEnded
+	// ProgramStarted sets Text to the command.
+	ProgramStarted
+	// BranchEnded closes the branch that Key names.
+	BranchEnded
+	// Progressed sets Total, Done and Failed: the items or branches of a visit, when it starts and when one of them ends.
+	Progressed
 )
 
 // A Step is a moment of a run, for those who watch it. Steps that are replayed from a journal are not reported.
+// Those of different branches come as they happen, in any order.
 type Step struct {
 	Kind StepKind
 	Key
@@ -34,4 +41,6 @@ type Step struct {
 	Reads  []string
 	Effect *Effect
 	Usage  Usage
+
+	Total, Done, Failed int
 }

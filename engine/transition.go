@@ -27,20 +27,30 @@ func (f *frame) record() error {
 	}
 	fields, err := f.evaluate(f.phase.Record)
 	if err == nil {
+		f.replies++
 		f.transcribe(Message{
-			Phase: f.key.Phase, Agent: eval.Text(fields["agent"]), Role: eval.Text(fields["role"]), Text: eval.Text(fields["text"]), CreatedAt: f.now,
+			Phase: f.key.Phase, Branch: f.name, Agent: eval.Text(fields["agent"]), Role: eval.Text(fields["role"]), Text: eval.Text(fields["text"]), CreatedAt: f.now,
 		})
 		f.refresh(f.now)
 	}
 	return err
 }
 
-// transcribe adds a message to the transcript of this frame and of its callers.
+// transcribe adds a message to the transcript of this frame and of its callers, as far as the branch goes.
 func (f *frame) transcribe(m Message) {
-	f.report.Transcript = append(f.report.Transcript, m)
-	for value := m.value(); f != nil; f = f.caller {
-		f.transcript = append(f.transcript, value)
+	f.messages = append(f.messages, m)
+	value := f.withBranch(m.value(), m.Branch)
+	for in := f; in != nil && in.branch == f.branch; in = in.caller {
+		in.transcript = append(in.transcript, value)
 	}
+}
+
+// withBranch says in an entry which branch it was joined from.
+func (f *frame) withBranch(entry map[string]any, from string) map[string]any {
+	if from != f.name {
+		entry["branch"] = from
+	}
+	return entry
 }
 
 func (f *frame) assign() error {

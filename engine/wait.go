@@ -8,12 +8,16 @@ import (
 	"maps"
 	"slices"
 
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/spec"
 	"palabre/engine/journal"
 	"palabre/engine/text"
 )
 
 func (f *frame) wait(ctx context.Context) (map[string]any, error) {
+	if f.fork != nil {
+		return nil, &eval.Error{Pos: f.phase.Pos, Message: "a branch cannot wait for a person"}
+	}
 	effect, err := f.takeCommand(ctx)
 	if err != nil {
 		return nil, err

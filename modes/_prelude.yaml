@@ -94,7 +94,7 @@ parts:
   # Some Markdown viewers take :** for an emoji.
   messages: |
     {{ for m in transcript }}
-    ### {{ m.agent }} ({{ m.role }})
+    ### {{ m.agent }} ({{ m.role }}){{ if "branch" in m }}, `{{ get(m, "branch") }}`{{ end }}
 
     {{ replace(prose(m.text, 4), ":**", "&#58;**") }}
 
@@ -105,7 +105,7 @@ parts:
     ## {{ t["builtin:programs"] }}
 
     {{ end }}
-    ### {{ program.phase }} ({{ if program.exitCode != nil { t["builtin:exitCode"] + " " + string(program.exitCode) } else { cell(program.error) } }})
+    ### {{ program.phase }}{{ if (get(program, "branch") ?? program.phase) != program.phase }}, `{{ get(program, "branch") }}`{{ end }} ({{ if program.exitCode != nil { t["builtin:exitCode"] + " " + string(program.exitCode) } else { cell(program.error) } }})
 
     {{ fence(trim("$ " + program.command + "\n" + program.output)) }}
 

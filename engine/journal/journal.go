@@ -17,11 +17,15 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Version is the first version of the format, and the one that is written.
-const Version = 1
+// The versions of the format. Every one stays readable.
+const (
+	// Version is the first, which is written unless UseVersion says otherwise.
+	Version = 1
+	// Version2 is for runs with branches or private modes.
+	Version2 = 2
 
-// newestVersion is the last version that can be read. Every earlier one stays readable.
-const newestVersion = 1
+	newestVersion = Version2
+)
 
 // The ways in which a journal cannot be opened.
 var (
@@ -45,6 +49,7 @@ type Record struct {
 type Journal struct {
 	path    string
 	records []Record
+	version int
 	file    *os.File
 	lock    *flock.Flock
 	// created is set until the file's name has been synced too.
@@ -145,6 +150,9 @@ func (j *Journal) Path() string { return j.path }
 // Records returns the records so far. The caller must not change them.
 func (j *Journal) Records() []Record { return j.records }
 
+// UseVersion gives that version to the records that follow, so that a palabre which would misread them refuses the journal.
+func (j *Journal) UseVersion(version int) { j.version = version }
+
 // Append adds a record. It survives the process at once, and the machine after Sync.
 func (j *Journal) Append(recordType string, at time.Time, data any) error {
 	if j.broken != nil {
@@ -154,7 +162,7 @@ func (j *Journal) Append(recordType string, at time.Time, data any) error {
 	if err != nil {
 		return err
 	}
-	record := Record{V: Version, Type: recordType, At: at.UTC(), Data: encoded}
+	record := Record{V: max(j.version, Version), Type: recordType, At: at.UTC(), Data: encoded}
 	if j.file != nil {
 		// An encoder makes one write of the line with its end, and no copy of it.
 		j.broken = json.NewEncoder(j.file).Encode(record)

@@ -35,7 +35,7 @@ func contentOf(t testing.TB, path string) string {
 const (
 	running   = `{"v":1,"type":"status","at":"2026-01-02T12:00:00Z","data":{"status":"running","mode":"","topic":"été","phase":"","replies":0}}` + "\n"
 	note      = `{"v":1,"type":"note","at":"2026-01-02T12:00:00Z","data":"two\nlines"}` + "\n"
-	fromLater = `{"v":2,"type":"status"}` + "\n"
+	fromLater = `{"v":99,"type":"status"}` + "\n"
 )
 
 func TestEachRecordIsOneLine(t *testing.T) {

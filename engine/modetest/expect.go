@@ -25,8 +25,9 @@ type textCheck struct{ contains, notContains []*source.Node }
 // A promptCheck is about one call of a phase, or each of them.
 type promptCheck struct {
 	textCheck
-	pos   source.Pos
-	phase string
+	selector
+	pos  source.Pos
+	name string
 	// call counts from 1; 0 means every call.
 	call  int
 	agent *source.Node
@@ -71,12 +72,12 @@ func (e *expectation) expectsBadCommand() bool {
 func words(n *source.Node) []string { return (*source.Report)(nil).Strings(n, "") }
 
 func (p *parser) prompts(entry source.Pair) (checks []promptCheck) {
-	p.phase(entry.Key, spec.ActionAsk, spec.ActionRun, spec.ActionRelay, spec.ActionWait)
+	selected, _ := p.selector(entry.Key, spec.ActionAsk, spec.ActionRun, spec.ActionRelay, spec.ActionWait)
 	for i, n := range p.List(entry.Value) {
 		if !p.Fields(n, "a prompt", "contains", "notContains", "agent") {
 			continue
 		}
-		check := promptCheck{textCheck: p.textCheck(n), pos: n.Pos, phase: entry.Key.Text, agent: n.Get("agent")}
+		check := promptCheck{textCheck: p.textCheck(n), selector: selected, pos: n.Pos, name: entry.Key.Text, agent: n.Get("agent")}
 		p.String(check.agent, "agent")
 		if entry.Value.Kind == source.List {
 			check.call = i + 1
@@ -99,7 +100,7 @@ func (p *parser) textCheck(n *source.Node) textCheck {
 
 // events reads patterns: a type, or a mapping with the type and some of its fields.
 func (p *parser) events(n *source.Node) []*source.Node {
-	types := append(events.Emittable(), "start", "done")
+	types := append(events.Emittable(), "start", "done", "program-start", "program-end")
 	for _, pattern := range p.List(n) {
 		if pattern.Kind != source.Map {
 			p.oneOf(pattern, "event", types)

@@ -46,7 +46,7 @@ func (tr *testRun) explain(t *turn) string {
 	}
 	t.explained = true
 	var out strings.Builder
-	fmt.Fprintf(&out, "\nvisit %d of %s went to %s", t.Visit, t.Phase, t.To)
+	fmt.Fprintf(&out, "\nvisit %d of %s went to %s", t.Visit, t.Place(), t.To)
 	if t.guards == nil {
 		out.WriteString(" by " + t.Edge)
 	}

@@ -193,16 +193,16 @@ func (tr *testRun) checkEvents() {
 }
 
 func (tr *testRun) checkPrompts(check promptCheck) {
-	sent := tr.sent[check.phase]
+	sent := slices.DeleteFunc(slices.Clone(tr.sent[check.phase]), func(m message) bool { return !check.matches(m.at) })
 	if len(sent) < max(check.call, 1) {
-		tr.failf(check.pos, "this is about prompt %d of phase %q, which sent %d", max(check.call, 1), check.phase, len(sent))
+		tr.failf(check.pos, "this is about prompt %d of phase %q, which sent %d", max(check.call, 1), check.name, len(sent))
 	}
 	before := len(tr.problems)
 	for i, prompt := range sent {
 		if check.call != 0 && check.call != i+1 || len(tr.problems) > before {
 			continue
 		}
-		what := fmt.Sprintf("prompt %d of phase %q", i+1, check.phase)
+		what := fmt.Sprintf("prompt %d of phase %q", i+1, check.name)
 		if check.agent != nil && check.agent.Text != prompt.agent {
 			tr.failf(check.agent.Pos, "%s went to %q, not to %q", what, prompt.agent, check.agent.Text)
 		}

@@ -87,7 +87,7 @@ func withUnsent(effects []*engine.Effect, records []journal.Record) []*engine.Ef
 			effects = append(effects, &result.Effect)
 		}
 	}
-	visit := func(e *engine.Effect) engine.Key { return engine.Key{Phase: e.Phase, Visit: e.Visit} }
+	visit := func(e *engine.Effect) engine.Key { return engine.Key{Phase: e.Phase, Branch: e.Branch, Visit: e.Visit} }
 	firstAt := map[engine.Key]int{}
 	for i, effect := range slices.Backward(effects) {
 		firstAt[visit(effect)] = i
@@ -107,7 +107,9 @@ func standing(effects []*engine.Effect, records []journal.Record) []*engine.Effe
 			failedAt = append(failedAt, record.At)
 		}
 	}
-	slot := func(e *engine.Effect) engine.Key { return engine.Key{Phase: e.Phase, Visit: e.Visit, Index: e.Index} }
+	slot := func(e *engine.Effect) engine.Key {
+		return engine.Key{Phase: e.Phase, Branch: e.Branch, Visit: e.Visit, Index: e.Index}
+	}
 	last := map[engine.Key]*engine.Effect{}
 	for _, effect := range effects {
 		last[slot(effect)] = effect
@@ -210,16 +212,17 @@ func (r recording) script(t *recordedTest, d detail) {
 	t.Replies, t.Programs, t.Relays = map[string][]any{}, map[string][]any{}, map[string][]any{}
 	clock := r.Plan.Setup().Session.StartedAt
 	for _, effect := range r.effects {
+		name := scriptName(effect.Key)
 		switch effect.Action {
 		case spec.ActionAsk:
-			t.Replies[effect.Phase] = append(t.Replies[effect.Phase], recordedReply(effect, d))
+			t.Replies[name] = append(t.Replies[name], recordedReply(effect, d))
 		case spec.ActionRun:
-			t.Programs[effect.Phase] = append(t.Programs[effect.Phase], recordedProgram(effect))
+			t.Programs[name] = append(t.Programs[name], recordedProgram(effect))
 			if effect.Failure != nil && effect.Failure.Kind == engine.KindUncertain {
 				t.Uncertain = engine.DecisionFail
 			}
 		case spec.ActionRelay:
-			t.Relays[effect.Phase] = append(t.Relays[effect.Phase], plain(effect.Relay))
+			t.Relays[name] = append(t.Relays[name], plain(effect.Relay))
 		case spec.ActionWait:
 			if pause := effect.EndedAt.Sub(clock).Truncate(time.Second); d.surroundings && pause > 0 {
 				t.Commands = append(t.Commands, map[string]string{keyWait: pause.String()})
@@ -230,6 +233,17 @@ func (r recording) script(t *recordedTest, d detail) {
 			t.Commands = append(t.Commands, fields)
 		}
 	}
+}
+
+// scriptName gives each item a script of its own, which serves all the visits to its fork.
+func scriptName(key engine.Key) string {
+	steps := strings.Split(key.Place(), "/")
+	for i, step := range steps {
+		if name, rest, revisited := strings.Cut(step, "#"); revisited {
+			steps[i] = name + strings.TrimLeft(rest, "0123456789")
+		}
+	}
+	return strings.Join(steps, "/")
 }
 
 func recordedReply(effect *engine.Effect, d detail) any {

@@ -1,6 +1,7 @@
 package modetest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,8 +67,9 @@ type testRun struct {
 	// halt ends the run in a way that no onError can catch.
 	halt context.CancelFunc
 
-	// sent holds, by phase, what each of its effects was given. Its length is how many answers were asked for.
+	// sent holds, by phase, what each of its effects was given. used counts the answers taken from each script.
 	sent         map[string][]message
+	used         map[*script]int
 	usedCommands int
 	refusals     []refusal
 	events       []any
@@ -82,7 +84,10 @@ type testRun struct {
 	problems []Problem
 }
 
-type message struct{ agent, text string }
+type message struct {
+	agent, text string
+	at          selector
+}
 
 type refusal struct {
 	*engine.Refusal
@@ -101,7 +106,7 @@ type turn struct {
 func (t *test) run(ctx context.Context) *testRun {
 	ctx, halt := context.WithCancel(ctx)
 	defer halt()
-	tr := &testRun{test: t, now: t.plan.Setup().Session.StartedAt, halt: halt, sent: map[string][]message{}}
+	tr := &testRun{test: t, now: t.plan.Setup().Session.StartedAt, halt: halt, sent: map[string][]message{}, used: map[*script]int{}}
 	var err error
 	tr.report, err = t.plan.Run(ctx, new(journal.Journal), engine.Host{
 		Ask: tr.ask, Serial: true, Run: tr.runProgram, RunSetsEnv: true, Uncertain: t.uncertain,
@@ -122,26 +127,32 @@ func (tr *testRun) failf(pos source.Pos, format string, args ...any) {
 
 // take returns the next answer of a phase. Without one it fails the test and halts the run.
 func (tr *testRun) take(key engine.Key, action string, sent message) answer {
+	sent.at = selectorOf(key)
 	tr.sent[key.Phase] = append(tr.sent[key.Phase], sent)
-	script, wanted := tr.answers[key.Phase], len(tr.sent[key.Phase])
-	if wanted <= len(script) {
-		return script[wanted-1]
+	s := cmp.Or(tr.scriptAt(sent.at), &script{name: key.Phase})
+	tr.used[s]++
+	wanted := tr.used[s]
+	if wanted <= len(s.answers) {
+		return s.answers[wanted-1]
 	}
 	pos, why := tr.pos, tr.explain(tr.lastGuarded())
-	if len(script) > 0 {
-		pos = script[len(script)-1].pos
+	if len(s.answers) > 0 {
+		pos = s.answers[len(s.answers)-1].pos
 	}
 	if key.Attempt > 0 {
 		why = "\nit asked again because " + tr.lastCall.Failure.Message
 	}
-	tr.failf(pos, "%s.%s has %d, and the run needs number %d%s", scriptKeys[action], key.Phase, len(script), wanted, why)
+	if key.Place() != s.name {
+		why = ", for " + key.Place() + why
+	}
+	tr.failf(pos, "%s.%s has %d, and the run needs number %d%s", scriptKeys[action], s.name, len(s.answers), wanted, why)
 	tr.ranOut = true
 	tr.halt()
 	return answer{err: context.Canceled, relay: relay.Refused(&relay.Error{Kind: relay.Cancelled})}
 }
 
 func (tr *testRun) ask(_ context.Context, call engine.Call) (driver.Reply, error) {
-	a := tr.take(call.Key, spec.ActionAsk, message{call.Agent.Name, call.Request.Prompt})
+	a := tr.take(call.Key, spec.ActionAsk, message{agent: call.Agent.Name, text: call.Request.Prompt})
 	if a.err != nil {
 		return a.reply, errors.Join(a.err, fault.ErrScripted)
 	}
@@ -162,12 +173,12 @@ func (tr *testRun) runProgram(_ context.Context, program engine.Program) (engine
 }
 
 func (tr *testRun) relay(_ context.Context, request engine.RelayRequest) relay.Result {
-	return tr.take(request.Key, spec.ActionRelay, message{request.To, request.Message}).relay
+	return tr.take(request.Key, spec.ActionRelay, message{agent: request.To, text: request.Message}).relay
 }
 
 func (tr *testRun) wait(_ context.Context, gate *engine.Gate) (engine.Command, error) {
 	if gate.Refused == nil {
-		tr.sent[gate.Phase] = append(tr.sent[gate.Phase], message{text: gate.Prompt})
+		tr.sent[gate.Phase] = append(tr.sent[gate.Phase], message{text: gate.Prompt, at: selector{phase: gate.Phase}})
 	} else {
 		tr.refusals = append(tr.refusals, refusal{gate.Refused, tr.commands[tr.usedCommands-1].pos})
 	}
@@ -203,9 +214,11 @@ func (tr *testRun) trace(step engine.Step) {
 
 // checkScriptUsed fails the test for each answer or command that the run never asked for.
 func (tr *testRun) checkScriptUsed() {
-	for _, phase := range slices.Sorted(maps.Keys(tr.answers)) {
-		if script, used := tr.answers[phase], len(tr.sent[phase]); used < len(script) {
-			tr.failf(script[used].pos, "phase %q used %d of its %d scripted answers%s", phase, used, len(script), tr.explain(tr.awayFrom(phase)))
+	for _, phase := range slices.Sorted(maps.Keys(tr.scripts)) {
+		for _, s := range tr.scripts[phase] {
+			if used := tr.used[s]; used < len(s.answers) {
+				tr.failf(s.answers[used].pos, "phase %q used %d of its %d scripted answers%s", s.name, used, len(s.answers), tr.explain(tr.awayFrom(phase)))
+			}
 		}
 	}
 	if tr.usedCommands < len(tr.commands) {

@@ -43,15 +43,34 @@ type answer struct {
 	relay   relay.Result
 }
 
+// A script is what the asks, programs or relays of a phase give, in order: for one item, or for all that have no script of their own.
+type script struct {
+	selector
+	name    string
+	answers []answer
+}
+
 func (p *parser) answers(t *test, n *source.Node, action string, read func(*source.Node, *spec.Phase) answer) {
 	for _, entry := range p.Entries(n, scriptKeys[action]) {
-		ph := p.phase(entry.Key, action)
+		selected, ph := p.selector(entry.Key, action)
+		s := &script{selector: selected, name: entry.Key.Text}
 		for _, item := range p.List(entry.Value) {
 			a := read(item, ph)
 			a.pos = item.Pos
-			t.answers[entry.Key.Text] = append(t.answers[entry.Key.Text], a)
+			s.answers = append(s.answers, a)
+		}
+		t.scripts[s.phase] = append(t.scripts[s.phase], s)
+	}
+}
+
+// scriptAt returns the script that names most of an effect's items, or nil.
+func (t *test) scriptAt(at selector) (closest *script) {
+	for _, s := range t.scripts[at.phase] {
+		if s.matches(at) && (closest == nil || len(s.items) > len(closest.items)) {
+			closest = s
 		}
 	}
+	return closest
 }
 
 func isDirective(n *source.Node) bool {

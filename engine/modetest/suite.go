@@ -88,7 +88,7 @@ type parser struct {
 	*source.Report
 	mode *engine.Mode
 	spec *spec.Mode
-	// phases holds the phases of the mode and of those it calls, named as in engine.Key.
+	// phases holds the phases and branches of the mode and of those it calls, named as in engine.Key.
 	phases map[string]*spec.Phase
 }
 
@@ -127,16 +127,17 @@ func (p *parser) loadMode(loader engine.Loader, n *source.Node) engine.Diagnosti
 		files.texts = p.mode.Sources()
 		p.spec = (&spec.Loader{Files: files}).Mode(path, content)
 		p.phases = map[string]*spec.Phase{}
-		p.index("", p.spec)
+		p.index("", p.spec.Phases)
 	}
 	return diagnostics
 }
 
-func (p *parser) index(prefix string, m *spec.Mode) {
-	for _, ph := range m.Phases {
+func (p *parser) index(prefix string, phases []*spec.Phase) {
+	for _, ph := range phases {
 		p.phases[prefix+ph.Name] = ph
+		p.index(prefix+ph.Name+"/", ph.Branches)
 		if ph.Call != nil {
-			p.index(prefix+ph.Name+"/", ph.Call.Mode)
+			p.index(prefix+ph.Name+"/", ph.Call.Mode.Phases)
 		}
 	}
 }

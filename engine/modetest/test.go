@@ -24,8 +24,8 @@ type test struct {
 	name string
 	pos  source.Pos
 	plan *engine.Plan
-	// answers holds, by phase, what its asks, programs or relays give, in order.
-	answers  map[string][]answer
+	// scripts holds those of each phase.
+	scripts  map[string][]*script
 	commands []command
 	expect   expectation
 	// uncertain decides about a program that is scripted to fail as uncertain.
@@ -41,7 +41,7 @@ func (p *parser) test(n *source.Node) *test {
 	if !p.Fields(n, what, "name", "inputs", "seats", "agents", "files", "language", "budget", "uncertain", "replies", "programs", "relays", "commands", "expect") {
 		return nil
 	}
-	t := &test{name: p.String(p.Required(n, what, "name"), "name"), pos: n.Pos, answers: map[string][]answer{}}
+	t := &test{name: p.String(p.Required(n, what, "name"), "name"), pos: n.Pos, scripts: map[string][]*script{}}
 	if opts := p.options(n); p.mode != nil && p.Errors() == before {
 		var err error
 		if t.plan, err = p.mode.Plan(opts); err != nil {
@@ -165,11 +165,13 @@ func (p *parser) phase(n *source.Node, actions ...string) *spec.Phase {
 	case ph == nil:
 		hint := text.Hint(name, fitting)
 		if i := slices.IndexFunc(fitting, func(full string) bool { return strings.HasSuffix(full, "/"+name) }); i >= 0 {
-			hint = fmt.Sprintf("a phase of a called mode is named after the call, as in %q", fitting[i])
+			hint = fmt.Sprintf("a branch or a phase of a called mode is named after its phase, as in %q", fitting[i])
 		}
 		p.Errorf(n.Pos, source.RuleBadTest, "mode %q has no phase %q; %s", p.spec.Name, name, hint)
 	case fits(name):
 		return ph
+	case ph.Branches != nil:
+		p.Errorf(n.Pos, source.RuleBadTest, "phase %q has branches; name one of them, as in %q", name, name+"/"+ph.Branches[0].Name)
 	case scriptKeys[ph.Action] != "":
 		p.Errorf(n.Pos, source.RuleBadTest, "phase %q has the action %s, which is scripted under %s", name, ph.Action, scriptKeys[ph.Action])
 	default:

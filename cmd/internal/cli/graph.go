@@ -17,7 +17,7 @@ func (c graphCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	format := map[string]func(string, *engine.Graph) string{"text": draw.Text, "mermaid": draw.Mermaid, "dot": draw.DOT}[c.Format]
-	_, err = io.WriteString(a.Out, format(mode.Name(), mode.Graph()))
+	format := map[string]func(*engine.Graph) string{"text": draw.Text, "mermaid": draw.Mermaid, "dot": draw.DOT}[c.Format]
+	_, err = io.WriteString(a.Out, format(mode.Graph()))
 	return err
 }

@@ -116,14 +116,8 @@ func (m *ModeFlags) addInput(in engine.Input, read func(path string) (string, er
 	if in.FromFile {
 		placeholder = "FILE"
 	}
-	m.add("Inputs", in.Flags, placeholder, strings.TrimSpace(help), flagAction{takesOne, func(values []string) (err error) {
-		typed := values[0]
-		if in.FromFile {
-			if typed, err = read(typed); err != nil {
-				return err
-			}
-		}
-		value, err := in.Parse(typed)
+	m.add("Inputs", in.Flags, placeholder, strings.TrimSpace(help), flagAction{takesOne, func(values []string) error {
+		value, err := inputValue(in, values[0], read)
 		if earlier, repeated := m.Inputs[in.Name].([]any); repeated && err == nil {
 			more, _ := value.([]any)
 			value = slices.Concat(earlier, more)
@@ -131,6 +125,20 @@ func (m *ModeFlags) addInput(in engine.Input, read func(path string) (string, er
 		m.Inputs[in.Name] = value
 		return err
 	}})
+}
+
+func inputValue(in engine.Input, typed string, read func(path string) (string, error)) (any, error) {
+	if !in.FromFile {
+		return in.Parse(typed)
+	}
+	content, err := read(typed)
+	if err != nil {
+		return nil, err
+	}
+	if typed == "-" {
+		typed = "stdin"
+	}
+	return in.ParseFile(typed, content)
 }
 
 func (m *ModeFlags) addSeat(seat engine.Seat) {

@@ -10,6 +10,7 @@ import (
 	"palabre/cmd/internal/legacy"
 	"palabre/cmd/internal/runner"
 	"palabre/cmd/internal/terminal"
+	"palabre/cmd/internal/tui"
 	"palabre/engine"
 	"palabre/engine/text"
 )
@@ -59,7 +60,7 @@ func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 	}
 	for _, in := range mode.Inputs() {
 		if value := setup.Inputs[in.Name]; value != nil && value != "" {
-			rows = append(rows, []string{"Input " + in.Name, fmt.Sprintf("%.100s", fmt.Sprint(value))})
+			rows = append(rows, []string{"Input " + in.Name, fmt.Sprintf("%.100s", describeInput(value))})
 		}
 	}
 	for _, program := range doc.Programs {
@@ -79,8 +80,20 @@ func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 		[]string{"Files", cmp.Or(strings.Join(doc.Context.Files, ", "), "none")}, []string{"Agent calls", calls}, []string{"Export to", run.ExportDir}))
 }
 
+// describeInput counts a batch, whose first bytes would say little.
+func describeInput(value any) string {
+	const mostListed = 5
+	if items, _ := value.([]any); len(items) > mostListed {
+		return fmt.Sprintf("%d items", len(items))
+	}
+	return tui.Spell(value)
+}
+
 func describeProgram(program engine.PlannedProgram) string {
 	var facts []string
+	if program.Each != "" {
+		facts = append(facts, "for each of "+program.Each)
+	}
 	if program.Cwd != "" {
 		facts = append(facts, "in "+program.Cwd)
 	}

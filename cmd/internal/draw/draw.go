@@ -11,40 +11,68 @@ import (
 	"palabre/engine/text"
 )
 
-// Text lists each phase over its routes, in the order in which they are tried.
-func Text(name string, g *engine.Graph) string {
+// Text lists each phase over its branches and its routes, in the order in which they are tried. Private modes follow.
+func Text(g *engine.Graph) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s starts at %s\n", name, g.Start)
-	for _, ph := range g.Phases {
-		out.WriteString("\n" + ph.Name)
-		if facts := describe(ph); facts != nil {
-			out.WriteString(": " + strings.Join(facts, ", "))
+	for _, mode := range withPrivateModes(g) {
+		if mode != g {
+			out.WriteString("\nprivate mode ")
 		}
-		width := 0
-		for _, e := range ph.Edges {
-			width = max(width, len(e.To))
+		fmt.Fprintf(&out, "%s starts at %s\n", mode.Name, mode.Start)
+		for _, ph := range mode.Phases {
+			writePhase(&out, ph)
 		}
-		for _, e := range ph.Edges {
-			out.WriteString(strings.TrimRight(fmt.Sprintf("\n  -> %-*s  %s", width, e.To, condition(ph, e)), " "))
-		}
-		out.WriteString("\n")
 	}
 	return out.String()
 }
 
-// Mermaid writes a flowchart. Nodes are numbered, since a phase may be called end, class or style.
-func Mermaid(_ string, g *engine.Graph) string {
+func writePhase(out *strings.Builder, ph engine.Phase) {
+	out.WriteString("\n" + ph.Name)
+	if facts := describe(ph); facts != nil {
+		out.WriteString(": " + strings.Join(facts, ", "))
+	}
+	for _, branch := range ph.Branches {
+		fmt.Fprintf(out, "\n  || %s: %s", branch.Name, strings.Join(describe(branch), ", "))
+	}
+	width := 0
+	for _, e := range ph.Edges {
+		width = max(width, len(e.To))
+	}
+	for _, e := range ph.Edges {
+		out.WriteString(strings.TrimRight(fmt.Sprintf("\n  -> %-*s  %s", width, e.To, condition(ph, e)), " "))
+	}
+	out.WriteString("\n")
+}
+
+// Mermaid writes a flowchart, with a frame for each private mode. Nodes are numbered, since a phase may be called end, class or style.
+func Mermaid(g *engine.Graph) string {
+	var out strings.Builder
+	out.WriteString("flowchart TD\n")
+	count := 0
+	for i, mode := range withPrivateModes(g) {
+		if mode != g {
+			fmt.Fprintf(&out, "  subgraph m%d [%s]\n", i, mermaidLabel([]string{mode.Name}))
+		}
+		count += writeMermaid(&out, Unfold(mode), count)
+		if mode != g {
+			out.WriteString("  end\n")
+		}
+	}
+	return out.String()
+}
+
+// writeMermaid numbers the nodes from first, and returns how many there are.
+func writeMermaid(out *strings.Builder, g *engine.Graph, first int) int {
 	ids := map[string]string{}
 	for i, ph := range g.Phases {
-		ids[ph.Name] = fmt.Sprintf("p%d", i+1)
+		ids[ph.Name] = fmt.Sprintf("p%d", first+i+1)
 	}
-	var out strings.Builder
-	out.WriteString("flowchart TD\n  p0((start))\n")
+	fmt.Fprintf(out, "  p%d((start))\n", first)
 	for _, ph := range g.Phases {
 		shape := shapeOf(ph).mermaid
-		fmt.Fprintf(&out, "  %s%s%s%s\n", ids[ph.Name], shape[0], mermaidLabel(nodeLines(ph)), shape[1])
+		fmt.Fprintf(out, "  %s%s%s%s\n", ids[ph.Name], shape[0], mermaidLabel(nodeLines(ph)), shape[1])
 	}
-	fmt.Fprintf(&out, "  p0 --> %s\n", ids[g.Start])
+	fmt.Fprintf(out, "  p%d --> %s\n", first, ids[g.Start])
 	for _, ph := range g.Phases {
 		for _, e := range ph.Edges {
 			arrow := "-->"
@@ -54,10 +82,10 @@ func Mermaid(_ string, g *engine.Graph) string {
 			if label := condition(ph, e); label != "" {
 				arrow += "|" + mermaidLabel(wrap(label)) + "|"
 			}
-			fmt.Fprintf(&out, "  %s %s %s\n", ids[ph.Name], arrow, ids[e.To])
+			fmt.Fprintf(out, "  %s %s %s\n", ids[ph.Name], arrow, ids[e.To])
 		}
 	}
-	return out.String()
+	return len(g.Phases) + 1
 }
 
 // mermaidLabel writes as an entity each character that Mermaid, Markdown or HTML would read.
@@ -78,16 +106,30 @@ func mermaidLabel(lines []string) string {
 	return `"` + out.String() + `"`
 }
 
-// DOT writes a graph for Graphviz.
-func DOT(name string, g *engine.Graph) string {
+// DOT writes a graph for Graphviz, with a frame for each private mode.
+func DOT(g *engine.Graph) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "digraph %s {\n", dotLabel([]string{name}))
+	fmt.Fprintf(&out, "digraph %s {\n", dotLabel([]string{g.Name}))
 	out.WriteString("  node [fontname=\"Helvetica\", fontsize=11];\n  edge [fontname=\"Helvetica\", fontsize=10];\n")
-	out.WriteString("  \"(start)\" [shape=point, width=0.15];\n")
-	for _, ph := range g.Phases {
-		fmt.Fprintf(&out, "  %q [%s, label=%s];\n", ph.Name, shapeOf(ph).dot, dotLabel(nodeLines(ph)))
+	for _, mode := range withPrivateModes(g) {
+		if mode == g {
+			writeDOT(&out, Unfold(mode), "")
+			continue
+		}
+		fmt.Fprintf(&out, "  subgraph %q {\n  label=%q; fontname=\"Helvetica\"; style=rounded;\n", "cluster "+mode.Name, mode.Name)
+		writeDOT(&out, Unfold(mode), mode.Name+" ")
+		out.WriteString("  }\n")
 	}
-	fmt.Fprintf(&out, "  \"(start)\" -> %q;\n", g.Start)
+	return out.String() + "}\n"
+}
+
+// writeDOT puts prefix before the names of the nodes.
+func writeDOT(out *strings.Builder, g *engine.Graph, prefix string) {
+	fmt.Fprintf(out, "  %q [shape=point, width=0.15];\n", prefix+"(start)")
+	for _, ph := range g.Phases {
+		fmt.Fprintf(out, "  %q [%s, label=%s];\n", prefix+ph.Name, shapeOf(ph).dot, dotLabel(nodeLines(ph)))
+	}
+	fmt.Fprintf(out, "  %q -> %q;\n", prefix+"(start)", prefix+g.Start)
 	for _, ph := range g.Phases {
 		for _, e := range ph.Edges {
 			attributes := ""
@@ -96,10 +138,9 @@ func DOT(name string, g *engine.Graph) string {
 			} else if label != "" {
 				attributes = " [label=" + dotLabel(padded(wrap(label))) + "]"
 			}
-			fmt.Fprintf(&out, "  %q -> %q%s;\n", ph.Name, e.To, attributes)
+			fmt.Fprintf(out, "  %q -> %q%s;\n", prefix+ph.Name, prefix+e.To, attributes)
 		}
 	}
-	return out.String() + "}\n"
 }
 
 // dotLabel escapes & too, since Graphviz reads entities in every label.
@@ -129,6 +170,10 @@ func shapeOf(ph engine.Phase) shape {
 		return shape{"shape=parallelogram", [2]string{"[/", "/]"}}
 	case "call":
 		return shape{"shape=component", [2]string{"[[", "]]"}}
+	case "branches":
+		return shape{"shape=trapezium", [2]string{"[/", `\]`}}
+	case actionJoin:
+		return shape{"shape=invtrapezium", [2]string{`[\`, "/]"}}
 	case "end":
 		return shape{`shape=box, style="rounded,bold"`, [2]string{"([", "])"}}
 	}
@@ -136,7 +181,7 @@ func shapeOf(ph engine.Phase) shape {
 }
 
 func nodeLines(ph engine.Phase) []string {
-	lines := []string{ph.Name}
+	lines := []string{Title(ph.Name)}
 	for _, fact := range describe(ph) {
 		lines = append(lines, wrap(fact)...)
 	}
@@ -147,11 +192,10 @@ func describe(ph engine.Phase) (facts []string) {
 	if ph.Action != "" {
 		facts = append(facts, oneLine(ph.Action+" "+ph.Detail))
 	}
-	if ph.Each != "" {
-		facts = append(facts, oneLine("each "+ph.Each))
-	}
-	if ph.Limit != "" {
-		facts = append(facts, oneLine("limit "+ph.Limit))
+	for _, key := range [][2]string{{"each", ph.Each}, {"parallel", ph.Parallel}, {"quorum", ph.Quorum}, {"limit", ph.Limit}} {
+		if key[1] != "" {
+			facts = append(facts, oneLine(key[0]+" "+key[1]))
+		}
 	}
 	return facts
 }

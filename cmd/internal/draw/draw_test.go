@@ -19,13 +19,13 @@ var awkward = &engine.Graph{Start: "node", Phases: []engine.Phase{
 
 func TestGuardsStayTextInMermaid(t *testing.T) {
 	const want = `p1 -->|"when a == #34;#60;b#62;#124;#35;1#59; #92;N #38;lt#59; ]#96;"| p2` + "\n"
-	if got := Mermaid("m", awkward); !strings.HasSuffix(got, want) {
+	if got := Mermaid(awkward); !strings.HasSuffix(got, want) {
 		t.Errorf("got\n%s\nwant it to end with\n%s", got, want)
 	}
 }
 
 func TestGuardsStayTextInDOT(t *testing.T) {
-	drawing := DOT("m", awkward)
+	drawing := DOT(awkward)
 	if want := `"node" -> "end" [label=" when a == \"<b>|#1; \\N &amp;lt; ]` + "` \"];"; !strings.Contains(drawing, want) {
 		t.Errorf("got\n%s\nwant it to hold\n%s", drawing, want)
 	}

@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"palabre/cmd/internal/render"
 	"palabre/engine"
 	"palabre/engine/text"
 )
@@ -43,11 +44,9 @@ func newConsole(ctx context.Context, req *sdk.CallToolRequest) *console {
 func (c *console) Event(event engine.Event) {
 	switch event.Type {
 	case "warning":
-		c.warnings = append(c.warnings, event.Message)
-	case "program-start":
-		c.report(event.Phase, "running "+event.Command)
+		c.warnings = append(c.warnings, render.Message(event))
 	case "error":
-		c.lastError = &failure{Kind: event.Kind, Message: event.Message, Agent: event.Agent}
+		c.lastError = &failure{Kind: event.Kind, Message: render.Message(event), Agent: event.Agent}
 	}
 }
 
@@ -58,6 +57,8 @@ func (c *console) Step(step engine.Step) {
 		activity = "started"
 	case step.Kind == engine.CallStarted:
 		activity = "asking " + step.Agent
+	case step.Kind == engine.ProgramStarted:
+		activity = "running " + step.Text
 	case step.Kind == engine.CallActivity:
 		activity = step.Agent + ": " + step.Text
 	case step.Kind == engine.CallEnded && step.Effect.Failure != nil:
@@ -67,7 +68,7 @@ func (c *console) Step(step engine.Step) {
 	default:
 		return
 	}
-	c.report(step.Phase, activity)
+	c.report(step.Place(), activity)
 }
 
 func (c *console) report(phase, activity string) {

@@ -88,7 +88,7 @@ func (s Server) readFiles(ctx context.Context, req *runner.Request, call toolCal
 			for _, path := range confine(given) {
 				content, err := terminal.Terminal{}.ReadText(ctx, path)
 				if err == nil {
-					req.Inputs[in.Name], err = in.Parse(content)
+					req.Inputs[in.Name], err = in.ParseFile(given, content)
 				}
 				if err != nil {
 					problems = append(problems, fmt.Errorf("input %s: %w", in.Name, err))

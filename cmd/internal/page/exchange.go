@@ -107,8 +107,8 @@ func took(e *engine.Effect) time.Duration { return max(e.EndedAt.Sub(e.StartedAt
 func visitsOf(cards []*card) (visits []visit) {
 	for _, c := range cards {
 		key := c.effect.Key
-		if len(visits) == 0 || visits[len(visits)-1].Phase != key.Phase || visits[len(visits)-1].Number != key.Visit {
-			visits = append(visits, visit{Phase: key.Phase, Number: key.Visit})
+		if len(visits) == 0 || visits[len(visits)-1].Phase != key.Place() || visits[len(visits)-1].Number != key.Visit {
+			visits = append(visits, visit{Phase: key.Place(), Number: key.Visit})
 		}
 		v := &visits[len(visits)-1]
 		at, retried := slices.BinarySearchFunc(v.Cards, key.Index, func(c *card, index int) int { return cmp.Compare(c.effect.Index, index) })
@@ -145,7 +145,7 @@ func timelineOf(cards []*card) (bars []bar, busy time.Duration) {
 		if end := start + took(e); end >= busy {
 			busy, until = end, e.StartedAt.Add(took(e))
 		}
-		bars = append(bars, bar{c, e.Phase, float64(start), float64(took(e))})
+		bars = append(bars, bar{c, e.Place(), float64(start), float64(took(e))})
 	}
 	const thinnest = 0.8
 	for i := range bars {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"palabre/cmd/internal/draw"
 	"palabre/engine"
 )
 
@@ -50,18 +51,37 @@ type walk struct {
 	last   string
 }
 
-func walkOf(path []string, prefix string) walk {
+// walkOf follows a path through the unfolded graph of one mode.
+func walkOf(graph *engine.Graph, path []string, prefix string) walk {
 	w := walk{visits: map[string]int{}, hops: map[hop]int{}}
-	previous := ""
+	nodes := map[string]bool{}
+	for _, phase := range graph.Phases {
+		nodes[phase.Name] = true
+	}
+	var previous, branches []string
+	enter := func(node string, from []string) {
+		w.visits[node]++
+		for _, earlier := range from {
+			w.hops[hop{earlier, node}]++
+		}
+	}
 	for _, entered := range path {
 		name, inside := strings.CutPrefix(entered, prefix)
 		switch {
 		case !inside:
-			previous = ""
-		case !strings.Contains(name, "/"):
-			w.visits[name]++
-			w.hops[hop{previous, name}]++
-			previous, w.last = name, name
+			previous, branches = nil, nil
+		case !nodes[name]:
+		case strings.Contains(name, "/"):
+			enter(name, previous)
+			branches = append(branches, name)
+		default:
+			if branches != nil {
+				join := draw.JoinOf(previous[0])
+				enter(join, branches)
+				previous = []string{join}
+			}
+			enter(name, previous)
+			previous, branches, w.last = []string{name}, nil, name
 		}
 	}
 	return w
@@ -69,8 +89,9 @@ func walkOf(path []string, prefix string) walk {
 
 // figuresOf draws a graph, then those of the calls that the run entered.
 func figuresOf(graph *engine.Graph, path []string, prefix string) []figure {
-	w := walkOf(path, prefix)
-	figures := []figure{draw(graph, w)}
+	graph = draw.Unfold(graph)
+	w := walkOf(graph, path, prefix)
+	figures := []figure{figureOf(graph, w)}
 	figures[0].Caller = strings.TrimSuffix(prefix, "/")
 	for _, phase := range graph.Phases {
 		if phase.Callee != nil && w.visits[phase.Name] > 0 {
@@ -80,7 +101,7 @@ func figuresOf(graph *engine.Graph, path []string, prefix string) []figure {
 	return figures
 }
 
-func draw(graph *engine.Graph, w walk) (f figure) {
+func figureOf(graph *engine.Graph, w walk) (f figure) {
 	boxes := map[string]*box{}
 	var ordered []*box
 	for _, phase := range graph.Phases {
@@ -103,13 +124,13 @@ func draw(graph *engine.Graph, w walk) (f figure) {
 			}
 			places[h] = len(arcs)
 			arcs = append(arcs, &arc{from: boxes[h.from], to: boxes[h.to]})
-			f.Routes = append(f.Routes, route{From: h.from, To: h.to, When: edge.When, Taken: w.hops[h]})
+			f.Routes = append(f.Routes, route{From: draw.Title(h.from), To: draw.Title(h.to), When: edge.When, Taken: w.hops[h]})
 		}
 	}
 	width, height := arrange(ordered, arcs)
 	f.Width, f.Height = int(math.Ceil(width)), int(math.Ceil(height))
 	for i := range f.Nodes {
-		b := boxes[f.Nodes[i].Name]
+		b := boxes[graph.Phases[i].Name]
 		f.Nodes[i].X, f.Nodes[i].Y, f.Nodes[i].Width = int(math.Round(b.x-b.width/2)), int(b.top()), int(b.width)
 	}
 	start := boxes[graph.Start]
@@ -129,12 +150,12 @@ func draw(graph *engine.Graph, w walk) (f figure) {
 
 func nodeOf(phase engine.Phase, w walk) node {
 	n := node{
-		Name: phase.Name, Note: phase.Action, Description: phase.Description, Height: boxHeight,
+		Name: draw.Title(phase.Name), Note: phase.Action, Description: phase.Description, Height: boxHeight,
 		Visits: w.visits[phase.Name], End: phase.Action == "end", Last: phase.Name == w.last,
 	}
 	switch {
 	case phase.Each != "":
-		n.Note = "ask each"
+		n.Note = phase.Action + " each"
 	case phase.Action != "ask" && phase.Detail != "":
 		n.Note = shorten(phase.Action+": "+phase.Detail, 20)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"palabre/cmd/internal/draw"
 	"palabre/engine"
 	"palabre/engine/driver"
 )
@@ -69,12 +70,16 @@ func TestLayoutUncrossesArcs(t *testing.T) {
 }
 
 func TestWalkKeepsEachModeApart(t *testing.T) {
-	path := strings.Fields("a a/x a/y a/y/deep b a a/x")
+	path := strings.Fields("a a/x a/y a/y/deep b b/left b/left/deep b/right a a/x")
+	graphs := map[string]*engine.Graph{
+		"":   {Phases: []engine.Phase{{Name: "a"}, {Name: "b", Branches: []engine.Phase{{Name: "left"}, {Name: "right"}}}}},
+		"a/": {Phases: []engine.Phase{{Name: "x"}, {Name: "y"}}},
+	}
 	for prefix, want := range map[string]map[hop]int{
-		"":   {{"", "a"}: 1, {"a", "b"}: 1, {"b", "a"}: 1},
-		"a/": {{"", "x"}: 2, {"x", "y"}: 1},
+		"":   {{"a", "b"}: 1, {"b", "b/left"}: 1, {"b", "b/right"}: 1, {"b/left", "b/"}: 1, {"b/right", "b/"}: 1, {"b/", "a"}: 1},
+		"a/": {{"x", "y"}: 1},
 	} {
-		if got := walkOf(path, prefix).hops; !cmp.Equal(got, want) {
+		if got := walkOf(draw.Unfold(graphs[prefix]), path, prefix).hops; !cmp.Equal(got, want) {
 			t.Errorf("under %q: got %v", prefix, got)
 		}
 	}

@@ -49,3 +49,14 @@ func (n *NDJSON) Event(event engine.Event) { n.Printf("%s\n", event.JSON) }
 
 // Step implements Console.
 func (*NDJSON) Step(engine.Step) {}
+
+// Message is that of a notice, a warning or an error, after the name of its branch if it has one.
+func Message(e engine.Event) string {
+	if e.Branch == "" {
+		return e.Message
+	}
+	return e.Branch + ": " + e.Message
+}
+
+// Place names the phase of a program's event, with its branch.
+func Place(e engine.Event) string { return engine.Key{Phase: e.Phase, Branch: e.Branch}.Place() }

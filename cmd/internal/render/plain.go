@@ -62,6 +62,9 @@ func (p *Plain) endStream() string {
 // Event implements Console.
 func (p *Plain) Event(e engine.Event) {
 	heading := func(tag string) {
+		if e.Branch != "" {
+			tag += e.Branch + ": "
+		}
 		p.line("\n%s%s (%s)...", tag, e.Agent, e.Role)
 		p.labelled = true
 	}
@@ -97,19 +100,19 @@ func (p *Plain) Event(e engine.Event) {
 	case "wait-start":
 		p.line("\n%s", strings.TrimSpace(e.Prompt+"\n"+p.label("Waiting for one of: ", "En attente de : ")+strings.Join(e.Commands, ", ")))
 	case "program-start":
-		p.line("\n[%s] $ %s", e.Phase, e.Command)
+		p.line("\n[%s] $ %s", Place(e), e.Command)
 	case "program-end":
 		for _, line := range ProgramOutput(e) {
 			p.line("  %s", line)
 		}
-		p.line("[%s] %s", e.Phase, ProgramEnding(e, p.French))
+		p.line("[%s] %s", Place(e), ProgramEnding(e, p.French))
 	case "notice":
-		p.line("%s", e.Message)
+		p.line("%s", Message(e))
 	case "warning":
-		p.printError(p.label("Warning:", "Attention :"), e.Message)
+		p.printError(p.label("Warning:", "Attention :"), Message(e))
 	case "error":
 		p.failure = e
-		p.printError(p.label("Error:", "Erreur :"), e.Message)
+		p.printError(p.label("Error:", "Erreur :"), Message(e))
 	case "done":
 		p.done(e)
 	}

@@ -13,7 +13,7 @@ func Trace(step engine.Step) string {
 	var line string
 	switch step.Kind {
 	case engine.PhaseEntered:
-		line = fmt.Sprintf("%s (visit %d)", step.Phase, step.Visit)
+		line = fmt.Sprintf("%s (visit %d)", step.Place(), step.Visit)
 	case engine.GuardTested:
 		line = fmt.Sprintf("  when %s: %t", step.Text, step.Holds)
 		if step.Reads != nil {
@@ -23,6 +23,10 @@ func Trace(step engine.Step) string {
 		line = "  -> " + step.To
 	default:
 		return ""
+	}
+	// The lines of branches come mixed.
+	if step.Branch != "" && step.Kind != engine.PhaseEntered {
+		line = step.Place() + line
 	}
 	return "trace: " + text.Clean(line)
 }

@@ -85,6 +85,6 @@ func (r Runner) missionHost(ctx context.Context, m mission.Mission, plan *engine
 
 func hasAction(graph *engine.Graph, action string) bool {
 	return graph != nil && slices.ContainsFunc(graph.Phases, func(ph engine.Phase) bool {
-		return ph.Action == action || hasAction(ph.Callee, action)
+		return ph.Action == action || hasAction(ph.Callee, action) || hasAction(&engine.Graph{Phases: ph.Branches}, action)
 	})
 }

@@ -29,7 +29,7 @@ func (run *Run) FirstPrompt(ctx context.Context) (string, error) {
 	defer cancel()
 	var shown string
 	keep := func(key engine.Key, heading, body string) {
-		shown = fmt.Sprintf("Mode %s, phase %s: %s\n\n%s", run.Plan.Mode().Name(), key.Phase, heading, body)
+		shown = fmt.Sprintf("Mode %s, phase %s: %s\n\n%s", run.Plan.Mode().Name(), key.Place(), heading, body)
 		cancel()
 	}
 	report, err := run.Plan.Run(ctx, new(journal.Journal), engine.Host{

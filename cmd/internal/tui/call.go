@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -19,22 +20,38 @@ const (
 	maxStreamedBytes = 8 << 10
 )
 
-// A call is the state of a running agent call, built from the engine's steps.
+// A call is the state of a running agent call, or of a program in a branch, built from the engine's steps.
 type call struct {
 	key         engine.Key
 	agent, role string
-	started     time.Time
-	cleaner     text.Cleaner
-	text        string
-	activity    string
-	effect      *engine.Effect
+	// command is empty for an agent call.
+	command  string
+	started  time.Time
+	cleaner  text.Cleaner
+	text     string
+	activity string
+	effect   *engine.Effect
 	// lines is text as it was last rendered, at width; width is 0 once the text has changed.
 	lines []string
 	width int
 }
 
 func newCall(step engine.Step, now time.Time) *call {
-	return &call{key: step.Key, agent: step.Agent, role: step.Role, started: now}
+	return &call{key: step.Key, agent: step.Agent, role: step.Role, command: step.Text, started: now}
+}
+
+// sameCall reports whether two keys are attempts at the same thing.
+func sameCall(a, b engine.Key) bool {
+	a.Attempt = b.Attempt
+	return a == b
+}
+
+// name is what the call's line starts with.
+func (c *call) name() string {
+	if c.key.Branch == "" {
+		return theme.Inline(c.agent)
+	}
+	return strings.TrimSpace(c.key.Place() + "  " + theme.Inline(c.agent))
 }
 
 func (c *call) follow(step engine.Step) {
@@ -67,16 +84,17 @@ func (c *call) show(text string) {
 
 // panes shows the end of the replies under way: all of them when they fit side by side, or else the first.
 func (s *stage) panes(width, height int) []string {
-	if len(s.calls) == 0 || height < 3 {
+	calls := slices.DeleteFunc(slices.Clone(s.calls), func(c *call) bool { return c.command != "" })
+	if len(calls) == 0 || height < 3 {
 		return nil
 	}
-	each := (width - 3*(len(s.calls)-1)) / len(s.calls)
-	if len(s.calls) == 1 || each < minPaneWidth {
-		return append(s.pane(s.calls[0], theme.Measure(width), height-1), "")
+	each := (width - 3*(len(calls)-1)) / len(calls)
+	if len(calls) == 1 || each < minPaneWidth {
+		return append(s.pane(calls[0], theme.Measure(width), height-1), "")
 	}
 	each = theme.Measure(each)
 	var panes [][]string
-	for _, c := range s.calls {
+	for _, c := range calls {
 		panes = append(panes, s.pane(c, each, height-1))
 	}
 	return append(s.Columns(each, panes...), "")
@@ -84,8 +102,8 @@ func (s *stage) panes(width, height int) []string {
 
 func (s *stage) pane(c *call, width, height int) []string {
 	heading := s.transcript.Pending()
-	if heading == "" || c.key.Index != s.opened.Index {
-		heading = s.transcript.Heading(c.agent, c.role)
+	if heading == "" || !sameCall(c.key, s.opened) {
+		heading = s.transcript.Heading(c.agent, c.role, c.key.Branch)
 	}
 	if c.width != width {
 		c.lines, c.width = s.transcript.Body(c.text, width), width
@@ -93,14 +111,19 @@ func (s *stage) pane(c *call, width, height int) []string {
 	return append([]string{s.Fit(heading, width)}, c.lines[max(len(c.lines)-height+1, 0):]...)
 }
 
-func (s *stage) callLine(c *call, width int) string {
+func (s *stage) callLine(c *call, shown []*call, width int) string {
 	nameWidth := 0
-	for _, other := range s.calls {
-		nameWidth = max(nameWidth, ansi.StringWidth(theme.Inline(other.agent)))
+	for _, other := range shown {
+		nameWidth = max(nameWidth, ansi.StringWidth(other.name()))
 	}
-	style := s.transcript.Speaker(c.agent)
+	style := s.Accent
+	if c.command == "" {
+		style = s.transcript.Speaker(c.agent)
+	}
 	mark, elapsed, doing := style.Render(s.spinner()), s.now().Sub(c.started), s.Say("thinking", "réfléchit")
 	switch {
+	case c.command != "":
+		doing = "$ " + theme.Inline(c.command)
 	case c.effect != nil && c.effect.Failure != nil:
 		mark, doing = s.Bad.Render(s.Failed), theme.Inline(c.effect.Failure.Message)
 	case c.effect != nil:
@@ -115,7 +138,7 @@ func (s *stage) callLine(c *call, width int) string {
 	} else if c.key.Attempt > 0 {
 		doing = s.Facts(s.Sayf("attempt %d", "essai %d", c.key.Attempt+1), doing)
 	}
-	name := style.Render(theme.Pad(theme.Inline(c.agent), nameWidth))
+	name := style.Render(theme.Pad(c.name(), nameWidth))
 	return s.Fit(mark+" "+name+"  "+theme.Pad(pretty.Elapsed(elapsed), 5)+" "+s.Dim.Render(doing), width)
 }
 

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -27,8 +28,11 @@ type stage struct {
 	transcript *pretty.Transcript
 	now        func() time.Time
 
-	// calls are those of the present visit whose replies are not in the transcript yet.
+	// calls are those of the present visit whose replies are not in the transcript yet, and what each branch is doing.
 	calls []*call
+	// ranks keeps the lines of the branches at work in the order in which they began.
+	ranks map[string]int
+	bars  []*bar
 	// opened is the call whose heading the transcript holds.
 	opened  engine.Key
 	trail   trail
@@ -72,7 +76,7 @@ func (s *stage) event(event engine.Event) {
 	case "thinking-start":
 		s.opened = event.Key
 	case "thinking-end":
-		s.calls = slices.DeleteFunc(s.calls, func(c *call) bool { return c.key.Index == event.Key.Index })
+		s.calls = slices.DeleteFunc(s.calls, func(c *call) bool { return sameCall(c.key, event.Key) })
 	case "done":
 		s.over = true
 	}
@@ -81,14 +85,19 @@ func (s *stage) event(event engine.Event) {
 
 func (s *stage) step(step engine.Step) {
 	s.transcript.Step(step)
-	at := slices.IndexFunc(s.calls, func(c *call) bool { return c.key.Index == step.Index })
+	s.followBars(step)
+	at := slices.IndexFunc(s.calls, func(c *call) bool { return sameCall(c.key, step.Key) })
+	inBranch := func(c *call) bool { return c.key.Branch == step.Branch }
+	starts := step.Kind == engine.CallStarted || step.Kind == engine.ProgramStarted && step.Branch != ""
 	switch {
-	case step.Kind == engine.PhaseEntered:
+	case step.Kind == engine.PhaseEntered && step.Branch == "":
 		s.trail.enter(s.run.Graph, step.Key)
-		s.calls = nil
-	case step.Kind == engine.CallStarted && at < 0:
-		s.calls = append(s.calls, newCall(step, s.now()))
-	case step.Kind == engine.CallStarted:
+		s.calls, s.ranks = nil, nil
+	case step.Kind == engine.PhaseEntered, step.Kind == engine.BranchEnded:
+		s.calls = slices.DeleteFunc(s.calls, inBranch)
+	case starts && at < 0:
+		s.addCall(newCall(step, s.now()))
+	case starts:
 		s.calls[at] = newCall(step, s.now())
 	case at >= 0:
 		s.calls[at].follow(step)
@@ -96,6 +105,17 @@ func (s *stage) step(step engine.Step) {
 	if step.Kind == engine.CallEnded {
 		s.usage = step.Usage
 	}
+}
+
+func (s *stage) addCall(c *call) {
+	if s.ranks == nil {
+		s.ranks = map[string]int{}
+	}
+	if _, begun := s.ranks[c.key.Branch]; !begun {
+		s.ranks[c.key.Branch] = len(s.ranks)
+	}
+	s.calls = append(s.calls, c)
+	slices.SortStableFunc(s.calls, func(a, b *call) int { return cmp.Compare(s.ranks[a.key.Branch], s.ranks[b.key.Branch]) })
 }
 
 func (s *stage) input(msg tea.Msg) tea.Cmd {
@@ -129,13 +149,17 @@ func (s *stage) view(width, height int) []string {
 		return s.gate.dialog.view(width, height)
 	}
 	var below []string
-	for _, c := range s.calls {
-		below = append(below, s.callLine(c, width))
+	shown := s.calls
+	if most := max(height/2, 1); len(shown) > most {
+		shown = shown[:most-1]
 	}
-	if most := max(height/2, 1); len(below) > most {
-		below = append(below[:most-1], s.Dim.Render(s.Sayf("  %d more", "  %d de plus", len(below)-most+1)))
+	for _, c := range shown {
+		below = append(below, s.callLine(c, shown, width))
 	}
-	below = append(below, s.statusLines(width)...)
+	if hidden := len(s.calls) - len(shown); hidden > 0 {
+		below = append(below, s.Dim.Render(s.Sayf("  %d more", "  %d de plus", hidden)))
+	}
+	below = slices.Concat(below, s.barLines(width), s.statusLines(width))
 	if s.composer != nil && s.composer.area.Value() != "" {
 		below = append(below, s.composer.rows(width)...)
 	}

@@ -116,3 +116,19 @@ func TestLongStreamKeepsItsEndInsideItsCodeBlock(t *testing.T) {
 		t.Errorf("%d bytes: %.20q", len(c.text), c.text)
 	}
 }
+
+func TestTimeLeftGoesByThePaceOfThisProcess(t *testing.T) {
+	now := time.Unix(0, 0)
+	s := testStage(&now)
+	key := engine.Key{Phase: "poll", Visit: 1}
+	s.update(stepMsg{Kind: engine.Progressed, Key: key, Total: 100, Done: 50})
+	if got, want := s.barLines(80)[0], "##########.......... 50/100 done  poll"; got != want {
+		t.Errorf("after a resume: %q", got)
+	}
+	now = now.Add(20 * time.Second)
+	s.update(stepMsg{Kind: engine.Progressed, Key: key, Total: 100, Done: 59, Failed: 1})
+	now = now.Add(5 * time.Second)
+	if got, want := s.barLines(80)[0], "############........ 59/100 done - 1 failed - about 1m15s left  poll"; got != want {
+		t.Errorf("ten items later: %q", got)
+	}
+}

@@ -21,7 +21,7 @@ type trail struct {
 
 func (t *trail) enter(graph *engine.Graph, key engine.Key) {
 	graph, phase := locate(graph, key.Phase)
-	if phase.Action == "" || phase.Action == "call" {
+	if phase.Action == "" || phase.Action == "call" && phase.Each == "" {
 		return
 	}
 	if t.here.Phase != "" && t.here.Phase != key.Phase {

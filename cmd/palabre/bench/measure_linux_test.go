@@ -29,7 +29,7 @@ func BenchmarkTargets(b *testing.B) {
 		take func(*scratch.Project) []row
 	}{
 		{"debate", debate}, {"ask", ask}, {"delta", delta}, {"validate", validate},
-		{"visits", visits}, {"fan-out", fanOut}, {"list", growingList}, {"listing", listing},
+		{"visits", visits}, {"fan-out", fanOut}, {"branches", branches}, {"items", items}, {"list", growingList}, {"listing", listing},
 	} {
 		b.Run(measure.name, func(b *testing.B) {
 			rows = append(rows, measure.take(scratch.New(b, program))...)

@@ -104,6 +104,21 @@ func fanOut(p *scratch.Project) []row {
 	return growth(p, "A fan-out of 1,000", "fanout.yaml", 1000)
 }
 
+func branches(p *scratch.Project) []row {
+	p.ShellAgents("sleep 0.5; "+instantAgent, "one")
+	p.Write("items.yaml", p.Read("testdata/items.yaml"))
+	const idealMs = 24 / 8 * 2 * 500
+	own := compare(p, 5, words("palabre items.yaml --seat worker=one --size 24 --json"))[0].ms
+	return []row{{
+		"24 items of two 0.5 s calls, 8 at a time", "At most 1.1 times the ideal 3 s", fmt.Sprintf("%.3f times (%.0f ms)", own/idealMs, own), own <= 1.1*idealMs,
+	}}
+}
+
+func items(p *scratch.Project) []row {
+	p.ShellAgents(instantAgent, "one")
+	return growth(p, "1,000 items of two calls", "items.yaml", 1000)
+}
+
 // growingList times a loop that adds an item to a variable at each visit, and its replay.
 func growingList(p *scratch.Project) []row {
 	p.Write("list.yaml", p.Read("testdata/list.yaml"))

@@ -48,11 +48,12 @@ func (k *killer) run(p project, c *process) (killed bool) {
 
 func TestKilledAtRandomMoments(t *testing.T) {
 	trials := map[string]func(project, *killer){
-		"debate":  storedRun{debateLine, 5}.trial,
-		"ask":     storedRun{"ask --subject caching --json --agents one two three", 4}.trial,
-		"council": storedRun{"council --subject caching --json --agents one two three", 7}.trial,
+		"debate":  storedRun{line: debateLine, calls: 5}.trial,
+		"ask":     storedRun{line: "ask --subject caching --json --agents one two three", calls: 4}.trial,
+		"council": storedRun{line: "council --subject caching --json --agents one two three", calls: 7}.trial,
 		"program": programTrial,
 		"mission": missionTrial,
+		"nested":  nestedTrial,
 	}
 	killsEach := 4
 	if *long {
@@ -74,6 +75,8 @@ func TestKilledAtRandomMoments(t *testing.T) {
 type storedRun struct {
 	line  string
 	calls int
+	// resumeFlags are added to each resume.
+	resumeFlags string
 }
 
 func (r storedRun) trial(p project, k *killer) {
@@ -111,7 +114,7 @@ func (r storedRun) carryThrough(p project, k *killer) *process {
 		case id != "" && statusIn(records[len(records)-1]) == journal.Completed:
 			return nil
 		case id != "":
-			line = "resume --yes --json " + id
+			line = "resume --yes --json " + id + " " + r.resumeFlags
 		}
 	}
 }
@@ -122,10 +125,32 @@ func statusIn(record journal.Record) journal.Status {
 	return summary.Status
 }
 
+const applyScript = `sleep 600 >/dev/null 2>&1 & echo "$1" >>"$HOME/applied"; sleep 0.01`
+
+// nestedTrial kills a run whose items each have calls and programs side by side. A program that a kill cuts short is taken as failed.
+func nestedTrial(p project, k *killer) {
+	p.Script("apply", applyScript)
+	p.Write(filepath.Join(p.Home, ".palabre", "modes", "nested.yaml"), p.Read("testdata/nested.yaml"))
+	storedRun{line: "nested --seat worker=one --json", calls: 9, resumeFlags: "--uncertain fail"}.trial(p, k)
+
+	_, records := p.stored()
+	decided := 0
+	for _, record := range records {
+		if record.Type == "result" && strings.Contains(string(record.Data), `"decided":true`) {
+			decided++
+		}
+	}
+	const steps = 6
+	applied := slices.Sorted(slices.Values(p.log("applied")))
+	if len(slices.Compact(slices.Clone(applied))) < len(applied) || len(applied) < steps-decided {
+		p.t.Fatalf("of %d programs %d were taken as failed, and these ran: %q", steps, decided, applied)
+	}
+}
+
 func programTrial(p project, k *killer) {
-	p.Script("apply", `sleep 600 >/dev/null 2>&1 & echo "$1" >>"$HOME/applied"; sleep 0.01`)
+	p.Script("apply", applyScript)
 	p.Write(filepath.Join(p.Home, ".palabre", "modes", "deploy.yaml"), p.Read("testdata/deploy.yaml"))
-	last := storedRun{"deploy --seat planner=one --json", 2}.carryThrough(p, k)
+	last := storedRun{line: "deploy --seat planner=one --json", calls: 2}.carryThrough(p, k)
 
 	applied, steps := p.log("applied"), []string{"step 1", "step 2"}
 	if _, records := p.stored(); cutShort(records) {

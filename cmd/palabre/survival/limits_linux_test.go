@@ -49,7 +49,7 @@ func TestRefusalPastEachLimit(t *testing.T) {
 		"program's output": {
 			"version: 1\nname: big\nstart: work\nphases: {work: {run: [yes], next: done}, done: {end: success}}", "", "16777216",
 		},
-		"fan-out":             {oneAsk("prompt: Go.\neach: 1..10001"), "", "can ask 10000"},
+		"fan-out":             {oneAsk("prompt: Go.\neach: 1..10001"), "", "can take 10000"},
 		"fan-out of billions": {oneAsk("prompt: Go.\neach: 1..(2000000000 + len(transcript))"), "", tooMuch},
 		"steps":               {inserting("let xs = 1..5000; count(xs, count(xs, # > 0) > 0)"), "", "more than 2000000 steps"},
 		"repeat":              {inserting("repeat(" + million + ", 1000000)"), "", tooMuch},

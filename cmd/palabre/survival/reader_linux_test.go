@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -76,7 +77,7 @@ func TestAnMCPClientThatHasStalled(t *testing.T) {
 	p.Check(err)
 	defer requests.Close()
 	defer send.Close()
-	c, _ := p.stalled("mcp", requests)
+	c, pipe := p.stalled("mcp", requests)
 	const ask = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"ask","_meta":{"progressToken":%[1]d},` +
 		`"arguments":{"subject":"caching","summary":false,"seats":{"panel":["one","two"]}}}}` + "\n"
 	fmt.Fprintln(send, `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`)
@@ -85,6 +86,12 @@ func TestAnMCPClientThatHasStalled(t *testing.T) {
 	for runs := 1; runs <= 2; runs++ {
 		fmt.Fprintf(send, ask, runs)
 		p.await("the export", func() bool { return len(p.Glob(".palabre/*.md")) == runs })
+	}
+	// An export comes before its answer, and with no answer under way a signal is a clean end.
+	for read, piece := "", make([]byte, 512); !strings.Contains(read, `,"result":{"content"`); {
+		n, err := pipe.Read(piece)
+		p.Check(err)
+		read += string(piece[:n])
 	}
 	p.Check(c.Process.Signal(syscall.SIGTERM))
 	p.expect(p.finish(c), 130)

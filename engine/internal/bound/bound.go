@@ -30,16 +30,16 @@ var (
 // A call counts as the longest such stretch of its mode, even when that mode waits.
 // The env holds what the run cannot change, and nothing else.
 func Most(m *spec.Mode, env *eval.Env, measure Measure) int {
-	return most(m, env, measure, map[callee]int{})
+	return most(sizer{mode: m, env: env}, measure, map[callee]int{})
 }
 
-func most(m *spec.Mode, env *eval.Env, measure Measure, callees map[callee]int) int {
+func most(s sizer, measure Measure, callees map[callee]int) int {
 	w := &walk{
-		sizer: sizer{mode: m, env: env}, measure: measure, callees: callees,
+		sizer: s, measure: measure, callees: callees,
 		next: map[*spec.Phase][]*spec.Phase{}, cycle: map[*spec.Phase][]*spec.Phase{},
 		onward: map[*spec.Phase]int{}, stretches: map[*spec.Phase]int{},
 	}
-	start := m.Phase(m.Start.Name)
+	start := s.mode.Phase(s.mode.Start.Name)
 	w.link(start)
 	w.findCycles()
 	total := w.from(start)
@@ -171,20 +171,39 @@ func (w *walk) stretch(ph *spec.Phase) int {
 	return w.stretches[ph]
 }
 
+// cost bounds one visit to a phase, or one branch.
 func (w *walk) cost(ph *spec.Phase) int {
+	once := w.actionCost(ph, &w.sizer)
+	if ph.Each == nil {
+		return once
+	}
+	if once < Unbounded || !w.settled(ph.Each.Tree) {
+		return multiply(w.length(ph.Each.Tree, nil), once)
+	}
+	// No schema bounds the callee, but what each item gives it may.
+	items, _ := w.env.List(ph.Each) // a plan reports one that fails
+	total := 0
+	for i, item := range items {
+		total = add(total, w.actionCost(ph, w.forItem(item, i)))
+	}
+	return total
+}
+
+func (w *walk) actionCost(ph *spec.Phase, s *sizer) (total int) {
 	switch {
-	case ph.Ask != nil && ph.Ask.Each != nil:
-		return multiply(w.length(ph.Ask.Each.Tree, nil), w.measure(ph.Ask))
 	case ph.Ask != nil:
 		return w.measure(ph.Ask)
 	case ph.Call != nil:
-		key, env := w.callee(ph.Call)
+		key, inner := s.callee(ph.Call)
 		if _, done := w.callees[key]; !done {
-			w.callees[key] = most(key.mode, env, w.measure, w.callees)
+			w.callees[key] = most(inner, w.measure, w.callees)
 		}
 		return w.callees[key]
 	}
-	return 0
+	for _, branch := range ph.Branches {
+		total = add(total, w.cost(branch))
+	}
+	return total
 }
 
 func add(a, b int) int { return min(a+b, Unbounded) }

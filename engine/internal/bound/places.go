@@ -1,6 +1,7 @@
 package bound
 
 import (
+	"fmt"
 	"slices"
 
 	"palabre/engine/internal/eval"
@@ -37,48 +38,52 @@ func (p Place) SettledTags(tags []eval.Tag) bool {
 	})
 }
 
-// Reachable lists, in the order of the files, the phases that what is known does not rule out.
-func Reachable(m *spec.Mode, env *eval.Env) []Place { return reachable(m, env, "", map[callee]bool{}) }
+// ForEachItem calls visit with the place as each item sees it or, when only the run will tell the items, with the place itself.
+// It stops at the first error.
+func (p Place) ForEachItem(visit func(Place) error) error {
+	if !p.Settled(p.Each) {
+		return visit(p)
+	}
+	items, err := p.Env.List(p.Each)
+	if err != nil {
+		return err
+	}
+	for i, item := range items {
+		at := p
+		at.Env = p.Env.WithItem(item, i)
+		if err := visit(at); err != nil {
+			return fmt.Errorf("%w (for item %d of %s)", err, i, p.Each.Source)
+		}
+	}
+	return nil
+}
 
-func reachable(m *spec.Mode, env *eval.Env, prefix string, seen map[callee]bool) (places []Place) {
-	w := &walk{sizer: sizer{mode: m, env: env}, next: map[*spec.Phase][]*spec.Phase{}}
-	w.link(m.Phase(m.Start.Name))
-	for _, ph := range m.Phases {
-		if _, reached := w.next[ph]; !reached {
-			continue
+// Reachable lists, in the order of the files, the phases and branches that what is known does not rule out.
+func Reachable(m *spec.Mode, env *eval.Env) []Place {
+	return reachable(sizer{mode: m, env: env}, "", map[callee]bool{})
+}
+
+func reachable(s sizer, prefix string, seen map[callee]bool) (places []Place) {
+	w := &walk{sizer: s, next: map[*spec.Phase][]*spec.Phase{}}
+	w.link(s.mode.Phase(s.mode.Start.Name))
+	var add func(ph *spec.Phase, path string)
+	add = func(ph *spec.Phase, path string) {
+		places = append(places, Place{ph, path, s.mode, s.env})
+		for _, branch := range ph.Branches {
+			add(branch, path+"/"+branch.Name)
 		}
-		places = append(places, Place{ph, prefix + ph.Name, m, env})
 		if ph.Call == nil {
-			continue
+			return
 		}
-		if key, env := w.callee(ph.Call); !seen[key] {
+		if key, inner := w.callee(ph.Call); !seen[key] {
 			seen[key] = true
-			places = append(places, reachable(key.mode, env, prefix+ph.Name+"/", seen)...)
+			places = append(places, reachable(inner, path+"/", seen)...)
+		}
+	}
+	for _, ph := range s.mode.Phases {
+		if _, reached := w.next[ph]; reached {
+			add(ph, prefix+ph.Name)
 		}
 	}
 	return places
-}
-
-// A callee is a called mode, with those of its inputs that are known before the run, as JSON.
-type callee struct {
-	mode   *spec.Mode
-	inputs string
-}
-
-func (s *sizer) callee(call *spec.Call) (callee, *eval.Env) {
-	inputs := map[string]any{}
-	for _, in := range call.Mode.Inputs {
-		inputs[in.Name] = in.Default
-	}
-	for _, given := range call.With {
-		// A name that is a seat too may be meant for either.
-		if value, known := s.constant(given.Value); known && call.Mode.Seat(given.Name) == nil {
-			inputs[given.Name] = value
-		} else {
-			delete(inputs, given.Name)
-		}
-	}
-	env := eval.NewEnv(call.Mode.Library, "en")
-	env.Set("inputs", inputs)
-	return callee{call.Mode, eval.Text(inputs)}, env
 }

@@ -15,6 +15,8 @@ import (
 type sizer struct {
 	mode *spec.Mode
 	env  *eval.Env
+	// given holds the most agents that a caller puts in the seats of this mode.
+	given map[string]int
 	// measuring holds the lists being measured, since a phase can go through its own replies.
 	measuring []ast.Node
 	steps     int
@@ -135,10 +137,10 @@ func (s *sizer) length(node, of ast.Node) int {
 		return s.lengthOfCall(n, of)
 	case *ast.MemberNode:
 		if root, name, _ := eval.Member(n); root == "seats" {
-			return s.mode.Seat(name).Max
+			return s.seatSize(s.mode.Seat(name))
 		}
-		if ph := s.phaseOf(n.Node); ph != nil && ph.Ask != nil && ph.Ask.Each != nil {
-			return s.length(ph.Ask.Each.Tree, nil)
+		if ph := s.phaseOf(n.Node); ph != nil && ph.Each != nil {
+			return s.length(ph.Each.Tree, nil)
 		}
 		return keyword(s.schemaOf(n, of), "maxItems")
 	}
@@ -180,9 +182,17 @@ func (s *sizer) unwrap(node ast.Node) ast.Node {
 	return node
 }
 
+// phaseOf recognises `phases.x`, and `phases.x.y` for a branch.
 func (s *sizer) phaseOf(node ast.Node) *spec.Phase {
-	if root, name, ok := eval.Member(s.unwrap(node)); ok && root == "phases" {
+	node = s.unwrap(node)
+	if root, name, ok := eval.Member(node); ok && root == "phases" {
 		return s.mode.Phase(name)
+	}
+	if member, ok := node.(*ast.MemberNode); ok {
+		name, named := member.Property.(*ast.StringNode)
+		if ph := s.phaseOf(member.Node); ph != nil && named {
+			return ph.Branch(name.Value)
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,8 +13,7 @@ import (
 )
 
 // checkCall proves that `with`, and the caller's seats of the same names, give the callee all it needs.
-func (c *checker) checkCall(s scope) {
-	call := s.phase.Call
+func (c *checker) checkCall(call *spec.Call, s scope) {
 	callee, inputs, seats := call.Mode, map[string]bool{}, map[string]bool{}
 	for _, given := range call.With {
 		if callee == nil {
@@ -45,7 +45,7 @@ func (c *checker) checkCall(s scope) {
 	if callee == nil || call.WithUnread {
 		return
 	}
-	if callee.Budget != (spec.Budget{}) && c.mode.Budget == (spec.Budget{}) {
+	if callee.Budget != (spec.Budget{}) && cmp.Or(c.mode.Owner, c.mode).Budget == (spec.Budget{}) {
 		c.Warnf(call.Pos, source.RuleBadCall, "the budget of mode %q does not count when it is called; give this mode a budget", callee.Name)
 	}
 	for _, in := range callee.Inputs {

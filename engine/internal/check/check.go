@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/expr-lang/expr/ast"
-
-	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
@@ -16,14 +13,21 @@ import (
 
 // Mode reports what is wrong with m and with the modes that it calls.
 func Mode(m *spec.Mode, report *source.Report) {
-	checkMode(m, report, map[*spec.Mode]*types.Type{})
+	checkMode(m, report, &results{endings: map[*spec.Mode]*types.Type{}, used: map[any]bool{}})
+}
+
+// results are what the checks of all the modes share.
+type results struct {
+	// endings holds, for each mode checked so far, the type of a finished call to it.
+	endings map[*spec.Mode]*types.Type
+	// used holds the expressions and templates of the defs, parts and messages that something reads.
+	used map[any]bool
 }
 
 type checker struct {
 	*source.Report
-	mode *spec.Mode
-	// endings holds, for each mode checked so far, the type of a finished call to it.
-	endings map[*spec.Mode]*types.Type
+	*results
+	mode    *spec.Mode
 	globals types.Fields
 	graph   *graph
 	// along holds what is known on each edge, once the flow has been worked out.
@@ -31,20 +35,19 @@ type checker struct {
 	// badNames have been reported where they are declared, and notRun holds the places of early reads.
 	badNames []string
 	notRun   map[source.Pos]bool
-	// expanding is the defs, parts and messages being checked; used is all that ever were.
+	// expanding is the defs, parts and messages being checked.
 	expanding []string
-	used      map[string]bool
 	// passed holds the prelude's parts that need no second check; ownExpansions counts the uses of the mode's own.
 	passed              map[string]bool
 	ownExpansions, work int
 }
 
 // checkMode returns the type of a finished call to m.
-func checkMode(m *spec.Mode, report *source.Report, endings map[*spec.Mode]*types.Type) *types.Type {
-	if ending, done := endings[m]; done {
+func checkMode(m *spec.Mode, report *source.Report, shared *results) *types.Type {
+	if ending, done := shared.endings[m]; done {
 		return ending
 	}
-	c := &checker{Report: report, mode: m, endings: endings, used: map[string]bool{}, passed: map[string]bool{}, notRun: map[source.Pos]bool{}}
+	c := &checker{Report: report, mode: m, results: shared, passed: map[string]bool{}, notRun: map[source.Pos]bool{}}
 	c.graph, c.globals, c.badNames = c.buildGraph(), c.globalTypes(), badNames(m)
 	c.checkGraph()
 	c.checkSeats()
@@ -54,20 +57,22 @@ func checkMode(m *spec.Mode, report *source.Report, endings map[*spec.Mode]*type
 	for _, ph := range m.Phases {
 		entered, reached := known[ph]
 		s := scope{phase: ph, facts: entered, assumeRun: !reached}
-		c.checkAction(s)
+		c.checkLimit(s)
+		c.checkAction(ph, s)
 		s = c.checkTransition(s)
 		if ph.End != nil {
 			ends = append(ends, c.checkEnd(s))
 		}
 	}
 	c.checkAnywhere()
+	c.checkPrivateModes()
 	c.checkUnused()
 	if c.work > maxWork {
 		c.Errorf(m.File.Start(), source.RuleTooLarge, "with its defs and parts written out, checking the mode takes more than %d steps; simplify it", maxWork)
 	}
 	// Testing success is fair even when the mode has only one kind of end.
-	endings[m] = types.OneOf(ends).With("success", types.Boolean)
-	return endings[m]
+	c.endings[m] = types.OneOf(ends).With("success", types.Boolean)
+	return c.endings[m]
 }
 
 // maxWork bounds the checking of defs and parts that use each other many times over.
@@ -81,7 +86,11 @@ func (c *checker) spend(work int) bool {
 
 // badNames lists the members, such as ".first-draft", that expressions would misread.
 func badNames(m *spec.Mode) (members []string) {
-	for _, name := range slices.Concat(spec.Names(m.Inputs), spec.Names(m.Seats), spec.Names(m.Vars), spec.Names(m.Phases)) {
+	var branches []string
+	for _, ph := range m.Phases {
+		branches = append(branches, spec.Names(ph.Branches)...)
+	}
+	for _, name := range slices.Concat(spec.Names(m.Inputs), spec.Names(m.Seats), spec.Names(m.Vars), spec.Names(m.Phases), branches) {
 		if name != "" && !spec.IsIdentifier(name) {
 			members = append(members, "."+name)
 		}
@@ -101,99 +110,12 @@ func (c *checker) checkSeats() {
 	}
 }
 
-func (c *checker) checkAction(s scope) {
+func (c *checker) checkLimit(s scope) {
 	ph := s.phase
 	c.expect(ph.Limit, s, types.Integer, "limit")
 	c.checkCount(ph.Limit, spec.MaxVisits, "limit")
 	if ph.Limit != nil && ph.Limit.Tree != nil && strings.HasPrefix(ph.Limit.Tree.String()+" ", "visits."+ph.Name+" ") {
 		c.Errorf(ph.Limit.Pos(), source.RuleUnboundedCycle, "a limit that grows with the phase's own visits bounds nothing; write a number or an input")
-	}
-	c.expect(ph.TimeoutSeconds, s, types.Real, "timeout (seconds, or a time such as 90s)")
-	switch {
-	case ph.Ask != nil:
-		c.checkAsk(s)
-		return
-	case ph.Run != nil:
-		c.checkRun(s)
-	case ph.Call != nil:
-		c.checkCall(s)
-	}
-	c.template(ph.Prompt, s)
-	for _, field := range ph.Relay {
-		if want := spec.RelayFields[field.Name]; want != nil {
-			c.expect(field.Value, s, want, field.Name)
-		}
-	}
-	c.checkEvent(ph.Events.Before, s, "phase", "prompt", "commands")
-	for _, command := range ph.Wait {
-		c.checkRequirements(command.Require, s.bind("command", commandType(command)))
-	}
-}
-
-func (c *checker) checkAsk(s scope) {
-	ph, ask := s.phase, s.phase.Ask
-	if ask.Each != nil {
-		list := c.expect(ask.Each, s, types.ListOf(types.Unknown), "each")
-		c.expect(ask.Quorum, s, types.Integer.OrNil(), "quorum")
-		c.expect(ask.Parallel, s, types.Integer.OrNil(), "parallel")
-		c.checkCount(ask.Quorum, spec.MaxFanOut, "quorum")
-		c.checkCount(ask.Parallel, spec.MaxFanOut, "parallel")
-		c.checkQuorum(ask)
-		s = s.bind("item", list.Item()).bind("index", types.Integer)
-	}
-	c.checkAgent(s)
-	s = s.bind("self", agentType)
-	c.template(ph.Prompt, s)
-	c.checkEvent(ph.Events.Before, s, "agent", "role", "turn", "totalTurns", "createdAt")
-	c.checkEvent(ph.Events.Error, s, "kind", "message")
-	s = s.bind("reply", replyType(ph))
-	c.checkRequirements(ask.Require, s)
-	c.checkEvent(ph.Events.Reply, s, "agent", "role", "turn", "totalTurns", "createdAt", "content")
-}
-
-func (c *checker) checkAgent(s scope) {
-	ask := s.phase.Ask
-	s.wanted = agentType
-	switch got := c.expression(ask.Agent, s); {
-	case got.Item().Name == agentType.Name && ask.Each == nil:
-		c.Errorf(ask.Agent.Pos(), source.RuleTypeMismatch, "ask takes one agent, and this is a list; to ask them all, write `each: %s` and `ask: item`", ask.Agent.Source)
-	case got.Kind == types.String:
-		c.Errorf(ask.Agent.Pos(), source.RuleTypeMismatch, "ask takes an agent, and this is text; write a seat, or agent(%.60s) for an agent's name", ask.Agent.Source)
-	default:
-		c.fit(ask.Agent, got, agentType, source.RuleTypeMismatch, "ask")
-	}
-}
-
-// checkCount checks a number that is written out.
-func (c *checker) checkCount(e *eval.Expr, most int, what string) {
-	if e == nil {
-		return
-	}
-	if n, written := constantNumber(e.Tree); written && (n < 1 || n > float64(most)) {
-		c.Errorf(e.Pos(), source.RuleBadValue, "%s must be from 1 to %d", what, most)
-	}
-}
-
-func (c *checker) checkQuorum(ask *spec.Ask) {
-	if ask.Quorum == nil {
-		return
-	}
-	most := spec.MaxFanOut
-	if list, written := ask.Each.Tree.(*ast.ArrayNode); written {
-		most = len(list.Nodes)
-	} else if root, name, _ := eval.Member(ask.Each.Tree); root == "seats" && c.mode.Seat(name) != nil && c.mode.Seat(name).List {
-		most = c.mode.Seat(name).Max
-	}
-	if n, written := constantNumber(ask.Quorum.Tree); written && n > float64(most) && n <= spec.MaxFanOut {
-		c.Errorf(ask.Quorum.Pos(), source.RuleOutOfRange, "a quorum of %g can never be met, since each has at most %d item(s); lower it", n, most)
-	}
-}
-
-func (c *checker) checkRequirements(all []spec.Requirement, s scope) {
-	for _, requirement := range all {
-		met, unmet := c.guard(requirement.That, s)
-		c.template(requirement.Else, unmet)
-		s = met
 	}
 }
 

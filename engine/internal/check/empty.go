@@ -12,7 +12,8 @@ import (
 const transcriptNotEmpty = leftPrefix + "*"
 
 func addsToTranscript(ph *spec.Phase) bool {
-	return ph.Ask != nil && !ph.Ask.Unrecorded || ph.Record != nil || ph.Call != nil || ph.Damaged || ph.ActionMissing
+	return ph.Ask != nil && !ph.Ask.Unrecorded || ph.Record != nil || ph.Call != nil || ph.Damaged || ph.ActionMissing ||
+		slices.ContainsFunc(ph.Branches, addsToTranscript)
 }
 
 // mayBeEmpty is true for the two lists that a correct run may well leave empty: the result of a filter, and

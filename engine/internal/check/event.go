@@ -23,6 +23,10 @@ func (c *checker) checkEvent(e *spec.Event, s scope, supplied ...string) {
 		supplied = append(supplied, "message")
 	}
 	for _, field := range e.Fields {
+		if field.Name == events.BranchField {
+			c.Errorf(field.Pos, source.RuleBadEvent, "palabre fills in the field %q; remove it", field.Name)
+			continue
+		}
 		s.wanted = shape.Fields[field.Name]
 		got, want := c.expression(field.Value, s), s.wanted
 		supplied = append(supplied, field.Name)

@@ -76,9 +76,9 @@ func (c *checker) function(n ast.Node, name string, args []ast.Node, s scope) *t
 	return sig.result(given)
 }
 
-// markFiltered marks a list of replies from which some have been taken out.
+// markFiltered marks a list of replies or results from which some have been taken out.
 func markFiltered(t *types.Type) *types.Type {
-	if t.Item().Name != replyName {
+	if t.Item().Name != replyName && t.Item().Name != resultName {
 		return t
 	}
 	return &types.Type{Kind: types.List, Elem: t.Elem, Nullable: t.Nullable, Filtered: true}

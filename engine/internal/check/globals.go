@@ -1,7 +1,6 @@
 package check
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -74,6 +73,12 @@ func (c *checker) globalTypes() types.Fields {
 		phases[ph.Name], visits[ph.Name] = c.phaseType(ph).OrNil(), types.Count
 	}
 	globals := FixedGlobals()
+	if c.mode.Forks() {
+		// Any other mode keeps the shapes that it was written for, and may have a variable of.
+		for _, name := range []string{"transcript", "programs"} {
+			globals[name] = types.ListOf(globals[name].Elem.With("branch", types.Text.OrNil()))
+		}
+	}
 	for name, fields := range map[string]types.Fields{"inputs": inputs, "seats": seats, "vars": vars, "phases": phases, "visits": visits} {
 		globals[name] = types.ObjectOf(fields)
 		if slices.Contains(c.mode.Unread, name) {
@@ -93,13 +98,45 @@ func seatType(seat *spec.Seat) *types.Type {
 	return agentType
 }
 
-// phaseType is the type of phases.<id> once the phase has run.
+// phaseType is the type of phases.<id> once the phase has run, or of a branch's member in that.
 func (c *checker) phaseType(ph *spec.Phase) *types.Type {
+	if ph.Each == nil {
+		return c.actionType(ph)
+	}
+	failures := types.ListOf(failureType.With("index", types.Integer))
+	if ph.Ask != nil {
+		return types.ObjectOf(types.Fields{"replies": types.ListOf(replyType(ph)), "failures": failures})
+	}
+	return types.ObjectOf(types.Fields{"results": types.ListOf(resultType(c.actionType(ph))), "failures": failures})
+}
+
+const resultName = "a result"
+
+// resultType is the type of an item's result.
+func resultType(action *types.Type) *types.Type {
+	if action.Fields == nil {
+		return action
+	}
+	result := action.With("index", types.Integer)
+	result.Name, result.Variants = resultName, nil
+	for _, variant := range action.Variants {
+		result.Variants = append(result.Variants, resultType(variant))
+	}
+	return result
+}
+
+// actionType is the type of what the phase's action gives when it is done once.
+func (c *checker) actionType(ph *spec.Phase) *types.Type {
 	switch {
-	case ph.Ask != nil && ph.Ask.Each != nil:
-		failure := maps.Clone(failureType.Fields)
-		failure["index"] = types.Integer
-		return types.ObjectOf(types.Fields{"replies": types.ListOf(replyType(ph)), "failures": types.ListOf(types.ObjectOf(failure))})
+	case ph.Branches != nil:
+		members := types.Fields{}
+		for _, branch := range ph.Branches {
+			members[branch.Name] = c.phaseType(branch)
+			if ph.Quorum != nil {
+				members[branch.Name] = members[branch.Name].OrNil()
+			}
+		}
+		return types.ObjectOf(members)
 	case ph.Ask != nil:
 		return replyType(ph)
 	case ph.Wait != nil:
@@ -117,8 +154,8 @@ func (c *checker) phaseType(ph *spec.Phase) *types.Type {
 		}
 		return types.ObjectOf(fields)
 	case ph.Call != nil && ph.Call.Mode != nil:
-		return checkMode(ph.Call.Mode, c.Report, c.endings)
-	case ph.Call != nil || ph.Damaged || ph.ActionMissing:
+		return checkMode(ph.Call.Mode, c.Report, c.results)
+	case ph.Call != nil || ph.Action == spec.ActionBranches || ph.Damaged || ph.ActionMissing:
 		return types.Unknown
 	}
 	return types.ObjectOf(nil)
@@ -134,7 +171,7 @@ func replyType(ph *spec.Phase) *types.Type {
 	if ph.Ask.Trailer != nil {
 		fields["trailer"] = ph.Ask.Trailer.Type.OrNil()
 	}
-	if ph.Ask.Each != nil {
+	if ph.Each != nil {
 		fields["index"] = types.Integer
 	}
 	return &types.Type{Kind: types.Object, Name: replyName, Fields: fields}

@@ -142,6 +142,8 @@ func (c *checker) reportNotRun(ph *spec.Phase, at source.Pos, s scope) {
 		}
 		c.Warnf(at, source.RuleNotRun, "phase %q may not have run when phase %q reads it; test %s first, or write `phases.%s?.` instead",
 			ph.Name, s.phase.Name, test, ph.Name)
+	case s.phase == ph && ph.Forks():
+		c.Errorf(at, source.RuleNotRun, "the branches of phase %q run side by side, so none can read another's result; read it in a later phase", ph.Name)
 	case s.phase == ph:
 		c.Errorf(at, source.RuleNotRun, "phase %q reads its own result before it has one; read it in set, emit or next, or as reply in require", ph.Name)
 	case c.graph.after(ph)[s.phase]:

@@ -23,7 +23,7 @@ func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) 
 		c.Errorf(usedAt(), source.RuleTooLarge, "defs, parts and messages use each other more than %d deep; write some of them out", source.MaxDepth)
 		return types.Unknown
 	}
-	c.used[id] = true
+	c.used[entryOf(c.mode.Library, group, name)] = true
 	c.expanding = append(c.expanding, id)
 	defer func() { c.expanding = c.expanding[:len(c.expanding)-1] }()
 	s.blame = nil
@@ -55,14 +55,18 @@ func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) 
 }
 
 func (c *checker) fromPrelude(group, name string) bool {
-	own, prelude := c.mode.Library, c.mode.Prelude
+	return entryOf(c.mode.Library, group, name) == entryOf(c.mode.Prelude, group, name)
+}
+
+// entryOf identifies a def, a part or a message, whichever modes share it.
+func entryOf(library *eval.Library, group, name string) any {
 	switch group {
 	case eval.Defs:
-		return own.Defs[name] == prelude.Defs[name]
+		return library.Defs[name]
 	case eval.Parts:
-		return own.Parts[name] == prelude.Parts[name]
+		return library.Parts[name]
 	}
-	return own.Messages[name]["en"] == prelude.Messages[name]["en"]
+	return library.Messages[name]["en"]
 }
 
 func (c *checker) template(t *eval.Template, s scope) {
@@ -104,7 +108,9 @@ func (c *checker) checkUnused() {
 	}
 	for _, group := range []string{eval.Defs, eval.Parts, eval.Messages} {
 		for _, name := range c.groupNames(group) {
-			if !c.fromPrelude(group, name) && !c.used[group+"."+name] {
+			entry := entryOf(c.mode.Library, group, name)
+			inherited := c.fromPrelude(group, name) || c.mode.Owner != nil && entry == entryOf(c.mode.Owner.Library, group, name)
+			if !inherited && !c.used[entry] {
 				c.expand(group, name, c.mode.File.Start, s)
 			}
 		}

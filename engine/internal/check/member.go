@@ -16,7 +16,11 @@ import (
 func (c *checker) member(n *ast.MemberNode, s scope) *types.Type {
 	if group, name, ok := eval.Named(n); ok {
 		if !c.mode.Library.Has(group, name) {
-			c.Errorf(c.at(n, s), source.RuleUnknownField, "%s has no member %q; %s", group, name, text.Hint(name, c.groupNames(group)))
+			hint := text.Hint(name, c.groupNames(group))
+			if owner := c.mode.Owner; owner != nil && owner.Library.Has(group, name) {
+				hint = c.privateHint()
+			}
+			c.Errorf(c.at(n, s), source.RuleUnknownField, "%s has no member %q; %s", group, name, hint)
 			return types.Unknown
 		}
 		return c.expand(group, name, func() source.Pos { return c.at(n, s) }, s)
@@ -144,14 +148,19 @@ func (c *checker) fieldHint(base *types.Type, name string, node ast.Node) string
 		switch {
 		case ph.Action == "":
 			return "the phase has no action, so it has no result"
-		case ph.Ask != nil && ph.Ask.Each != nil && replyType(ph).Fields[name] != nil:
+		case ph.Ask != nil && ph.Each != nil && (name == "results" || replyType(ph).Fields[name] != nil):
 			return "the phase has each, so read it from one of its replies"
+		case ph.Each != nil && ph.Ask == nil && (name == "replies" || c.actionType(ph).Fields[name] != nil):
+			return "the phase has each, so read it from one of its results"
 		case (name == "output" || name == "trailer") && ph.Ask != nil:
 			return fmt.Sprintf("give phase %q a schema under %s", ph.Name, name)
 		}
 	}
 	if output := base.Fields["output"]; output != nil && output.Fields[name] != nil {
 		return fmt.Sprintf("did you mean output.%s?", name)
+	}
+	if c.ownerHas(node.String(), name) {
+		return c.privateHint()
 	}
 	if _, isGlobal := node.(*ast.IdentifierNode); isGlobal && len(base.Fields) == 0 {
 		return fmt.Sprintf("declare it under %s", node)

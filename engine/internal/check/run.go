@@ -5,11 +5,11 @@ import (
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
+	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
 )
 
-func (c *checker) checkRun(s scope) {
-	run := s.phase.Run
+func (c *checker) checkRun(run *spec.Run, s scope) {
 	for _, template := range run.Templates() {
 		c.template(template, s)
 	}

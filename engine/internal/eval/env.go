@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -73,6 +74,20 @@ func NewEnv(library *Library, language string) *Env {
 func (env *Env) Set(name string, value any) {
 	env.values[name], env.globals[name] = value, value
 	clear(env.defs)
+}
+
+// WithItem returns an Env in which `item` and `index` keep these values. The two share
+// their globals, so Set must not be called on either while the new one is in use.
+func (env *Env) WithItem(item any, index int) *Env {
+	inner := &Env{library: env.library, language: env.language, values: maps.Clone(env.values), globals: env.globals, defs: env.defs}
+	inner.values[envName], inner.values["item"], inner.values["index"] = inner, item, index
+	return inner
+}
+
+// Member returns a member of a global, or nil.
+func (env *Env) Member(global, member string) any {
+	fields, _ := env.globals[global].(map[string]any)
+	return fields[member]
 }
 
 // Has reports whether a global is set and, when member is not empty, whether it has that member.

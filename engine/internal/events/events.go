@@ -15,6 +15,9 @@ import (
 	"palabre/schemas"
 )
 
+// BranchField names the branch that an event comes from. The interpreter alone sets it.
+const BranchField = "branch"
+
 // A Shape describes one type of event, without its "v" and "type".
 type Shape struct {
 	Order    []string

@@ -44,6 +44,7 @@ type draft struct {
 	path  string
 	body  object
 	sites []site
+	forks int
 }
 
 type site struct {
@@ -56,15 +57,18 @@ type site struct {
 // A tally counts candidate modes.
 type tally struct{ tried, valid int }
 
+// A recipe holds the chance, in percent, that a phase has branches, and how many random expressions are tried.
+type recipe struct{ forks, tries int }
+
 // generate draws a graph, then tries random expressions in it and keeps each one that the checker finds no fault with.
 // It returns nil if the checker refuses the graph.
-func generate(t *rapid.T, path, callee string, count *tally) *engine.Mode {
-	d := newDraft(t, path, callee)
+func generate(t *rapid.T, path, callee string, r recipe, count *tally) *engine.Mode {
+	d := newDraft(t, path, callee, r.forks)
 	mode := d.load(count)
 	if mode == nil {
 		return nil
 	}
-	for range 16 {
+	for range r.tries {
 		s := pick(t, d.sites...)
 		earlier := s.in[s.key]
 		s.in[s.key] = d.fill(s.form, pick(t, -1, -1, 1, 2))
@@ -97,8 +101,8 @@ func (d *draft) load(count *tally) *engine.Mode {
 	return mode
 }
 
-func newDraft(t *rapid.T, path, callee string) *draft {
-	d := &draft{author: author{T: t, reads: slices.Clone(globalReads)}, path: path}
+func newDraft(t *rapid.T, path, callee string, forks int) *draft {
+	d := &draft{author: author{T: t, reads: slices.Clone(globalReads)}, path: path, forks: forks}
 	for i := range rapid.IntRange(1, 4).Draw(t, "phases") {
 		d.phases = append(d.phases, fmt.Sprint("p", i))
 	}
@@ -126,20 +130,56 @@ func (d *draft) offer(k kind, format string, args ...any) {
 
 func (d *draft) action(name, callee string) object {
 	switch self := "phases." + name + "¿"; {
-	case callee != "" && chance(d.T, 40):
-		d.offer(integer, "%s.result", self)
-		d.offer(boolean, "%s.success", self)
-		return object{"call": filepath.Base(callee), "with": d.open(object{}, "note", "<text>", "nil")}
+	case chance(d.T, d.forks):
+		return d.branches(self, callee)
 	case chance(d.T, 15):
 		return object{}
 	default:
+		return d.branch(self, callee)
+	}
+}
+
+// branch draws what a phase and a branch can both do.
+func (d *draft) branch(self, callee string) object {
+	var ph object
+	field := read{"exitCode", integer}
+	switch {
+	case callee != "" && chance(d.T, 40):
+		ph, field = object{"call": filepath.Base(callee), "with": d.open(object{}, "note", "<text>", "nil")}, read{"result", integer}
+	case chance(d.T, d.forks/2):
+		ph = d.open(object{"run": []string{"probe"}, "idempotent": true}, "stdin", "{{ <text> }}", "{{ len(programs) }}")
+	default:
 		return d.ask(self)
 	}
+	if chance(d.T, 2*d.forks) {
+		d.fanOut(ph)
+		d.offer(list, "map(%s.results, .%s + .index)", self, field.path)
+		d.offer(list, "map(%s.failures, .turn)", self)
+		return ph
+	}
+	d.offer(field.kind, "%s.%s", self, field.path)
+	if ph["call"] != nil {
+		d.offer(boolean, "%s.success", self)
+	}
+	return ph
+}
+
+func (d *draft) branches(self, callee string) object {
+	branches := object{}
+	for _, name := range []string{"a", "b", "c"}[:pick(d.T, 2, 3)] {
+		branches[name] = d.branch(self+"."+name+"¿", callee)
+	}
+	ph := object{"branches": branches, "parallel": pick(d.T, 16, 2, 1)}
+	if chance(d.T, 50) {
+		ph["quorum"] = pick(d.T, 1, 2)
+	}
+	return ph
 }
 
 func (d *draft) ask(self string) object {
 	ph := object{"ask": "seats.one", "retry": pick(d.T, 0, 1, 2), "record": !chance(d.T, 20)}
-	d.open(ph, "prompt", pick(d.T, "Say {{ upper(<text>) }}", "Say {{ if <bool> }}{{ <int> + 1 }}{{ end }}", "Say {{ for n in <list> }}{{ n + 1 }}{{ end }}"), "Say")
+	d.open(ph, "prompt", pick(d.T, "Say {{ upper(<text>) }}", "Say {{ if <bool> }}{{ <int> + 1 }}{{ end }}", "Say {{ for n in <list> }}{{ n + 1 }}{{ end }}"),
+		"Say {{ usage.calls }} {{ len(transcript) }}")
 	field, verdict := pick(d.T, "", "output", "trailer"), ".output"
 	switch field {
 	case "output":
@@ -169,7 +209,7 @@ func (d *draft) ask(self string) object {
 }
 
 func (d *draft) fanOut(ph object) {
-	if chance(d.T, 50) {
+	if ph["ask"] != nil && chance(d.T, 50) {
 		ph["each"], ph["ask"] = "seats.panel", "item"
 	} else {
 		d.open(ph, "each", pick(d.T, "<list>", "take(<list>, 2)"), "1..inputs.rounds")
@@ -198,7 +238,7 @@ func (d *draft) aftermath(ph object, order []string, i int) {
 		routes = append(routes, d.open(object{"to": to}, "when", pick(d.T, "<bool> && "+room, "<ran>"), room+fmt.Sprintf(" && usage.calls %% 3 != %d", len(routes))))
 	}
 	ph["next"] = append(routes, object{"to": order[i+1]})
-	if (ph["ask"] != nil || ph["call"] != nil) && chance(d.T, 60) {
+	if slices.ContainsFunc([]string{"ask", "call", "run", "branches"}, func(key string) bool { return ph[key] != nil }) && chance(d.T, 60) {
 		ph["onError"] = pick(d.T, order[i+1], "done", pick(d.T, order...))
 	}
 }

@@ -35,11 +35,7 @@ func TestGeneratedModes(t *testing.T) {
 	var candidates tally
 	var runs, completed, bounded int
 	rapid.Check(t, func(t *rapid.T) {
-		callee := filepath.Join(dir, "callee.yaml")
-		if !chance(t, 30) || generate(t, callee, "", &candidates) == nil {
-			callee = ""
-		}
-		mode := generate(t, filepath.Join(dir, "main.yaml"), callee, &candidates)
+		mode := generateNested(t, dir, pick(t, 0, 0, 1), recipe{forks: pick(t, 0, 20), tries: 16}, &candidates)
 		if mode == nil {
 			return
 		}
@@ -74,6 +70,17 @@ func TestGeneratedModes(t *testing.T) {
 	}
 }
 
+// generateNested draws a mode whose calls go that deep.
+func generateNested(t *rapid.T, dir string, depth int, r recipe, count *tally) *engine.Mode {
+	callee := ""
+	for i := range depth {
+		if path := filepath.Join(dir, fmt.Sprintf("callee%d.yaml", i)); generate(t, path, callee, r, count) != nil {
+			callee = path
+		}
+	}
+	return generate(t, filepath.Join(dir, "main.yaml"), callee, r, count)
+}
+
 var (
 	agents = []engine.Agent{{Name: "a", Role: "critic"}, {Name: "b", Role: "scout"}, {Name: "c", Role: "architect"}}
 	noon   = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
@@ -95,12 +102,33 @@ type world struct {
 	luck int
 	// Only a serial world has usage limits: side by side, timing decides which items were sent before one is met.
 	serial bool
+	// timing, unless it is 0, seeds how long each effect takes. That needs the clock of synctest.
+	timing uint64
+}
+
+func randomFor(seed uint64, key engine.Key) *rand.Rand {
+	hash := fnv.New64()
+	fmt.Fprint(hash, key)
+	return rand.New(rand.NewPCG(seed, hash.Sum64()))
+}
+
+func (w world) takeTime(key engine.Key) {
+	if w.timing != 0 {
+		time.Sleep(time.Duration(1 + randomFor(w.timing, key).IntN(1000)))
+	}
+}
+
+func (w world) runProgram(_ context.Context, program engine.Program) (engine.ProgramResult, error) {
+	w.takeTime(program.Key)
+	random := randomFor(w.seed, program.Key)
+	if random.IntN(w.luck) == 0 {
+		return engine.ProgramResult{}, &driver.Error{Kind: driver.KindTimeout, Message: "A scripted timeout."}
+	}
+	return engine.ProgramResult{Stdout: program.Stdin, ExitCode: random.IntN(2)}, nil
 }
 
 func (w world) answer(call engine.Call) (driver.Reply, error) {
-	key := fnv.New64()
-	fmt.Fprint(key, call.Key)
-	random := rand.New(rand.NewPCG(w.seed, key.Sum64()))
+	random := randomFor(w.seed, call.Key)
 	one := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	switch random.IntN(w.luck) {
 	case 0:
@@ -121,7 +149,9 @@ func (w world) answer(call engine.Call) (driver.Reply, error) {
 type played struct {
 	*engine.Report
 	records []journal.Record
+	// calls are in the order in which they ended.
 	calls   []engine.Key
+	prompts map[engine.Key]string
 	events  []sent
 }
 
@@ -132,30 +162,44 @@ type sent struct {
 }
 
 // play runs a plan, and fails if one of the mode's expressions does.
-func (w world) play(t *rapid.T, plan *engine.Plan, j *journal.Journal) (p played) {
-	var mu sync.Mutex
-	var err error
-	p.Report, err = plan.Run(context.Background(), j, engine.Host{
-		Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
-			mu.Lock()
-			defer mu.Unlock()
-			p.calls = append(p.calls, call.Key)
-			return w.answer(call)
-		},
-		Serial: w.serial,
-		Event:  func(event engine.Event) { p.events = append(p.events, sent{event, len(j.Records())}) },
-		Now:    func() time.Time { return noon },
-		Pause:  func(context.Context, time.Duration) {},
-	})
+func (w world) play(t *rapid.T, plan *engine.Plan, j *journal.Journal) played {
+	p, err := w.run(plan, j)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return p
+}
+
+func (w world) run(plan *engine.Plan, j *journal.Journal) (p played, err error) {
+	var mu sync.Mutex
+	p.prompts = map[engine.Key]string{}
+	p.Report, err = plan.Run(context.Background(), j, engine.Host{
+		Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
+			w.takeTime(call.Key)
+			mu.Lock()
+			defer mu.Unlock()
+			p.calls, p.prompts[call.Key] = append(p.calls, call.Key), call.Request.Prompt
+			return w.answer(call)
+		},
+		Run: w.runProgram, Serial: w.serial, Concurrent: true,
+		Event: func(event engine.Event) { p.events = append(p.events, sent{event, len(j.Records())}) },
+		Now:   func() time.Time { return noon },
+		Pause: func(context.Context, time.Duration) {},
+	})
+	if err != nil {
+		return p, err
+	}
 	excused := []driver.Kind{driver.KindTimeout, driver.KindUsageLimit, engine.KindInvalidOutput, engine.KindNoQuorum, engine.KindLimitExceeded}
 	if p.Failure != nil && !slices.Contains(excused, p.Failure.Kind) {
-		t.Fatalf("a mode with no finding failed after %v: %v", p.Path, p.Failure)
+		return p, fmt.Errorf("a mode with no finding failed after %v: %w", p.Path, p.Failure)
 	}
 	p.records = j.Records()
-	return p
+	return p, nil
+}
+
+// halted reports whether a branch stopped the whole run. Timing then decides how far the later ones had come.
+func (p played) halted() bool {
+	return p.Failure != nil && p.Failure.Kind == engine.KindLimitExceeded && p.Failure.Branch != ""
 }
 
 // checkResume resumes from the first records of a whole run, as after a crash there.
@@ -181,7 +225,7 @@ func (w world) checkResume(t *rapid.T, whole played, kept int) {
 		before.Attempt--
 		secondChance = secondChance || !slices.Contains(whole.calls, key) && stored[before] != nil && stored[before].Failure != nil
 	}
-	if secondChance {
+	if secondChance || whole.halted() || ranProgramAgain(resumed) {
 		return // a failure that the run had not gone on from is tried again, and may go better
 	}
 	outcome := func(p played) string {
@@ -191,6 +235,10 @@ func (w world) checkResume(t *rapid.T, whole played, kept int) {
 		t.Fatalf("resumed after %d records:\n%s\nwant:\n%s", kept, outcome(resumed), outcome(whole))
 	}
 	checkEvents(t, whole.events[1:], resumed.events[1:], kept, stored)
+}
+
+func ranProgramAgain(p played) bool {
+	return slices.ContainsFunc(p.Effects, func(e *engine.Effect) bool { return e.Action == "run" && e.Attempt > 0 })
 }
 
 func storedEffects(t *rapid.T, j *journal.Journal) map[engine.Key]*engine.Effect {
@@ -219,6 +267,7 @@ func checkEvents(t *rapid.T, whole, resumed []sent, kept int, stored map[engine.
 		switch last := len(resumed) - 1; {
 		case last >= 0 && string(resumed[last].JSON) == string(event.JSON) && sameSlot(resumed[last].Key, event.Key):
 			resumed = resumed[:last]
+		case event.Branch != "": // it may have been waiting for its turn since before the crash
 		case event.stored > kept && stored[first] == nil:
 			t.Fatalf("the run resumed after %d records did not send %s", kept, event.JSON)
 		}

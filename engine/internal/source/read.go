@@ -42,7 +42,7 @@ func intendedKey(key string, known []string) string {
 	const synonyms = `when:if,condition,cond,guard to:goto,then,next,target,phase next:to,then,goto,routes,transitions
 		phases:steps,states,nodes,stages,jobs start:entry,entrypoint,initial seats:agents,roles vars:variables,state inputs:params,parameters
 		ask:agent,seat output:schema,outputschema limit:max,maxvisits,maxiterations retry:retries each:foreach,for run:command,cmd,exec,shell
-		parallel:concurrency onError:catch,onfailure with:inputs,args result:return,value`
+		branches:fork,parallelgroup modes:submodes,subworkflows parallel:concurrency onError:catch,onfailure with:inputs,args result:return,value`
 	word := strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key))
 	for entry := range strings.FieldsSeq(synonyms) {
 		if ours, theirs, _ := strings.Cut(entry, ":"); slices.Contains(known, ours) && slices.Contains(strings.Split(theirs, ","), word) {

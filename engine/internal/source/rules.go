@@ -42,9 +42,10 @@ const (
 	RuleRecursion      Rule = "recursion"
 	RuleBadEvent       Rule = "bad-event"
 
-	RuleBadCall   Rule = "bad-call"
-	RuleBadPreset Rule = "bad-preset"
-	RuleBadTest   Rule = "bad-test"
+	RuleBadCall      Rule = "bad-call"
+	RuleWaitInBranch Rule = "wait-in-branch"
+	RuleBadPreset    Rule = "bad-preset"
+	RuleBadTest      Rule = "bad-test"
 )
 
 // LintRules are those of the parser's rules that a file can break and still mean one thing. A stored mode is not held to them.

@@ -8,10 +8,10 @@ import (
 
 // An Ask calls one agent, or one for each item of a list.
 type Ask struct {
-	Agent, Each, Quorum, Parallel *eval.Expr
-	Trailer                       *Schema
-	Require                       []Requirement
-	Repair, Retry                 int
+	Agent         *eval.Expr
+	Trailer       *Schema
+	Require       []Requirement
+	Repair, Retry int
 	// Unrecorded keeps the replies out of the transcript.
 	Unrecorded bool
 }
@@ -23,13 +23,10 @@ const (
 
 func (p *parser) ask(n *source.Node) *Ask {
 	ask := &Ask{
-		Agent:    p.expr(n.Get("ask")),
-		Each:     p.expr(n.Get("each")),
-		Quorum:   p.expr(n.Get("quorum")),
-		Parallel: p.expr(n.Get("parallel")),
-		Trailer:  p.schema(n.Get("trailer")),
-		Require:  p.requirements(n.Get("require"), replyRequirementKeys),
-		Retry:    p.Int(n.Get("retry"), "retry", 0, maxAttempts, 0),
+		Agent:   p.expr(n.Get("ask")),
+		Trailer: p.schema(n.Get("trailer")),
+		Require: p.requirements(n.Get("require"), replyRequirementKeys),
+		Retry:   p.Int(n.Get("retry"), "retry", 0, maxAttempts, 0),
 	}
 	checked := n.Get("output") != nil || ask.Require != nil
 	if checked {
@@ -37,8 +34,6 @@ func (p *parser) ask(n *source.Node) *Ask {
 	}
 	for _, pair := range n.Pairs {
 		switch key := pair.Key.Text; {
-		case (key == "quorum" || key == "parallel") && ask.Each == nil:
-			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "%s goes with each, which this phase does not have", key)
 		case key == "repair" && !checked:
 			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "repair goes with output or require, which this phase does not have")
 		case key == "trailer" && n.Get("output") != nil:

@@ -25,7 +25,7 @@ type Input struct {
 	// Flags is empty for the subject, whose flags belong to the command line.
 	Flags  []string
 	Config []string
-	// FromFile makes the flag take a path, and the input hold that file's text.
+	// FromFile makes the flag take a path, and the input hold that file's text or, for another type, its data.
 	FromFile bool
 }
 
@@ -57,7 +57,7 @@ func (p *parser) input(entry source.Pair, flags flagOwners) *Input {
 		Config:   p.Strings(n.Get("config"), "config"),
 		FromFile: p.Bool(n.Get("fromFile"), "fromFile", false),
 	}
-	if (in.FromFile || in.Name == Subject) && !in.Schema.Type.Is(types.String) {
+	if in.Name == Subject && !in.Schema.Type.Is(types.String) {
 		p.Errorf(in.Pos, source.RuleBadSchema, "input %q takes text, so its type must be string", in.Name)
 	}
 	owner := fmt.Sprintf("input %q", in.Name)

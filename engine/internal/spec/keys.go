@@ -4,12 +4,17 @@ package spec
 var (
 	modeKeys = []string{
 		"version", "name", "start", "phases", "description", "inputs", "seats", "vars", "defs", "messages", "parts",
-		"budget", "checkpoint", "topic", "events", "export", "view",
+		"budget", "checkpoint", "topic", "events", "export", "view", "modes",
 	}
-	phaseKeys = []string{
+	privateModeKeys = []string{"start", "phases", "description", "inputs", "seats", "vars", "defs", "messages", "parts"}
+	phaseKeys       = []string{
 		"ask", "prompt", "next", "end", "wait", "relay", "run", "call", "limit", "output", "trailer", "set", "emit", "each", "parallel", "quorum",
 		"repair", "require", "retry", "timeout", "onError", "record", "events", "stdin", "cwd", "env", "idempotent",
-		"with", "result", "exitCode", "export", "description",
+		"with", "result", "exitCode", "export", "description", "branches",
+	}
+	branchKeys = []string{
+		"ask", "prompt", "run", "call", "with", "output", "trailer", "each", "parallel", "quorum",
+		"repair", "require", "retry", "timeout", "record", "events", "stdin", "cwd", "env", "idempotent", "description",
 	}
 	// inputKeys stand beside the keywords of the input's schema.
 	inputKeys              = []string{"flags", "config", "fromFile"}

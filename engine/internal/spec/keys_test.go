@@ -20,6 +20,8 @@ import (
 var keysAt = map[string][]string{
 	"mode#":                             modeKeys,
 	"mode#/$defs/phase":                 phaseKeys,
+	"mode#/$defs/branch":                branchKeys,
+	"mode#/$defs/privateMode":           privateModeKeys,
 	"mode#/$defs/input":                 inputKeys,
 	"mode#/$defs/seat":                  seatKeys,
 	"mode#/$defs/seat/properties/flags": pickKeys,

@@ -37,6 +37,9 @@ type parser struct {
 	*source.Report
 	loader *Loader
 	file   *source.File
+	// owner is the file's own mode, and private those that it declares under `modes`.
+	owner   *Mode
+	private []*privateMode
 }
 
 // Mode parses a mode, and returns nil when there is nothing left to check.
@@ -44,18 +47,23 @@ func (l *Loader) Mode(path, text string) *Mode {
 	if m, ok := l.modes[path]; ok {
 		return m
 	}
-	l.loading = append(l.loading, path)
+	defer l.enter(path)()
 	p := &parser{Report: l.Report, loader: l, file: source.NewFile(path, text)}
 	var m *Mode
 	if root := source.Parse(p.file, l.Report); root != nil {
 		m = p.mode(root)
 	}
-	l.loading = l.loading[:len(l.loading)-1]
 	if l.modes == nil {
 		l.modes = map[string]*Mode{}
 	}
 	l.modes[path] = m
 	return m
+}
+
+// enter notes that a mode is being read, until the returned function is called.
+func (l *Loader) enter(id string) (leave func()) {
+	l.loading = append(l.loading, id)
+	return func() { l.loading = l.loading[:len(l.loading)-1] }
 }
 
 // IsPath reports whether a reference to a mode or preset is a file and not a name.
@@ -83,19 +91,25 @@ func FindBuiltin(name string) (string, error) {
 
 const maxCallDepth = 16
 
+// callee looks among the file's private modes first.
 func (p *parser) callee(ref Ref) *Mode {
+	if declared := find(p.private, ref.Name); declared != nil {
+		if !p.canEnter(p.privateID(declared), ref) {
+			return nil
+		}
+		return p.privateMode(declared)
+	}
 	path, err := Resolve(p.loader.Files, p.file.Path, ref.Name)
 	if err != nil {
-		p.Errorf(ref.Pos, source.RuleBadCall, "%v", err)
+		if meant := text.Closest(ref.Name, Names(p.private)); meant != "" {
+			err = fmt.Errorf("there is no mode %q; did you mean %q?", ref.Name, meant)
+		}
+		if !slices.Contains(p.owner.Unread, "modes") {
+			p.Errorf(ref.Pos, source.RuleBadCall, "%v", err)
+		}
 		return nil
 	}
-	if i := slices.Index(p.loader.loading, path); i >= 0 || len(p.loader.loading) > maxCallDepth {
-		chain := append(slices.Clone(p.loader.loading[max(i, 0):]), path)
-		for i := range chain {
-			chain[i] = filepath.Base(chain[i])
-		}
-		p.Errorf(ref.Pos, source.RuleRecursion, "a mode cannot call itself, or calls nest more than %d deep (%s); loop with next and limit instead",
-			maxCallDepth, strings.Join(chain, " -> "))
+	if !p.canEnter(path, ref) {
 		return nil
 	}
 	text, err := p.loader.Files.Read(path, "")
@@ -104,6 +118,21 @@ func (p *parser) callee(ref Ref) *Mode {
 		return nil
 	}
 	return p.loader.Mode(path, text)
+}
+
+// canEnter reports a call that leads back to a mode that is being read, or nests too deep.
+func (p *parser) canEnter(id string, call Ref) bool {
+	i := slices.Index(p.loader.loading, id)
+	if i < 0 && len(p.loader.loading) <= maxCallDepth {
+		return true
+	}
+	chain := append(slices.Clone(p.loader.loading[max(i, 0):]), id)
+	for i := range chain {
+		chain[i] = filepath.Base(chain[i])
+	}
+	p.Errorf(call.Pos, source.RuleRecursion, "a mode cannot call itself, or calls nest more than %d deep (%s); loop with next and limit instead",
+		maxCallDepth, strings.Join(chain, " -> "))
+	return false
 }
 
 // beside reads a file in the mode's folder, or below it. A mode may come from a cloned

@@ -16,13 +16,18 @@ import (
 // Version is the version of the mode and preset formats.
 const Version = 1
 
-// A Mode is a parsed mode file.
+// A Mode is a parsed mode file, or a private mode of one.
 type Mode struct {
 	File              *source.File
 	Name, Description string
-	Inputs            []*Input
-	Seats             []*Seat
-	Vars              []*Field
+	// Owner is the file's own mode when this one is private, and Pos the place of its name. Private lists those of an owner.
+	Owner   *Mode
+	Pos     source.Pos
+	Private []*Mode
+
+	Inputs []*Input
+	Seats  []*Seat
+	Vars   []*Field
 	// Library holds the mode's own defs, parts and messages over those of the prelude.
 	Library, Prelude *eval.Library
 	Budget           Budget
@@ -104,20 +109,29 @@ func (p *parser) mode(root *source.Node) *Mode {
 		return nil
 	}
 	m := &Mode{
-		File:        p.file,
-		Name:        p.runnableName(p.Required(root, what, "name")),
-		Description: p.description(root),
-		Prelude:     p.loader.prelude(),
-		Budget:      p.budget(root.Get("budget")),
-		Checkpoint:  p.Bool(root.Get("checkpoint"), "checkpoint", true),
-		Topic:       p.expr(root.Get("topic")),
-		Export:      p.template(root.Get("export"), "export"),
-		View:        p.assignments(root.Get("view"), "view"),
-		Start:       p.ref(p.Required(root, what, "start"), "start"),
-		phases:      map[string]*Phase{},
+		File:       p.file,
+		Name:       p.runnableName(p.Required(root, what, "name")),
+		Prelude:    p.loader.prelude(),
+		Budget:     p.budget(root.Get("budget")),
+		Checkpoint: p.Bool(root.Get("checkpoint"), "checkpoint", true),
+		Topic:      p.expr(root.Get("topic")),
+		Export:     p.template(root.Get("export"), "export"),
+		View:       p.assignments(root.Get("view"), "view"),
 	}
 	m.Library = p.library(root, m.Prelude)
-	flags := flagOwners{}
+	if events := root.Get("events"); p.Fields(events, "events", "start") && events.Get("start") != nil {
+		m.StartEvent = &Event{Ref: Ref{"start", events.Pos}, Fields: p.assignments(events.Get("start"), "start")}
+	}
+	p.declarePrivateModes(m, root)
+	p.body(m, root, what, flagOwners{})
+	m.Private = p.readPrivateModes()
+	return m
+}
+
+// body reads what a private mode has too. That has no command line, so its flags are nil.
+func (p *parser) body(m *Mode, root *source.Node, what string, flags flagOwners) {
+	m.Description = p.description(root)
+	m.Start = p.ref(p.Required(root, what, "start"), "start")
 	for _, entry := range p.section(m, root, "inputs") {
 		m.Inputs = append(m.Inputs, p.input(entry, flags))
 	}
@@ -127,14 +141,10 @@ func (p *parser) mode(root *source.Node) *Mode {
 	for _, entry := range p.section(m, root, "vars") {
 		m.Vars = append(m.Vars, p.variable(entry))
 	}
-	if events := root.Get("events"); p.Fields(events, "events", "start") && events.Get("start") != nil {
-		m.StartEvent = &Event{Ref: Ref{"start", events.Pos}, Fields: p.assignments(events.Get("start"), "start")}
-	}
-	p.phases(m, root)
-	return m
+	p.phases(m, root, what)
 }
 
-// maxEntries bounds the inputs, seats, variables and phases of a mode, each.
+// maxEntries bounds the inputs, seats, variables, phases and private modes of a mode, each.
 const maxEntries = 1000
 
 func (p *parser) section(m *Mode, root *source.Node, name string) []source.Pair {
@@ -150,8 +160,9 @@ func (p *parser) section(m *Mode, root *source.Node, name string) []source.Pair 
 	return entries
 }
 
-func (p *parser) phases(m *Mode, root *source.Node) {
-	n := p.Required(root, "a mode", "phases")
+func (p *parser) phases(m *Mode, root *source.Node, what string) {
+	m.phases = map[string]*Phase{}
+	n := p.Required(root, what, "phases")
 	for _, entry := range p.section(m, root, "phases") {
 		if key := entry.Key; m.Phases != nil && slices.Contains(phaseKeys, key.Text) && entry.Value.Kind != source.Map && !entry.Value.IsNull() {
 			above := m.Phases[len(m.Phases)-1]

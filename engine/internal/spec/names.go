@@ -80,6 +80,7 @@ type flagOwners map[string]string
 
 func (p *parser) claim(flags flagOwners, flag, owner string, pos source.Pos) {
 	switch earlier, taken := flags[flag]; {
+	case flags == nil:
 	case slices.Contains(ReservedFlags, flag):
 		p.Errorf(pos, source.RuleReservedName, "--%s belongs to palabre; rename %s, or give it other flags with `flags`", flag, owner)
 	case taken:

@@ -14,18 +14,22 @@ import (
 // MaxVisits is the highest limit that a phase can have.
 const MaxVisits = 1_000_000
 
-// A Phase is a node of the graph.
+// A Phase is a node of the graph, or a branch of one. A branch has an action and no routes.
 type Phase struct {
 	Ref
 	Description string
 	// Action is the key that names the action, or "". The field of that name is set.
-	Action string
-	Ask    *Ask
-	Wait   []*Command
-	Relay  []Assignment
-	Run    *Run
-	Call   *Call
-	End    *End
+	Action   string
+	Ask      *Ask
+	Wait     []*Command
+	Relay    []Assignment
+	Run      *Run
+	Call     *Call
+	End      *End
+	Branches []*Phase
+
+	// Each repeats the action for the items of a list. Quorum and Parallel go with it, or with Branches.
+	Each, Quorum, Parallel *eval.Expr
 
 	Prompt *eval.Template
 	Output *Schema
@@ -46,15 +50,16 @@ type Phase struct {
 
 // The actions.
 const (
-	ActionAsk   = "ask"
-	ActionWait  = "wait"
-	ActionRelay = "relay"
-	ActionRun   = "run"
-	ActionCall  = "call"
-	ActionEnd   = "end"
+	ActionAsk      = "ask"
+	ActionWait     = "wait"
+	ActionRelay    = "relay"
+	ActionRun      = "run"
+	ActionCall     = "call"
+	ActionEnd      = "end"
+	ActionBranches = "branches"
 )
 
-var actions = []string{ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionEnd}
+var actions = []string{ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionEnd, ActionBranches}
 
 // A Route leads to a phase when its guard holds. The fallback has none.
 type Route struct {
@@ -72,9 +77,9 @@ type Requirement struct {
 // keyActions says which actions each further key goes with; "" is a phase without action.
 var keyActions = map[string][]string{
 	"prompt":     {ActionAsk, ActionRelay, ActionWait},
-	"each":       {ActionAsk},
-	"parallel":   {ActionAsk},
-	"quorum":     {ActionAsk},
+	"each":       {ActionAsk, ActionRun, ActionCall},
+	"parallel":   {ActionAsk, ActionRun, ActionCall, ActionBranches},
+	"quorum":     {ActionAsk, ActionRun, ActionCall, ActionBranches},
 	"trailer":    {ActionAsk},
 	"repair":     {ActionAsk},
 	"require":    {ActionAsk},
@@ -86,12 +91,12 @@ var keyActions = map[string][]string{
 	"idempotent": {ActionRun},
 	"with":       {ActionCall},
 	"timeout":    {ActionAsk, ActionRun, ActionRelay},
-	"onError":    {ActionAsk, ActionRun, ActionCall},
+	"onError":    {ActionAsk, ActionRun, ActionCall, ActionBranches},
 	"events":     {ActionAsk, ActionWait},
 	"result":     {ActionEnd},
 	"exitCode":   {ActionEnd},
 	"export":     {ActionEnd},
-	"next":       {ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ""},
+	"next":       {ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionBranches, ""},
 }
 
 func (p *parser) phase(entry source.Pair) *Phase {
@@ -102,25 +107,12 @@ func (p *parser) phase(entry source.Pair) *Phase {
 		return ph
 	}
 	p.action(ph, n, what)
-	ph.Description = p.description(n)
-	ph.Prompt = p.template(n.Get("prompt"), "prompt")
-	ph.Output = p.schema(n.Get("output"))
 	ph.Limit = p.expr(n.Get("limit"))
-	ph.Events = p.events(n.Get("events"), ph.Action)
 	ph.Set = p.assignments(n.Get("set"), "set")
 	ph.OnError = p.ref(n.Get("onError"), "onError")
 	for _, event := range p.List(n.Get("emit")) {
 		if parsed := p.event(event, true); parsed != nil {
 			ph.Emit = append(ph.Emit, parsed)
-		}
-	}
-	if timeout := n.Get("timeout"); timeout != nil {
-		var literal bool
-		ph.Timeout, literal = literalDuration(timeout)
-		if !literal && !isTimeInWords(timeout.Text) {
-			ph.TimeoutSeconds = p.expr(timeout)
-		} else if ph.Timeout <= 0 {
-			p.Errorf(timeout.Pos, source.RuleBadValue, "timeout must be a number of seconds above 0, or a time such as 90s, 10m or 2h")
 		}
 	}
 	p.record(ph, n.Get("record"))
@@ -133,13 +125,54 @@ func (p *parser) phase(entry source.Pair) *Phase {
 	return ph
 }
 
+func (p *parser) timeout(ph *Phase, n *source.Node) {
+	if n == nil {
+		return
+	}
+	var literal bool
+	ph.Timeout, literal = literalDuration(n)
+	if !literal && !isTimeInWords(n.Text) {
+		ph.TimeoutSeconds = p.expr(n)
+	} else if ph.Timeout <= 0 {
+		p.Errorf(n.Pos, source.RuleBadValue, "timeout must be a number of seconds above 0, or a time such as 90s, 10m or 2h")
+	}
+}
+
 // isTimeInWords recognises "10 minutes" and "2d".
 func isTimeInWords(s string) bool {
 	unit := strings.TrimLeft(s, "0123456789. ")
 	return unit != s && spelt(unit, "", "")
 }
 
+// action reads the action of a phase or a branch, with the keys that go with it.
 func (p *parser) action(ph *Phase, n *source.Node, what string) {
+	p.chooseAction(ph, n, what)
+	switch value := n.Get(ph.Action); ph.Action {
+	case ActionAsk:
+		ph.Ask = p.ask(n)
+	case ActionWait:
+		ph.Wait = p.wait(value)
+		ph.Damaged = ph.Wait == nil
+	case ActionRelay:
+		ph.Relay = p.relay(value)
+	case ActionRun:
+		ph.Run = p.run(n)
+	case ActionCall:
+		ph.Call = p.call(n)
+	case ActionEnd:
+		ph.End = p.end(n)
+	case ActionBranches:
+		ph.Branches = p.branches(value)
+	}
+	ph.Description = p.description(n)
+	ph.Prompt = p.template(n.Get("prompt"), "prompt")
+	ph.Output = p.schema(n.Get("output"))
+	ph.Events = p.events(n.Get("events"), ph.Action)
+	p.fanOut(ph, n)
+	p.timeout(ph, n.Get("timeout"))
+}
+
+func (p *parser) chooseAction(ph *Phase, n *source.Node, what string) {
 	for _, pair := range n.Pairs {
 		switch key := pair.Key.Text; {
 		case !slices.Contains(actions, key):
@@ -167,21 +200,6 @@ func (p *parser) action(ph *Phase, n *source.Node, what string) {
 	}
 	if (ph.Action == ActionAsk || ph.Action == ActionRelay) && n.Get("prompt") == nil {
 		p.Errorf(ph.Pos, source.RuleMissingKey, "%s needs a prompt", what)
-	}
-	switch value := n.Get(ph.Action); ph.Action {
-	case ActionAsk:
-		ph.Ask = p.ask(n)
-	case ActionWait:
-		ph.Wait = p.wait(value)
-		ph.Damaged = ph.Wait == nil
-	case ActionRelay:
-		ph.Relay = p.relay(value)
-	case ActionRun:
-		ph.Run = p.run(n)
-	case ActionCall:
-		ph.Call = p.call(n)
-	case ActionEnd:
-		ph.End = p.end(n)
 	}
 }
 

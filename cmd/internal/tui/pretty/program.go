@@ -7,7 +7,7 @@ import (
 )
 
 func (t *Transcript) programStart(e engine.Event, width int) []string {
-	command := theme.Wrap(width-2, theme.Span{Text: e.Command, Style: t.Code}, theme.Span{Text: "  " + e.Phase, Style: t.Dim})
+	command := theme.Wrap(width-2, theme.Span{Text: e.Command, Style: t.Code}, theme.Span{Text: "  " + render.Place(e), Style: t.Dim})
 	return spaced(theme.Hang(t.Accent.Render("$")+" ", command))
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
+	"palabre/cmd/internal/render"
 	"palabre/cmd/internal/tui/markdown"
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine"
@@ -58,7 +59,7 @@ func (t *Transcript) Add(e engine.Event, width int) []string {
 	case "chat-consultation-start":
 		t.label = t.Say("second opinion", "second avis")
 	case "thinking-start":
-		t.heading, t.label, t.announced = t.Heading(e.Agent, e.Role, t.label), "", false
+		t.heading, t.label, t.announced = t.Heading(e.Agent, e.Role, e.Branch, t.label), "", false
 	case "message", "ask-response", "summary-message", "chat-message", "chat-consultation":
 		return t.reply(e, width)
 	case "chat-user-message":
@@ -74,9 +75,9 @@ func (t *Transcript) Add(e engine.Event, width int) []string {
 	case "program-end":
 		return t.programEnd(e, width)
 	case "notice":
-		return spaced(t.Note(t.Accent, t.Dot, e.Message, width))
+		return spaced(t.Note(t.Accent, t.Dot, render.Message(e), width))
 	case "warning":
-		return spaced(t.Note(t.Warn, t.Alert, e.Message, width))
+		return spaced(t.Note(t.Warn, t.Alert, render.Message(e), width))
 	case "error":
 		return t.failure(e, width)
 	case "done":
@@ -131,7 +132,7 @@ func (t *Transcript) Body(content string, width int) []string {
 
 func (t *Transcript) reply(e engine.Event, width int) []string {
 	if t.heading == "" && !t.announced {
-		t.heading = t.Heading(e.Agent, e.Role)
+		t.heading = t.Heading(e.Agent, e.Role, e.Branch)
 	}
 	lines := append(t.Announce(width), t.Body(e.Content, width)...)
 	t.lastReply, t.announced = e.Content, false
@@ -208,7 +209,7 @@ func (t *Transcript) failure(e engine.Event, width int) []string {
 	if e.Kind == driver.KindCancelled {
 		return nil // done says so
 	}
-	lines := t.Note(t.Bad, t.Failed, e.Message, width)
+	lines := t.Note(t.Bad, t.Failed, render.Message(e), width)
 	facts := t.Facts(e.Agent, string(e.Kind), t.retryAfter(e.RetryAfter))
 	return spaced(append(lines, theme.Hang("  ", theme.Wrap(width-2, theme.Span{Text: facts, Style: t.Dim}))...))
 }

@@ -44,6 +44,7 @@ type Theme struct {
 type Glyphs struct {
 	Bar, Rule, Column, Cross, Bullet, Dot, Pointer, Arrow, Ellipsis string
 	Done, Failed, Alert, Active, Idle, UpDown, LeftRight            string
+	Filled, Unfilled                                                string
 	Spinner                                                         []string
 }
 
@@ -72,14 +73,14 @@ func With(profile termenv.Profile, ascii bool, language string) *Theme {
 		Glyphs: Glyphs{
 			Bar: "▌", Rule: "─", Column: "│", Cross: "┼", Bullet: "•", Dot: "·", Pointer: "›", Arrow: "→", Ellipsis: "…",
 			Done: "✓", Failed: "✗", Alert: "!", Active: "●", Idle: "○", UpDown: "↑↓", LeftRight: "←→",
-			Spinner: strings.Split("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", ""),
+			Filled: "█", Unfilled: "░", Spinner: strings.Split("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", ""),
 		},
 	}
 	if ascii {
 		t.Glyphs = Glyphs{
 			Bar: "|", Rule: "-", Column: "|", Cross: "+", Bullet: "*", Dot: "-", Pointer: ">", Arrow: "->", Ellipsis: "...",
 			Done: "+", Failed: "x", Alert: "!", Active: "*", Idle: "o", UpDown: t.Say("up/down", "haut/bas"),
-			LeftRight: t.Say("left/right", "gauche/droite"), Spinner: strings.Split(`|/-\`, ""),
+			LeftRight: t.Say("left/right", "gauche/droite"), Filled: "#", Unfilled: ".", Spinner: strings.Split(`|/-\`, ""),
 		}
 	}
 	return t

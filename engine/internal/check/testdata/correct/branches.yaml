@@ -1,60 +1,43 @@
 version: 1
 name: branches
-description: >
-  Reads that are safe because of the way in which the run got there.
 inputs:
-  subject: {type: string}
-  research: {type: boolean, default: false}
-  style: {enum: [short, long], default: short}
+  rows: {type: array, items: {type: integer}, fromFile: true}
 seats:
-  main: {}
-  backup: {}
-  scout: {when: inputs.research}
-  editor: {when: inputs.style == "long"}
-vars:
-  round: {type: integer, default: 0}
-start: begin
+  panel: {min: 2}
+parts:
+  # Only the private mode has this input.
+  row: "Row {{ inputs.row }}: {{ t.hello }}"
+messages:
+  hello: {en: Hello, fr: Bonjour}
+start: checks
 phases:
-  begin:
+  checks:
+    branches:
+      lint: {run: [lint], output: {type: integer}, timeout: 1m}
+      vote: {each: seats.panel, ask: item, prompt: "Vote {{ index }}.", record: false, quorum: 1}
+      rows: {each: inputs.rows, call: debate, with: {row: item, files: index}}
+    quorum: 2
+    onError: failed
     next:
-      - when: not inputs.research
-        to: write
-      - to: research
-  research:
-    ask: seats.scout
-    prompt: Look into {{ inputs.subject }}
-    next: write
-  write:
-    ask: seats.main
-    limit: 3
-    prompt: |
-      {{ if inputs.research }}{{ phases.research.text }}{{ end }}
-      {{ phases.research?.text ?? "" }}
-      {{ if visits.research == 0 }}No research.{{ else }}{{ phases.research.text }}{{ end }}
-      {{ if 0 < visits.check }}{{ phases.check.text }}{{ end }}
-      {{ if visits.check != 0 }}{{ phases.check.text }}{{ end }}
-      {{ if !(visits.check < 1) }}{{ phases.check.text }}{{ end }}
-      {{ visits.check > 0 ? phases.check.text : "" }}
-      {{ if phases.write != nil }}{{ phases.write.text }}{{ end }}
-      {{ if inputs.style == "short" }}Be brief.{{ else }}{{ seats.editor.name }} will edit.{{ end }}
-    onError: fallback
-    next: check
-  fallback:
-    ask: seats.backup
-    prompt: "{{ session.error.message }} {{ inputs.subject }}"
-    next: done
-  check:
-    ask: seats.backup
-    prompt: "{{ phases.write.text }}"
-    output: {type: boolean}
-    set:
-      round: vars.round + 1
-    next:
-      - when: phases.check.output
+      - when: phases.checks.lint != nil && phases.checks.lint.output > 0
+        to: failed
+      - when: phases.checks.rows != nil
         to: done
-      - when: visits.write < 3
-        to: write
-      - to: done
+      - to: failed
   done:
     end: success
-    result: "visits.fallback > 0 ? phases.fallback.text : phases.write.text"
+    result: sum(map(filter(phases.checks.rows.results, .success), .result + .index))
+  failed: {end: failure, result: "map(transcript, .branch ?? .phase)"}
+modes:
+  # It hides the built-in mode of that name, and has no flags to clash with palabre's.
+  debate:
+    inputs:
+      row: {type: integer}
+      files: {type: integer}
+    start: say
+    phases:
+      say:
+        emit: {notice: "{{ parts.row }}"}
+        next: [{when: inputs.row > inputs.files, to: high}, low]
+      high: {end: success, result: inputs.row}
+      low: {end: failure}

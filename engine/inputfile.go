@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"palabre/engine/internal/jsonval"
+	"palabre/engine/internal/source"
+	"palabre/engine/internal/types"
+)
+
+// ParseFile reads the file of an input with FromFile, and checks it against the schema. An input that can be text takes
+// the text. Any other reads JSON, JSON Lines or YAML: by the extension of the file's name, or else by how it starts.
+func (in Input) ParseFile(name, content string) (any, error) {
+	schema, err := in.compiledSchema()
+	if err != nil {
+		return nil, err
+	}
+	if schema.Type.Is(types.String) {
+		return in.Parse(content)
+	}
+	data, err := readData(name, content, schema.Type.Kind == types.List)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	problems := schema.Compiled.Check(data.value)
+	if problems == nil {
+		return data.value, nil
+	}
+	if line := data.lineOf(problems[0].Pointer); line > 0 {
+		name += ", line " + strconv.Itoa(line) + ","
+	}
+	return nil, fmt.Errorf("%s does not fit: %w", name, problems)
+}
+
+// fileData is the value of a file. lineOf gives the line of a JSON pointer into it, or 0.
+type fileData struct {
+	value  any
+	lineOf func(pointer string) int
+}
+
+func readData(name, content string, wantsList bool) (fileData, error) {
+	start := strings.TrimSpace(content)
+	switch ext := strings.ToLower(filepath.Ext(name)); {
+	case ext == ".jsonl" || ext == ".ndjson":
+		return readJSON(content, wantsList)
+	case start == "":
+		return fileData{}, errors.New("it is empty")
+	case ext == ".json":
+		return readJSON(content, false)
+	case ext == ".yaml" || ext == ".yml" || start[0] != '{' && start[0] != '[':
+		return readYAML(name, content)
+	}
+	return readJSON(content, wantsList && start[0] == '{')
+}
+
+// readJSON reads one value, or a list of all those that follow each other. asList makes a list of a single one too.
+func readJSON(content string, asList bool) (fileData, error) {
+	items, lines := []any{}, []int(nil)
+	line, counted := 1, 0
+	lineAt := func(offset int) int {
+		line += strings.Count(content[counted:offset], "\n")
+		counted = offset
+		return line
+	}
+	for decoder := json.NewDecoder(strings.NewReader(content)); ; {
+		start := len(content) - len(strings.TrimLeft(content[decoder.InputOffset():], " \t\r\n"))
+		var raw json.RawMessage
+		err := decoder.Decode(&raw)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return fileData{}, fmt.Errorf("line %d is not JSON: %w", lineAt(start+brokenAt(content[start:])), err)
+		}
+		item, err := jsonval.Decode(raw)
+		if err != nil {
+			return fileData{}, err
+		}
+		items, lines = append(items, item), append(lines, lineAt(start))
+	}
+	if len(items) == 1 && !asList {
+		return fileData{items[0], func(pointer string) int { return lineIn(content, pointer) }}, nil
+	}
+	return fileData{items, func(pointer string) int {
+		step, _, _ := strings.Cut(strings.TrimPrefix(pointer, "/"), "/")
+		if i, err := strconv.Atoi(step); err == nil {
+			return lines[i]
+		}
+		return 0
+	}}, nil
+}
+
+// brokenAt returns the offset of the last text before the mistake in a JSON value, since what is missing belongs there.
+func brokenAt(value string) int {
+	end := len(value)
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(value), new(json.RawMessage))); ok {
+		end = max(int(syntax.Offset)-1, 0)
+	}
+	return len(strings.TrimRight(value[:end], " \t\r\n"))
+}
+
+func readYAML(name, content string) (fileData, error) {
+	report := &source.Report{}
+	root := source.Parse(source.NewFile(name, content), report)
+	for _, finding := range report.Findings() {
+		if finding.Rule == source.RuleTooLarge {
+			return fileData{}, errors.New("it is too large or too deep to be read as YAML; save it as JSON")
+		}
+		if !finding.Warning {
+			return fileData{}, fmt.Errorf("line %d: %s", finding.Pos.Line, finding.Message)
+		}
+	}
+	value, err := jsonval.Normalize(root.JSON())
+	return fileData{value, func(pointer string) int { return lineIn(content, pointer) }}, err
+}
+
+// lineIn finds a JSON pointer in YAML, and so in JSON too. It gives 0 for a text that is too large for that.
+func lineIn(content, pointer string) int {
+	root := source.Parse(source.NewFile("", content), nil)
+	if root == nil {
+		return 0
+	}
+	at, _ := root.Follow(pointer)
+	return at.Pos.Line
+}
