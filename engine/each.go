@@ -43,6 +43,9 @@ func (f *frame) items() (items []any, w width, err error) {
 	if ph.Ask == nil {
 		format = "phase %q needs %d result(s) and has %d item(s) to work on"
 	}
+	if len(items) == 0 {
+		format += "; if the list may be empty, route around the phase"
+	}
 	failure := failf(KindNoQuorum, format, f.key.Place(), w.quorum, len(items))
 	failure.Phase = f.key.Phase
 	return nil, w, failure

@@ -107,8 +107,12 @@ func warnOnce(message string) Event {
 
 // deliver hands an event to the host.
 func (r *run) deliver(event Event) {
-	if event.Type == "error" && event.Kind == driver.KindCancelled {
-		event.once = string(event.Kind) // every branch at work would say it
+	if event.Type == "error" {
+		// Every branch at work would report a cancellation.
+		if event.Kind == driver.KindCancelled && r.sentErrors[event.Kind] {
+			return
+		}
+		r.sentErrors[event.Kind] = true
 	}
 	if event.once != "" {
 		if r.sentOnce[event.once] {
@@ -128,10 +132,12 @@ func (e Event) inBranch() Event {
 	fields := map[string]any{events.BranchField: e.Key.Branch}
 	maps.Copy(fields, e.fields)
 	if turn, counted := fields["turn"].(turnNumber); counted {
-		turn += turnNumber(e.earlierTurns)
-		fields["turn"] = turn
-		if total, counted := fields["totalTurns"].(turnNumber); counted {
-			fields["totalTurns"] = max(total, turn)
+		fields["turn"] = int(turn) + e.earlierTurns
+		switch total := fields["totalTurns"].(type) {
+		case turnNumber:
+			fields["totalTurns"] = max(int(total), int(turn)+e.earlierTurns)
+		case int: // the mode's own total is that of one branch
+			fields["totalTurns"] = max(total, int(turn)) + e.earlierTurns
 		}
 	}
 	placed := mustEvent(e.Type, fields) // it fitted its schema without these changes

@@ -397,3 +397,54 @@ modes:
 `), engine.Options{})
 	expect(t, "limits", plan.Limits(), engine.Limits{Calls: 10, Asks: 6, Replies: 6})
 }
+
+// In the stored example, the first item's review has failed, and all else is done.
+func TestAJournalOfVersion2StillResumes(t *testing.T) {
+	stored, err := journal.Read("testdata/journal-v2.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	j := journalOf(t, stored.Records())
+	report, events := played(t.Context(), t, restored(t, j), j, engine.Host{Ask: echo})
+	expect(t, "events", events, "start turn-start:ann message:ann done")
+	expect(t, "result", fmt.Sprint(report.Result), "[1 ann on review 1 2 Scripted reply.]")
+}
+
+func TestARunThatFailsOnAnUnsentCallSaysWhy(t *testing.T) {
+	plan := planned(t, modeFrom(t, "unsent.yaml", `
+seats: {worker: {}}
+start: both
+phases:
+  both:
+    branches:
+      lenient: {each: 0..1, ask: seats.worker, prompt: first, quorum: 1}
+      strict: {ask: seats.worker, prompt: second}
+    parallel: 1
+    next: done
+  done: {end: success}
+`), engine.Options{})
+	_, events := played(t.Context(), t, plan, nil, engine.Host{Ask: func(ctx context.Context, call engine.Call) (driver.Reply, error) {
+		if call.Index == 1 {
+			return failing(driver.KindUsageLimit)
+		}
+		return echo(ctx, call)
+	}})
+	expect(t, "events", events, "start turn-start:ann message:ann turn-start:ann warning warning error:ann done")
+}
+
+func TestACalleesOwnTotalOfTurnsMovesOnWithItsTurns(t *testing.T) {
+	plan := planned(t, modeFrom(t, "debates.yaml", `
+seats: {a: {}, b: {}}
+start: all
+phases:
+  all: {each: ['"x"', '"y"'], call: debate, with: {subject: item, turns: 2, summary: false}, next: done}
+  done: {end: success}
+`), engine.Options{})
+	var turns []string
+	played(t.Context(), t, plan, nil, engine.Host{Ask: echo, Event: func(e engine.Event) {
+		if e.Type == "turn-start" {
+			turns = append(turns, fmt.Sprint(e.Turn, "/", e.TotalTurns))
+		}
+	}})
+	expect(t, "turns", strings.Join(turns, " "), "1/2 2/2 3/4 4/4")
+}

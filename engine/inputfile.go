@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,18 +26,48 @@ func (in Input) ParseFile(name, content string) (any, error) {
 	if schema.Type.Is(types.String) {
 		return in.Parse(content)
 	}
-	data, err := readData(name, content, schema.Type.Kind == types.List)
+	data, err := readData(name, content, schema.Type)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	problems := schema.Compiled.Check(data.value)
-	if problems == nil {
-		return data.value, nil
+	if _, isText := data.value.(string); isText {
+		return nil, fmt.Errorf("%s holds plain text, and must be %s in JSON, JSON Lines or YAML", name, schema.Type.Kind)
 	}
-	if line := data.lineOf(problems[0].Pointer); line > 0 {
-		name += ", line " + strconv.Itoa(line) + ","
+	if problems := schema.Compiled.Check(data.value); problems != nil {
+		return nil, fmt.Errorf("%s does not fit: %s", name, data.describe(problems))
 	}
-	return nil, fmt.Errorf("%s does not fit: %w", name, problems)
+	return data.value, nil
+}
+
+// describe gives the first problems of a file with their lines.
+func (d fileData) describe(problems jsonval.Problems) string {
+	const mostShown = 3
+	slices.SortStableFunc(problems, func(a, b jsonval.Problem) int { return cmp.Compare(itemOf(a.Pointer), itemOf(b.Pointer)) })
+	var shown []string
+	for _, problem := range problems[:min(len(problems), mostShown)] {
+		prefix := ""
+		if line := d.lineOf(problem.Pointer); line > 0 {
+			prefix = fmt.Sprintf("line %d: ", line)
+		}
+		if item := itemOf(problem.Pointer); item >= 0 {
+			prefix += fmt.Sprintf("item %d: ", item)
+			problem.Pointer = strings.TrimPrefix(problem.Pointer, "/"+strconv.Itoa(item))
+		}
+		shown = append(shown, prefix+jsonval.Problems{problem}.Error())
+	}
+	if more := len(problems) - mostShown; more > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(shown, "; ")
+}
+
+// itemOf returns the index that a JSON pointer starts with, or -1.
+func itemOf(pointer string) int {
+	step, _, _ := strings.Cut(strings.TrimPrefix(pointer, "/"), "/")
+	if i, err := strconv.Atoi(step); err == nil {
+		return i
+	}
+	return -1
 }
 
 // fileData is the value of a file. lineOf gives the line of a JSON pointer into it, or 0.
@@ -44,19 +76,20 @@ type fileData struct {
 	lineOf func(pointer string) int
 }
 
-func readData(name, content string, wantsList bool) (fileData, error) {
+func readData(name, content string, want *types.Type) (fileData, error) {
 	start := strings.TrimSpace(content)
+	isList := strings.HasPrefix(start, "[")
 	switch ext := strings.ToLower(filepath.Ext(name)); {
 	case ext == ".jsonl" || ext == ".ndjson":
-		return readJSON(content, wantsList)
+		return readJSON(content, want.Kind == types.List && (!isList || want.Item().Kind == types.List))
 	case start == "":
 		return fileData{}, errors.New("it is empty")
 	case ext == ".json":
 		return readJSON(content, false)
-	case ext == ".yaml" || ext == ".yml" || start[0] != '{' && start[0] != '[':
+	case ext == ".yaml" || ext == ".yml" || start[0] != '{' && !isList:
 		return readYAML(name, content)
 	}
-	return readJSON(content, wantsList && start[0] == '{')
+	return readJSON(content, want.Kind == types.List && !isList)
 }
 
 // readJSON reads one value, or a list of all those that follow each other. asList makes a list of a single one too.
@@ -88,8 +121,7 @@ func readJSON(content string, asList bool) (fileData, error) {
 		return fileData{items[0], func(pointer string) int { return lineIn(content, pointer) }}, nil
 	}
 	return fileData{items, func(pointer string) int {
-		step, _, _ := strings.Cut(strings.TrimPrefix(pointer, "/"), "/")
-		if i, err := strconv.Atoi(step); err == nil {
+		if i := itemOf(pointer); i >= 0 {
 			return lines[i]
 		}
 		return 0

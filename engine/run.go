@@ -36,6 +36,8 @@ type run struct {
 	unsafePrograms int
 	// sentOnce holds the marks of the events that are not repeated, and tookEOF the waits that have taken the end of input.
 	sentOnce, tookEOF map[string]bool
+	// sentErrors holds the kinds of the error events so far.
+	sentErrors map[driver.Kind]bool
 }
 
 // Run interprets the plan until it ends, fails or is suspended, and appends to the journal as it goes.
@@ -103,7 +105,7 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 		plan: p, host: host, log: j, past: past, report: Report{Plan: p, UpdatedAt: past.updatedAt},
 		scheduler: scheduler{inbox: make(chan func(), 4*defaultParallel), callsOf: map[agentModel]int{}},
 		meter:     meter{resumedAt: host.Now(), measured: map[agentModel]bool{}},
-		sentOnce:  map[string]bool{}, tookEOF: map[string]bool{},
+		sentOnce:  map[string]bool{}, tookEOF: map[string]bool{}, sentErrors: map[driver.Kind]bool{},
 		expectedTurns: p.most(bound.Asks) % bound.Unbounded,
 	}
 	// The budget counts every stored call at once, since one branch can go on before another is replayed.
@@ -198,7 +200,8 @@ func (r *run) fail(top *frame, failure *Failure) {
 		r.report.Status, r.report.ExitCode = journal.Cancelled, exitCancelled
 	}
 	top.setSession("error", failure.value())
-	if !failure.shown {
+	// An unsent call leaves the report to the one that did fail, which may have been only a warning.
+	if !failure.shown || failure.Branch != "" && !r.sentErrors[failure.Kind] {
 		failure.shown = true
 		top.send(Key{}, failure.Event())
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,15 +30,22 @@ func FromRun(ctx context.Context, loader engine.Loader, j *journal.Journal) ([]b
 	if report.Status == journal.Running || report.Status == journal.Cancelled {
 		return nil, errors.New("the run stopped midway, so there is no ending to expect; resume it first")
 	}
-	r := recording{Report: report, effects: standing(withUnsent(report.Effects, j.Records()), j.Records())}
+	effects := standing(withUnsent(report.Effects, j.Records()), j.Records())
+	recordings := []recording{{report, effects}}
+	// After a kill, nothing tells an attempt that a resume made from one that the phase allowed.
+	if fewer := withoutOvercomeFailures(effects); len(fewer) < len(effects) {
+		recordings = append(recordings, recording{report, fewer})
+	}
 	// Most runs need little to be repeated, and a result that holds a time or a path cannot be.
 	for _, try := range []detail{{result: true}, {result: true, surroundings: true}, {}, {surroundings: true}} {
-		var file []byte
-		if file, err = r.write(modeRef(loader, report.Plan.Mode()), try); err != nil {
-			return nil, err
-		}
-		if err = passes(ctx, loader, file); err == nil {
-			return file, nil
+		for _, r := range recordings {
+			var file []byte
+			if file, err = r.write(modeRef(loader, report.Plan.Mode()), try); err != nil {
+				return nil, err
+			}
+			if err = passes(ctx, loader, file); err == nil {
+				return file, nil
+			}
 		}
 	}
 	return nil, fmt.Errorf("the run cannot be repeated as a test; its mode may have changed since, or it depends on the clock, a stop or a resume:\n%w", err)
@@ -73,53 +79,6 @@ func modeRef(loader engine.Loader, mode *engine.Mode) string {
 		return name
 	}
 	return absolute(mode.Path())
-}
-
-// withUnsent adds the items that failed without a call, since a test scripts every item.
-func withUnsent(effects []*engine.Effect, records []journal.Record) []*engine.Effect {
-	effects = slices.Clone(effects)
-	for _, record := range records {
-		var result struct {
-			engine.Effect
-			Unsent bool
-		}
-		if json.Unmarshal(record.Data, &result) == nil && result.Unsent {
-			effects = append(effects, &result.Effect)
-		}
-	}
-	visit := func(e *engine.Effect) engine.Key { return engine.Key{Phase: e.Phase, Branch: e.Branch, Visit: e.Visit} }
-	firstAt := map[engine.Key]int{}
-	for i, effect := range slices.Backward(effects) {
-		firstAt[visit(effect)] = i
-	}
-	slices.SortStableFunc(effects, func(a, b *engine.Effect) int {
-		return cmp.Or(cmp.Compare(firstAt[visit(a)], firstAt[visit(b)]), cmp.Compare(a.Index, b.Index), cmp.Compare(a.Attempt, b.Attempt))
-	})
-	return effects
-}
-
-// standing leaves out the attempts that a resume made again, since a test runs in one go.
-func standing(effects []*engine.Effect, records []journal.Record) []*engine.Effect {
-	var failedAt []time.Time
-	for _, record := range records {
-		var summary journal.Summary
-		if record.Type == journal.TypeStatus && json.Unmarshal(record.Data, &summary) == nil && summary.Status == journal.Failed {
-			failedAt = append(failedAt, record.At)
-		}
-	}
-	slot := func(e *engine.Effect) engine.Key {
-		return engine.Key{Phase: e.Phase, Branch: e.Branch, Visit: e.Visit, Index: e.Index}
-	}
-	last := map[engine.Key]*engine.Effect{}
-	for _, effect := range effects {
-		last[slot(effect)] = effect
-	}
-	return slices.DeleteFunc(slices.Clone(effects), func(effect *engine.Effect) bool {
-		rerun := effect.Action == spec.ActionRun && effect != last[slot(effect)]
-		return rerun || slices.ContainsFunc(failedAt, func(at time.Time) bool {
-			return !at.Before(effect.EndedAt) && at.Before(last[slot(effect)].StartedAt)
-		})
-	})
 }
 
 type recording struct {

@@ -124,7 +124,11 @@ func parseInputs(values []string, req runner.Request) (err error) {
 		}
 		req.Inputs[name] = typed // the plan reports a name that the mode lacks
 		if at := slices.IndexFunc(inputs, func(in engine.Input) bool { return in.Name == name }); at >= 0 {
-			if req.Inputs[name], err = inputs[at].Parse(typed); err != nil {
+			req.Inputs[name], err = inputs[at].Parse(typed)
+			if err != nil && inputs[at].FromFile && inputs[at].Flags != nil {
+				err = fmt.Errorf("%w; --input takes the value itself; to read a file, use --%s", err, inputs[at].Flags[0])
+			}
+			if err != nil {
 				return fmt.Errorf("--input %s: %w", name, err)
 			}
 		}

@@ -69,7 +69,7 @@ func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 	calls := fmt.Sprintf("at most %d", limits.Calls)
 	switch {
 	case limits.Calls < 0:
-		calls = "no bound is known, since a list or a limit comes from a reply; add maxItems or maximum to its schema, or pass --max-calls"
+		calls = "no bound is known, since a list or a limit is decided during the run; add maxItems or maximum to the schema of the reply, variable or called mode's input that holds it, or pass --max-calls"
 	case limits.Asks < limits.Calls:
 		calls += fmt.Sprintf(" (%d without repairs and retries)", limits.Asks)
 	}

@@ -92,7 +92,7 @@ func (sc *screens) showFirstPrompt(ctx context.Context, req runner.Request) erro
 }
 
 func (sc *screens) askEssentials(ctx context.Context, req runner.Request) error {
-	inputPages, applyInputs := sc.askInputs(req, true)
+	inputPages, applyInputs := sc.askInputs(ctx, req, true)
 	seatPages, applySeats := sc.askSeats(req, seatsOf(req.Mode, true))
 	return sc.fillPages(ctx, append(inputPages, seatPages...), applyInputs, applySeats)
 }
@@ -112,7 +112,7 @@ func (sc *screens) fillPages(ctx context.Context, pages []*huh.Group, applies ..
 
 // askInputs asks either for the essential inputs (the subject and those without a default) or for the others.
 // It keeps only the answers that change something.
-func (sc *screens) askInputs(req runner.Request, essential bool) (pages []*huh.Group, apply func()) {
+func (sc *screens) askInputs(ctx context.Context, req runner.Request, essential bool) (pages []*huh.Group, apply func()) {
 	inputs := slices.DeleteFunc(req.Mode.Inputs(), func(in engine.Input) bool { return (in.Required || in.Name == engine.Subject) != essential })
 	setup, err := sc.previewSetup(req)
 	before := make([]any, len(inputs))
@@ -123,7 +123,11 @@ func (sc *screens) askInputs(req runner.Request, essential bool) (pages []*huh.G
 		if err != nil || in.Name == engine.Subject {
 			before[i] = firstGiven(req.Inputs[in.Name], req.Preset.Inputs()[in.Name], in.Default)
 		}
-		questions = append(questions, sc.Ask(in.Field, before[i]))
+		if in.FromFile {
+			questions = append(questions, sc.askFile(ctx, req.Mode, in, before[i]))
+		} else {
+			questions = append(questions, sc.Ask(in.Field, before[i]))
+		}
 		controls = append(controls, questions[i].Field)
 	}
 	for page := range slices.Chunk(controls, 3) {
@@ -151,7 +155,7 @@ func firstGiven(values ...any) any {
 
 // askOptions takes two forms, since the second asks for the models of the agents chosen in the first.
 func (sc *screens) askOptions(ctx context.Context, req *runner.Request) error {
-	inputPages, applyInputs := sc.askInputs(*req, false)
+	inputPages, applyInputs := sc.askInputs(ctx, *req, false)
 	seatPages, applySeats := sc.askSeats(*req, seatsOf(req.Mode, false))
 	if err := sc.fillPages(ctx, append(inputPages, seatPages...), applyInputs, applySeats); err != nil {
 		return err

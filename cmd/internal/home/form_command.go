@@ -38,6 +38,8 @@ func (sc *screens) argumentsOf(req runner.Request) []string {
 		case !given:
 		case in.Name == engine.Subject && value != "-":
 			add("subject", tui.Spell(value))
+		case in.Flags != nil && sc.inputFiles[inputOf{req.Mode.Path(), in.Name}] != "":
+			add(in.Flags[0], sc.inputFiles[inputOf{req.Mode.Path(), in.Name}])
 		case in.Flags == nil || in.FromFile:
 			add("input", in.Name+"="+tui.Spell(value))
 		case in.Type == "boolean" && value == true:

@@ -20,11 +20,13 @@ type screens struct {
 	cfg     *config.Config
 	// agents has those that can run first.
 	agents []tui.Agent
+	// inputFiles holds the paths that forms have read inputs from.
+	inputFiles map[inputOf]string
 }
 
 // openScreens goes on when no agent is installed, since there is still much to look at.
 func openScreens(ctx context.Context, r runner.Runner, out display.Display) (*screens, error) {
-	sc := &screens{runner: r, display: out}
+	sc := &screens{inputFiles: map[inputOf]string{}, runner: r, display: out}
 	noAgent, err := sc.reload(ctx)
 	if err == nil && noAgent != nil {
 		sc.PrintError(noAgent)

@@ -90,6 +90,7 @@ func (p *Plain) Event(e engine.Event) {
 		p.Printf("%s", text.Clean(e.Content))
 	case "message", "ask-response", "summary-message", "chat-message", "chat-consultation":
 		p.reply(e.Content)
+		p.lastReply = LastReply(e)
 		p.concluded = e.Type != "message" && e.Type != "ask-response"
 	case "chat-agent-changed":
 		p.line(p.label("Now talking with %s (%s).", "Vous parlez maintenant avec %s (%s)."), e.Agent, e.Role)
@@ -132,7 +133,6 @@ func (p *Plain) reply(content string) {
 	} else {
 		p.line("\n%s", content)
 	}
-	p.lastReply = content
 }
 
 // indented lays JSON out for reading, and leaves any other text alone.
@@ -180,10 +180,18 @@ func (p *Plain) done(e engine.Event) {
 	}
 }
 
+// LastReply is what ResultText takes of a reply's event. A result that holds a branch's reply sums up the others too.
+func LastReply(e engine.Event) string {
+	if e.Branch != "" {
+		return ""
+	}
+	return e.Content
+}
+
 // ResultText is a run's result as text, or "" when it has none or only repeats the last reply shown.
 func ResultText(result json.RawMessage, lastReply string) string {
 	var value any
-	if json.Unmarshal(result, &value) != nil || value == nil || holds(value, lastReply) {
+	if json.Unmarshal(result, &value) != nil || value == nil || lastReply != "" && holds(value, lastReply) {
 		return ""
 	}
 	if s, ok := value.(string); ok {

@@ -67,12 +67,16 @@ func (r Runner) reopen(ctx context.Context, id string, file sessions.Run, change
 
 // Standing is a notice that says where a reopened run goes on.
 func (run *Run) Standing() engine.Event {
-	format := "Run %s (%s) has %d message(s) and goes on at %s: %.200s"
+	separator, format := ": ", "Run %s (%s) has %d message(s) and goes on at %s"
 	if run.French() {
-		format = "La session %s (%s) compte %d message(s) et reprend à %s : %.200s"
+		separator, format = " : ", "La session %s (%s) compte %d message(s) et reprend à %s"
 	}
 	before := run.Before
-	return engine.Notice(fmt.Sprintf(format, run.Plan.Setup().Session.ID, run.Plan.Mode().Name(), len(before.Transcript), before.Outcome, before.Topic))
+	message := fmt.Sprintf(format, run.Plan.Setup().Session.ID, run.Plan.Mode().Name(), len(before.Transcript), before.Outcome)
+	if before.Topic != "" {
+		message += fmt.Sprintf("%s%.200s", separator, before.Topic)
+	}
+	return engine.Notice(message)
 }
 
 // configOfStored returns --config, else the file that the run was started with, else the usual one.

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -51,7 +52,11 @@ func (c *call) name() string {
 	if c.key.Branch == "" {
 		return theme.Inline(c.agent)
 	}
-	return strings.TrimSpace(c.key.Place() + "  " + theme.Inline(c.agent))
+	place := c.key.Place()
+	if c.command == "" && c.key.Index > 0 {
+		place += fmt.Sprintf("[%d]", c.key.Index)
+	}
+	return strings.TrimSpace(place + "  " + theme.Inline(c.agent))
 }
 
 func (c *call) follow(step engine.Step) {

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -30,8 +31,6 @@ type stage struct {
 
 	// calls are those of the present visit whose replies are not in the transcript yet, and what each branch is doing.
 	calls []*call
-	// ranks keeps the lines of the branches at work in the order in which they began.
-	ranks map[string]int
 	bars  []*bar
 	// opened is the call whose heading the transcript holds.
 	opened  engine.Key
@@ -92,7 +91,7 @@ func (s *stage) step(step engine.Step) {
 	switch {
 	case step.Kind == engine.PhaseEntered && step.Branch == "":
 		s.trail.enter(s.run.Graph, step.Key)
-		s.calls, s.ranks = nil, nil
+		s.calls = nil
 	case step.Kind == engine.PhaseEntered, step.Kind == engine.BranchEnded:
 		s.calls = slices.DeleteFunc(s.calls, inBranch)
 	case starts && at < 0:
@@ -108,14 +107,15 @@ func (s *stage) step(step engine.Step) {
 }
 
 func (s *stage) addCall(c *call) {
-	if s.ranks == nil {
-		s.ranks = map[string]int{}
-	}
-	if _, begun := s.ranks[c.key.Branch]; !begun {
-		s.ranks[c.key.Branch] = len(s.ranks)
-	}
 	s.calls = append(s.calls, c)
-	slices.SortStableFunc(s.calls, func(a, b *call) int { return cmp.Compare(s.ranks[a.key.Branch], s.ranks[b.key.Branch]) })
+	slices.SortStableFunc(s.calls, func(a, b *call) int { return compareBranches(a.key.Branch, b.key.Branch) })
+}
+
+// compareBranches puts sort[9] before sort[10], so that a branch's line keeps its place.
+func compareBranches(a, b string) int {
+	return slices.CompareFunc(strings.Split(a, "["), strings.Split(b, "["), func(a, b string) int {
+		return cmp.Or(cmp.Compare(strings.Index(a, "]"), strings.Index(b, "]")), cmp.Compare(a, b))
+	})
 }
 
 func (s *stage) input(msg tea.Msg) tea.Cmd {

@@ -132,3 +132,16 @@ func TestTimeLeftGoesByThePaceOfThisProcess(t *testing.T) {
 		t.Errorf("ten items later: %q", got)
 	}
 }
+
+func TestTheLinesOfBranchesStayInListOrder(t *testing.T) {
+	now := time.Unix(0, 0)
+	s := testStage(&now)
+	for _, branch := range []string{"poll[10]", "poll[9]", "poll[2]"} {
+		s.update(stepMsg{Kind: engine.CallStarted, Key: engine.Key{Phase: "poll/vote", Branch: branch, Visit: 1}, Agent: "ada"})
+	}
+	s.update(stepMsg{Kind: engine.BranchEnded, Key: engine.Key{Phase: "poll", Branch: "poll[2]", Visit: 1, Index: 2}})
+	const want = "| poll[9]/vote  ada   0.0s  thinking\n| poll[10]/vote  ada  0.0s  thinking\n"
+	if got := strings.Join(s.view(80, 6), "\n"); !strings.HasPrefix(got, want) {
+		t.Errorf("got:\n%s", got)
+	}
+}

@@ -119,8 +119,14 @@ func resultType(action *types.Type) *types.Type {
 	}
 	result := action.With("index", types.Integer)
 	result.Name, result.Variants = resultName, nil
+	results := types.Nothing
 	for _, variant := range action.Variants {
 		result.Variants = append(result.Variants, resultType(variant))
+		results = types.Either(results, variant.Fields["result"])
+	}
+	// Where the callee's ends give results of different types, each is checked until a test tells them apart.
+	if results.Mixed != nil {
+		result.Fields["result"] = results
 	}
 	return result
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -120,6 +121,10 @@ func (c *checker) phaseOf(node ast.Node) *spec.Phase {
 func (c *checker) field(base *types.Type, name string, n *ast.MemberNode, s scope) *types.Type {
 	switch {
 	case !base.Known():
+		if at := slices.IndexFunc(base.Mixed, func(t *types.Type) bool { return t.Kind != types.Object }); at >= 0 {
+			c.Warnf(c.at(n, s), source.RuleUnknownField, "`%.100s` may be %s, which has no field %q; test which it is first, as with .success or .outcome for a call",
+				n.Node, base.Mixed[at], name)
+		}
 	case c.Report == nil && base.Fields[name] == nil && (base.Kind != types.Object || base.Elem == nil):
 	case base.Kind&(types.List|types.String) != 0 && (name == "length" || name == "size" || name == "count"):
 		c.Errorf(c.at(n, s), source.RuleUnknownField, "`%.100s` is %s, which has no field %q; write len(%.60s)", n.Node, base.Kind, name, n.Node)
@@ -158,6 +163,9 @@ func (c *checker) fieldHint(base *types.Type, name string, node ast.Node) string
 	}
 	if output := base.Fields["output"]; output != nil && output.Fields[name] != nil {
 		return fmt.Sprintf("did you mean output.%s?", name)
+	}
+	if at := slices.IndexFunc(c.mode.Phases, func(ph *spec.Phase) bool { return ph.Branch(name) != nil }); at >= 0 && node.String() == "phases" {
+		return fmt.Sprintf("that is a branch; write phases.%s.%s", c.mode.Phases[at].Name, name)
 	}
 	if c.ownerHas(node.String(), name) {
 		return c.privateHint()

@@ -43,6 +43,10 @@ func (c *checker) nameHint(n *ast.IdentifierNode, globals types.Fields, s scope)
 	switch {
 	case eval.IsGroup(name):
 		return fmt.Sprintf("name one of its members, as in %s.name", name)
+	case (name == "item" || name == "index") && c.mode.Owner != nil:
+		return fmt.Sprintf("a called mode sees only its inputs; declare one, and give it as in `with: {thing: %s}`", name)
+	case name == "all" && s.phase != nil && slices.ContainsFunc(s.phase.Actions(), func(ph *spec.Phase) bool { return ph.Quorum == s.expr }):
+		return "leave quorum out, and all must succeed"
 	case localNames[name] != "":
 		return "it is there only in " + localNames[name]
 	case c.globals[name] != nil:

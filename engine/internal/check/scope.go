@@ -43,8 +43,8 @@ type let struct {
 
 // localNames says where each name that only some places have can be used.
 var localNames = map[string]string{
-	"item":    "a phase with each",
-	"index":   "a phase with each",
+	"item":    "an ask, a run or a call with each",
+	"index":   "an ask, a run or a call with each",
 	"self":    "the prompt, require and events of an ask",
 	"reply":   "the require and reply event of an ask",
 	"command": "the require of a command",

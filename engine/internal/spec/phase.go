@@ -187,6 +187,12 @@ func (p *parser) chooseAction(ph *Phase, n *source.Node, what string) {
 		case allowed == nil || slices.Contains(allowed, ph.Action):
 		case key == "next":
 			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "the run ends in %s, so next is never taken; remove one of end and next", what)
+		case key == "each" && ph.Action == ActionBranches:
+			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "each does not go with branches; put the branches in a mode under modes and call that for each item, or give one branch the each")
+		case key == "parallel" && ph.Action == "" && pair.Value.Kind != source.Scalar:
+			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "parallel is the most items at once; to do different things side by side, write branches")
+			ph.ActionMissing = true
+			return
 		case key == "retry" && (ph.Action == ActionRun || ph.Action == ActionRelay):
 			p.Errorf(pair.Key.Pos, source.RuleMisplacedKey, "%s happens at most once, so it has no retry; to try again, route back to the phase and give it a limit", ph.Action)
 		default:

@@ -135,7 +135,7 @@ func (t *Transcript) reply(e engine.Event, width int) []string {
 		t.heading = t.Heading(e.Agent, e.Role, e.Branch)
 	}
 	lines := append(t.Announce(width), t.Body(e.Content, width)...)
-	t.lastReply, t.announced = e.Content, false
+	t.lastReply, t.announced = render.LastReply(e), false
 	if effect := t.effects[e.Key]; effect != nil {
 		lines = append(lines, theme.Hang("  ", theme.Wrap(width-2, theme.Span{Text: t.callFigures(effect), Style: t.Dim}))...)
 	}

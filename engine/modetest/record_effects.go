@@ -1,0 +1,77 @@
+package modetest
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"palabre/engine"
+	"palabre/engine/internal/spec"
+	"palabre/engine/journal"
+)
+
+// This file chooses which effects of a stored run go into its test.
+
+// withUnsent adds the items that failed without a call, since a test scripts every item.
+func withUnsent(effects []*engine.Effect, records []journal.Record) []*engine.Effect {
+	effects = slices.Clone(effects)
+	for _, record := range records {
+		var result struct {
+			engine.Effect
+			Unsent bool
+		}
+		if json.Unmarshal(record.Data, &result) == nil && result.Unsent {
+			effects = append(effects, &result.Effect)
+		}
+	}
+	visit := func(e *engine.Effect) engine.Key { return engine.Key{Phase: e.Phase, Branch: e.Branch, Visit: e.Visit} }
+	firstAt := map[engine.Key]int{}
+	for i, effect := range slices.Backward(effects) {
+		firstAt[visit(effect)] = i
+	}
+	slices.SortStableFunc(effects, func(a, b *engine.Effect) int {
+		return cmp.Or(cmp.Compare(firstAt[visit(a)], firstAt[visit(b)]), cmp.Compare(a.Index, b.Index), cmp.Compare(a.Attempt, b.Attempt))
+	})
+	return effects
+}
+
+// standing leaves out the attempts that a resume made again, since a test runs in one go.
+func standing(effects []*engine.Effect, records []journal.Record) []*engine.Effect {
+	var failedAt []time.Time
+	for _, record := range records {
+		var summary journal.Summary
+		if record.Type == journal.TypeStatus && json.Unmarshal(record.Data, &summary) == nil && summary.Status == journal.Failed {
+			failedAt = append(failedAt, record.At)
+		}
+	}
+	last := lastAttempts(effects)
+	return slices.DeleteFunc(slices.Clone(effects), func(effect *engine.Effect) bool {
+		rerun := effect.Action == spec.ActionRun && effect != last[slotOf(effect)]
+		return rerun || slices.ContainsFunc(failedAt, func(at time.Time) bool {
+			return !at.Before(effect.EndedAt) && at.Before(last[slotOf(effect)].StartedAt)
+		})
+	})
+}
+
+// withoutOvercomeFailures leaves out the attempts before one that succeeded.
+func withoutOvercomeFailures(effects []*engine.Effect) []*engine.Effect {
+	last := lastAttempts(effects)
+	return slices.DeleteFunc(slices.Clone(effects), func(effect *engine.Effect) bool {
+		return effect.Failure != nil && last[slotOf(effect)].Failure == nil
+	})
+}
+
+func slotOf(effect *engine.Effect) engine.Key {
+	slot := effect.Key
+	slot.Attempt = 0
+	return slot
+}
+
+func lastAttempts(effects []*engine.Effect) map[engine.Key]*engine.Effect {
+	last := map[engine.Key]*engine.Effect{}
+	for _, effect := range effects {
+		last[slotOf(effect)] = effect
+	}
+	return last
+}
