@@ -30,11 +30,12 @@ func Filling(m *spec.Mode, seats []spec.PresetSeat, inputs []source.Pair, rule s
 	for _, given := range inputs {
 		in := m.Input(given.Key.Text)
 		_, isText := given.Value.Value.(string)
-		if in != nil && in.FromFile && isText && !in.Schema.Type.Is(types.String) {
+		switch {
+		case in != nil && in.FromFile && isText && !in.Schema.Type.Is(types.String):
 			report.Errorf(given.Value.Pos, rule, "input %q takes its data here, not a path; only its flag reads a file", in.Name)
-		} else if in != nil {
+		case in != nil:
 			in.Schema.Report(given.Value, report, rule, fmt.Sprintf("this does not fit input %q of mode %q", in.Name, m.Name))
-		} else if !slices.Contains(m.Unread, "inputs") {
+		case !slices.Contains(m.Unread, "inputs"):
 			report.Errorf(given.Key.Pos, rule, "mode %q has no input %q; %s", m.Name, given.Key.Text, text.Hint(given.Key.Text, spec.Names(m.Inputs)))
 		}
 	}
