@@ -23,8 +23,9 @@ type fanOut struct {
 	slots   []*slot
 	timeout time.Duration
 
-	// waiting holds the slots that need a call.
-	waiting []*slot
+	// waiting holds the slots that need a call. isQueued says that the scheduler knows.
+	waiting  []*slot
+	isQueued bool
 	// underWay counts the running calls.
 	underWay          int
 	succeeded, failed int
@@ -181,13 +182,12 @@ func (a *fanOut) stop(err error) {
 
 func (a *fanOut) runCalls(ctx context.Context) {
 	a.traceProgress(len(a.slots), a.succeeded, a.failed)
-	a.asking = append(a.asking, a)
 	a.startCalls(ctx)
+	a.queue()
 	for a.flushEvents(); !a.over(); a.flushEvents() {
 		a.sleep()
 		a.stop(a.storageErr)
 	}
-	a.asking = slices.DeleteFunc(a.asking, func(other *fanOut) bool { return other == a })
 }
 
 // over reports whether no call is under way, and none will start.

@@ -102,7 +102,8 @@ func (a *fanOut) startCall(ctx context.Context, s *slot) error {
 		a.inbox <- func() {
 			a.receive(ctx, end)
 			a.wake()
-			a.startWaitingCalls(ctx)
+			a.queue()
+			a.startQueuedCalls(ctx)
 		}
 	}()
 	return nil

@@ -165,7 +165,7 @@ func TestAFailedItemCancelsNothingAndResumeDoesOnlyThat(t *testing.T) {
 		report, events = played(t.Context(), t, restored(t, j), j, m.host())
 		expect(t, "calls of the resume", m.seen(), "sort[1]/second")
 		expect(t, "events of the resume", events, "start turn-start:ann message:ann notice done")
-		expect(t, "success", report.Success, true)
+		expect(t, "items that saw only their own call", strings.Count(fmt.Sprint(report.Result), " 1 1]"), 4)
 	})
 }
 

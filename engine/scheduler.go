@@ -12,8 +12,8 @@ type scheduler struct {
 	inbox chan func()
 	// ready holds the branches that can go on.
 	ready []*branch
-	// asking holds the asks under way, oldest first.
-	asking []*fanOut
+	// queued holds the asks whose calls wait for room, oldest first.
+	queued []*fanOut
 	// calls counts the running calls of the whole run, and callsOf those of each agent.
 	calls   int
 	callsOf map[agentModel]int
@@ -99,13 +99,25 @@ func (b *branch) perform(concurrent bool, effect func()) {
 	}
 }
 
-// startWaitingCalls offers the room that a finished call has left to all the asks under way.
-func (r *run) startWaitingCalls(ctx context.Context) {
-	for _, a := range r.asking {
+// queue has the ask's waiting calls start once there is room, after those of the asks that wait already.
+func (a *fanOut) queue() {
+	if a.needsRoom() && !a.isQueued {
+		a.isQueued = true
+		a.queued = append(a.queued, a)
+	}
+}
+
+func (a *fanOut) needsRoom() bool { return a.halt == nil && len(a.waiting) > 0 }
+
+// startQueuedCalls hands out the room that a finished call has left.
+func (r *run) startQueuedCalls(ctx context.Context) {
+	r.queued = slices.DeleteFunc(r.queued, func(a *fanOut) bool {
 		if a.startCalls(ctx) {
 			a.wake()
 		}
-	}
+		a.isQueued = a.needsRoom()
+		return !a.isQueued
+	})
 }
 
 // A turnstile lets branches through one at a time, in the order in which they came.

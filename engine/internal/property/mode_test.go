@@ -212,9 +212,9 @@ func (d *draft) fanOut(ph object) {
 	if ph["ask"] != nil && chance(d.T, 50) {
 		ph["each"], ph["ask"] = "seats.panel", "item"
 	} else {
-		d.open(ph, "each", pick(d.T, "<list>", "take(<list>, 2)"), "1..inputs.rounds")
+		d.open(ph, "each", pick(d.T, "<list>", "take(<list>, 2)"), pick(d.T, "1..inputs.rounds", "1..4"))
 	}
-	ph["quorum"], ph["parallel"] = pick(d.T, "1", "nil", "2"), pick(d.T, 1, 2, 3)
+	ph["quorum"], ph["parallel"] = pick(d.T, "1", "nil", "2"), pick(d.T, 2, 1, 3)
 }
 
 // aftermath gives phase i its set, emit and routes. The fallback leads onwards, so every phase can be reached.
