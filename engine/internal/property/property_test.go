@@ -209,7 +209,7 @@ func (w world) checkResume(t *rapid.T, whole played, kept int) {
 	for _, record := range whole.records[:kept] {
 		err = errors.Join(err, j.Append(record.Type, record.At, record.Data))
 	}
-	stored := storedEffects(t, j)
+	stored, all := storedEffects(t, j.Records()), storedEffects(t, whole.records)
 	plan, restoreErr := engine.Restore(j)
 	if err := errors.Join(err, restoreErr); err != nil {
 		t.Fatal(err)
@@ -223,10 +223,11 @@ func (w world) checkResume(t *rapid.T, whole played, kept int) {
 		}
 		before := key
 		before.Attempt--
-		secondChance = secondChance || !slices.Contains(whole.calls, key) && stored[before] != nil && stored[before].Failure != nil
+		failedBefore, wasUnsent := stored[before] != nil && stored[before].Failure != nil, all[key] != nil
+		secondChance = secondChance || !slices.Contains(whole.calls, key) && (failedBefore || wasUnsent)
 	}
 	if secondChance || whole.halted() || ranProgramAgain(resumed) {
-		return // a failure that the run had not gone on from is tried again, and may go better
+		return // a failure that the run had not gone on from is tried again, as is an agent that was out of quota, and may go better
 	}
 	outcome := func(p played) string {
 		return fmt.Sprint(p.Status, p.Path, p.Result, p.Transcript, p.Usage, p.Markdown)
@@ -241,9 +242,9 @@ func ranProgramAgain(p played) bool {
 	return slices.ContainsFunc(p.Effects, func(e *engine.Effect) bool { return e.Action == "run" && e.Attempt > 0 })
 }
 
-func storedEffects(t *rapid.T, j *journal.Journal) map[engine.Key]*engine.Effect {
+func storedEffects(t *rapid.T, records []journal.Record) map[engine.Key]*engine.Effect {
 	effects := map[engine.Key]*engine.Effect{}
-	for _, record := range j.Records() {
+	for _, record := range records {
 		if effect := new(engine.Effect); record.Type == "result" {
 			if err := json.Unmarshal(record.Data, effect); err != nil {
 				t.Fatal(err)
