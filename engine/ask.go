@@ -117,7 +117,7 @@ func (a *fanOut) replay() {
 	}
 	slices.SortFunc(calls, func(x, y *resultRecord) int { return cmp.Compare(x.line, y.line) })
 	for _, call := range calls {
-		a.usage.add(call.Usage, a.plan.header.ExactCost)
+		a.countUsage(call.Effect)
 	}
 }
 
@@ -225,7 +225,7 @@ func (a *fanOut) store(s *slot, effect *Effect, scripted bool) {
 	a.stop(a.append(typeResult, effect))
 	a.unsynced = true
 	a.addEffect(effect)
-	a.usage.add(effect.Usage, a.plan.header.ExactCost)
+	a.countUsage(effect)
 	a.spend(effect)
 	if effect.Usage != nil || effect.Failure == nil {
 		a.measured[s.agentModel()] = true

@@ -45,6 +45,9 @@ func (b *branch) addEffect(effect *Effect) {
 	}
 }
 
+// countUsage adds a finished call to the usage that the branch's expressions see.
+func (b *branch) countUsage(call *Effect) { b.usage.add(call.Usage, b.plan.header.ExactCost) }
+
 // join adds what a branch has done to the frame that forked it.
 func (f *frame) join(child *branch, fromTurn int) {
 	f.path = append(f.path, child.path...)
@@ -58,7 +61,7 @@ func (f *frame) join(child *branch, fromTurn int) {
 			f.addProgram(effect)
 		case spec.ActionAsk:
 			f.addEffect(effect)
-			f.usage.add(effect.Usage, f.plan.header.ExactCost)
+			f.countUsage(effect)
 		default:
 			f.addEffect(effect)
 		}

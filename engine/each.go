@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 
 	"palabre/engine/internal/spec"
 )
@@ -53,6 +54,10 @@ func (f *frame) items() (items []any, w width, err error) {
 
 func tooManyItems(ph *spec.Phase, count int) error {
 	return ph.Each.Errorf("each gave %d items, and a phase can take %d", count, spec.MaxFanOut)
+}
+
+func itemError(ph *spec.Phase, index int, err error) error {
+	return fmt.Errorf("%w (for item %d of %s)", err, index, oneLine(ph.Each))
 }
 
 // traceProgress reports how far a phase with each or branches has come.

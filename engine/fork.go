@@ -111,7 +111,7 @@ func (k *fork) checkItems() error {
 			_, err = f.program(f.key)
 		}
 		if err != nil {
-			return fmt.Errorf("%w (for item %d of %s)", err, i, oneLine(k.phase.Each))
+			return itemError(k.phase, i, err)
 		}
 	}
 	return nil
@@ -131,7 +131,7 @@ func (k *fork) startTasks(ctx context.Context) {
 		i, t := k.started, &k.tasks[k.started]
 		// After a halt, a task starts only to replay what it has stored, so that no reply is left out of the report.
 		if (i > k.haltedAt || k.stopped()) && !k.replaying && !k.past.branches[t.key.Branch] {
-			t.ended, t.err = true, errStopped
+			t.err = errStopped
 			continue
 		}
 		t.branch = &branch{run: k.run, name: t.key.Branch, fork: k, index: i, progress: k.from, visits: map[string]int{}}

@@ -448,3 +448,14 @@ phases:
 	}})
 	expect(t, "turns", strings.Join(turns, " "), "1/2 2/2 3/4 4/4")
 }
+
+func TestAListThatFailsBeforeTheRunIsReportedOnce(t *testing.T) {
+	_, err := modeFrom(t, "broken.yaml", `
+inputs: {list: {type: string, default: x}}
+start: all
+phases:
+  all: {each: fromJSON(inputs.list), run: [probe], next: done}
+  done: {end: success}
+`).Plan(engine.Options{})
+	expect(t, fmt.Sprint(err), strings.Count(fmt.Sprint(err), "invalid character"), 1)
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/source"
@@ -118,7 +119,9 @@ func readJSON(content string, asList bool) (fileData, error) {
 		items, lines = append(items, item), append(lines, lineAt(start))
 	}
 	if len(items) == 1 && !asList {
-		return fileData{items[0], func(pointer string) int { return lineIn(content, pointer) }}, nil
+		// JSON is YAML too, whose tree knows its lines. A text that is too large for that gives no tree.
+		tree := sync.OnceValue(func() *source.Node { return source.Parse(source.NewFile("", content), nil) })
+		return fileData{items[0], func(pointer string) int { return lineIn(tree(), pointer) }}, nil
 	}
 	return fileData{items, func(pointer string) int {
 		if i := itemOf(pointer); i >= 0 {
@@ -149,12 +152,11 @@ func readYAML(name, content string) (fileData, error) {
 		}
 	}
 	value, err := jsonval.Normalize(root.JSON())
-	return fileData{value, func(pointer string) int { return lineIn(content, pointer) }}, err
+	return fileData{value, func(pointer string) int { return lineIn(root, pointer) }}, err
 }
 
-// lineIn finds a JSON pointer in YAML, and so in JSON too. It gives 0 for a text that is too large for that.
-func lineIn(content, pointer string) int {
-	root := source.Parse(source.NewFile("", content), nil)
+// lineIn returns the line of a JSON pointer in a tree, or 0 without one.
+func lineIn(root *source.Node, pointer string) int {
 	if root == nil {
 		return 0
 	}

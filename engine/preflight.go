@@ -39,32 +39,47 @@ func (p *Plan) checkConstants() error {
 			_, err := timeoutOf(at.Phase, at.Env)
 			problems = append(problems, err)
 		}
-		problems = append(problems, checkItems(at), checkAction(at))
+		problems = append(problems, checkAction(at))
 	}
 	return errors.Join(problems...)
 }
 
-// checkItems evaluates each, quorum and parallel.
-func checkItems(at bound.Place) error {
+// checkAction evaluates each, quorum and parallel, then the action: for each item, where those are known.
+func checkAction(at bound.Place) (err error) {
+	var items []any
+	if at.Settled(at.Each) {
+		if items, err = at.Env.List(at.Each); err != nil {
+			return err
+		}
+	}
+	if err := checkWidth(at, max(len(items), len(at.Branches))); err != nil {
+		return err
+	}
+	if at.Ask != nil || !at.Settled(at.Each) {
+		return checkOnce(at)
+	}
+	for i, item := range items {
+		forItem := at
+		forItem.Env = at.Env.WithItem(item, i)
+		if err := checkOnce(forItem); err != nil {
+			return itemError(at.Phase, i, err)
+		}
+	}
+	return nil
+}
+
+// checkWidth holds parallel and quorum against the number of items or branches.
+func checkWidth(at bound.Place, count int) error {
 	if at.Settled(at.Parallel) {
 		if _, err := at.Env.Int(at.Parallel, 1, spec.MaxFanOut, 0); err != nil {
 			return err
 		}
 	}
-	count := len(at.Branches)
-	if at.Settled(at.Each) {
-		items, err := at.Env.List(at.Each)
-		if err != nil {
-			return err
-		}
-		count = len(items)
-	} else if at.Branches == nil {
-		return nil
-	}
 	if count > spec.MaxFanOut {
 		return tooManyItems(at.Phase, count)
 	}
-	if !at.Settled(at.Quorum) {
+	countKnown := at.Branches != nil || at.Settled(at.Each)
+	if !countKnown || !at.Settled(at.Quorum) {
 		return nil
 	}
 	quorum, err := at.Env.Int(at.Quorum, 1, spec.MaxFanOut, 0)
@@ -77,15 +92,15 @@ func checkItems(at bound.Place) error {
 	return fmt.Errorf("phase %q needs a quorum of %d but has only %d item(s); lower the quorum", at.Path, quorum, count)
 }
 
-func checkAction(at bound.Place) error {
+func checkOnce(at bound.Place) error {
 	switch {
 	case at.Ask != nil && at.Settled(at.Ask.Agent):
 		_, err := at.Env.Value(at.Ask.Agent)
 		return err
 	case at.Call != nil:
-		return at.ForEachItem(checkCall)
+		return checkCall(at)
 	case at.Run != nil:
-		return at.ForEachItem(checkProgram)
+		return checkProgram(at)
 	}
 	return nil
 }

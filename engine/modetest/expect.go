@@ -26,8 +26,7 @@ type textCheck struct{ contains, notContains []*source.Node }
 type promptCheck struct {
 	textCheck
 	selector
-	pos  source.Pos
-	name string
+	pos source.Pos
 	// call counts from 1; 0 means every call.
 	call  int
 	agent *source.Node
@@ -77,7 +76,7 @@ func (p *parser) prompts(entry source.Pair) (checks []promptCheck) {
 		if !p.Fields(n, "a prompt", "contains", "notContains", "agent") {
 			continue
 		}
-		check := promptCheck{textCheck: p.textCheck(n), selector: selected, pos: n.Pos, name: entry.Key.Text, agent: n.Get("agent")}
+		check := promptCheck{textCheck: p.textCheck(n), selector: selected, pos: n.Pos, agent: n.Get("agent")}
 		p.String(check.agent, "agent")
 		if entry.Value.Kind == source.List {
 			check.call = i + 1

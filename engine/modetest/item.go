@@ -11,7 +11,8 @@ import (
 
 // A selector names a phase in a test, as "sort/classify", or only one item's visits to it, as "sort[2]/classify".
 type selector struct {
-	phase string
+	// name is the selector as it is written, and phase that without its indexes.
+	name, phase string
 	// items holds the index that each step of the phase's name must have, where it names one.
 	items map[int]int
 }
@@ -27,7 +28,7 @@ func (s selector) matches(at selector) bool {
 
 // parseSelector also reads an engine.Key's place, whose visit numbers it drops.
 func parseSelector(written string) (s selector, ok bool) {
-	s.items, ok = map[int]int{}, true
+	s.name, s.items, ok = written, map[int]int{}, true
 	steps := strings.Split(written, "/")
 	for i, step := range steps {
 		name, index, hasIndex := strings.Cut(step, "[")

@@ -129,7 +129,7 @@ func (tr *testRun) failf(pos source.Pos, format string, args ...any) {
 func (tr *testRun) take(key engine.Key, action string, sent message) answer {
 	sent.at = selectorOf(key)
 	tr.sent[key.Phase] = append(tr.sent[key.Phase], sent)
-	s := cmp.Or(tr.scriptAt(sent.at), &script{name: key.Phase})
+	s := cmp.Or(tr.scriptAt(sent.at), &script{selector: selector{name: key.Phase}})
 	tr.used[s]++
 	wanted := tr.used[s]
 	if wanted <= len(s.answers) {

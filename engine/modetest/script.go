@@ -46,14 +46,13 @@ type answer struct {
 // A script is what the asks, programs or relays of a phase give, in order: for one item, or for all that have no script of their own.
 type script struct {
 	selector
-	name    string
 	answers []answer
 }
 
 func (p *parser) answers(t *test, n *source.Node, action string, read func(*source.Node, *spec.Phase) answer) {
 	for _, entry := range p.Entries(n, scriptKeys[action]) {
 		selected, ph := p.selector(entry.Key, action)
-		s := &script{selector: selected, name: entry.Key.Text}
+		s := &script{selector: selected}
 		for _, item := range p.List(entry.Value) {
 			a := read(item, ph)
 			a.pos = item.Pos

@@ -7,7 +7,6 @@ import (
 
 	"palabre/cmd/internal/terminal"
 	"palabre/cmd/internal/tui"
-	"palabre/cmd/internal/tui/theme"
 	"palabre/engine"
 )
 
@@ -36,12 +35,7 @@ func (sc *screens) askFile(ctx context.Context, mode *engine.Mode, in engine.Inp
 		return in.ParseFile(path, content)
 	}
 	field := sc.Line(sc.Title(in.Name)+sc.Say(" (a file)", " (un fichier)"), &typed).Description(sc.Translate(in.Description)).
-		Validate(func(typed string) error {
-			if _, err := read(typed); err != nil {
-				return errors.New(theme.Inline(err.Error()))
-			}
-			return nil
-		})
+		Validate(func(typed string) error { _, err := read(typed); return tui.InlineError(err) })
 	return tui.Question[any]{Field: field, Answer: func() any {
 		sc.inputFiles[id] = strings.TrimSpace(typed)
 		value, _ := read(typed) // the form has checked it

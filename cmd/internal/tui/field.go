@@ -49,7 +49,7 @@ func (s *Screen) Ask(field engine.Field, value any) Question[any] {
 		}
 		return nil, nil
 	}
-	check := func(typed string) error { _, err := parse(typed); return inline(err) }
+	check := func(typed string) error { _, err := parse(typed); return InlineError(err) }
 	answer := func() any { value, _ := parse(typed); return value }
 	if field.Type == "string" {
 		return Question[any]{huh.NewText().Title(title).Description(help).Lines(3).CharLimit(0).ExternalEditor(false).Value(&typed).Validate(check), answer}
@@ -72,7 +72,7 @@ func (s *Screen) askSeveral(field engine.Field, value any) Question[any] {
 	}
 	control := huh.NewMultiSelect[string]().Title(s.Title(field.Name)).Description(s.Translate(field.Description)).
 		Options(options(field.Choices)...).Value(&chosen).
-		Validate(func(chosen []string) error { _, err := field.Parse(Spell(values(chosen))); return inline(err) })
+		Validate(func(chosen []string) error { _, err := field.Parse(Spell(values(chosen))); return InlineError(err) })
 	return Question[any]{control, func() any { return values(chosen) }}
 }
 
@@ -97,8 +97,8 @@ func Spell(value any) string {
 	return string(data)
 }
 
-// inline cleans an error that may quote a schema or what was typed.
-func inline(err error) error {
+// InlineError cleans an error that may quote a schema or what was typed.
+func InlineError(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -106,9 +107,10 @@ func (s *stage) step(step engine.Step) {
 	}
 }
 
+// addCall puts a call after those of its own branch and of earlier ones.
 func (s *stage) addCall(c *call) {
-	s.calls = append(s.calls, c)
-	slices.SortStableFunc(s.calls, func(a, b *call) int { return compareBranches(a.key.Branch, b.key.Branch) })
+	at := sort.Search(len(s.calls), func(i int) bool { return compareBranches(s.calls[i].key.Branch, c.key.Branch) > 0 })
+	s.calls = slices.Insert(s.calls, at, c)
 }
 
 // compareBranches puts sort[9] before sort[10], so that a branch's line keeps its place.

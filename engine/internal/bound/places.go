@@ -1,7 +1,6 @@
 package bound
 
 import (
-	"fmt"
 	"slices"
 
 	"palabre/engine/internal/eval"
@@ -36,26 +35,6 @@ func (p Place) SettledTags(tags []eval.Tag) bool {
 		}
 		return true
 	})
-}
-
-// ForEachItem calls visit with the place as each item sees it or, when only the run will tell the items, with the place itself.
-// It stops at the first error.
-func (p Place) ForEachItem(visit func(Place) error) error {
-	if !p.Settled(p.Each) {
-		return visit(p)
-	}
-	items, err := p.Env.List(p.Each)
-	if err != nil {
-		return err
-	}
-	for i, item := range items {
-		at := p
-		at.Env = p.Env.WithItem(item, i)
-		if err := visit(at); err != nil {
-			return fmt.Errorf("%w (for item %d of %s)", err, i, p.Each.Source)
-		}
-	}
-	return nil
 }
 
 // Reachable lists, in the order of the files, the phases and branches that what is known does not rule out.
