@@ -74,7 +74,7 @@ func (c *checker) globalTypes() types.Fields {
 	}
 	globals := FixedGlobals()
 	if c.mode.Forks() {
-		// Any other mode keeps the shapes that it was written for, and may have a variable of.
+		// Only here, since one more field would not fit a released mode's variable that holds these entries.
 		for _, name := range []string{"transcript", "programs"} {
 			globals[name] = types.ListOf(globals[name].Elem.With("branch", types.Text.OrNil()))
 		}
@@ -107,7 +107,7 @@ func (c *checker) phaseType(ph *spec.Phase) *types.Type {
 	if ph.Ask != nil {
 		return types.ObjectOf(types.Fields{"replies": types.ListOf(replyType(ph)), "failures": failures})
 	}
-	return types.ObjectOf(types.Fields{"results": types.ListOf(resultType(c.actionType(ph))), "failures": failures})
+	return types.ObjectOf(types.Fields{"results": types.ListOf(resultType(withMixedResult(c.actionType(ph)))), "failures": failures})
 }
 
 const resultName = "a result"
@@ -119,16 +119,23 @@ func resultType(action *types.Type) *types.Type {
 	}
 	result := action.With("index", types.Integer)
 	result.Name, result.Variants = resultName, nil
-	results := types.Nothing
 	for _, variant := range action.Variants {
 		result.Variants = append(result.Variants, resultType(variant))
-		results = types.Either(results, variant.Fields["result"])
-	}
-	// Where the callee's ends give results of different types, each is checked until a test tells them apart.
-	if results.Mixed != nil {
-		result.Fields["result"] = results
 	}
 	return result
+}
+
+// withMixedResult has each type of result that a callee's ends give checked, until a test tells them apart.
+// It is for branches only: on a plain call it would refuse modes that ran before.
+func withMixedResult(action *types.Type) *types.Type {
+	results := types.Nothing
+	for _, end := range action.Variants {
+		results = types.Either(results, end.Fields["result"])
+	}
+	if results.Mixed == nil {
+		return action
+	}
+	return action.With("result", results)
 }
 
 // actionType is the type of what the phase's action gives when it is done once.
@@ -137,7 +144,7 @@ func (c *checker) actionType(ph *spec.Phase) *types.Type {
 	case ph.Branches != nil:
 		members := types.Fields{}
 		for _, branch := range ph.Branches {
-			members[branch.Name] = c.phaseType(branch)
+			members[branch.Name] = withMixedResult(c.phaseType(branch))
 			if ph.Quorum != nil {
 				members[branch.Name] = members[branch.Name].OrNil()
 			}

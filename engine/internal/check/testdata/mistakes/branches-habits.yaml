@@ -8,7 +8,8 @@ phases:
   checks:
     branches: {lint: {run: [lint]}}
     quorum: all
-    next: sort
+    next: named
+  named: {branches: {first: {call: one}}, next: sort}
   sort: {each: 1..3, call: one, next: done}
   done:
     end: success
@@ -18,6 +19,8 @@ phases:
       filtered: map(filter(phases.sort.results, .success), .result.label)
       tested: map(phases.sort.results, if .success { .result.label } else { .result })
       misspelt: map(filter(phases.sort.results, .success), .result.lable)
+      unsafeBranch: phases.named.first.result.label
+      testedBranch: if phases.named.first.success { phases.named.first.result.label } else { phases.named.first.result }
 modes:
   one:
     start: pick
