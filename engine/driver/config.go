@@ -20,6 +20,11 @@ type Config struct {
 	Cols             int    `json:"cols,omitempty"`
 	Rows             int    `json:"rows,omitempty"`
 
+	// UnconfinedShell accepts that this agent's commands run outside any sandbox when a mode grants it a shell.
+	UnconfinedShell bool `json:"unconfinedShell,omitempty"`
+	// MCPServers are the servers that a grant can name.
+	MCPServers map[string]MCPServer `json:"-"`
+
 	// AuthMethod is the id of the way in which an ACP agent signs in when it asks to.
 	AuthMethod string `json:"authMethod,omitempty"`
 

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 )
 
-// A Driver puts one prompt to an agent and returns its reply. It keeps no
-// conversation between calls and must be safe for concurrent use.
+// A Driver puts one prompt to an agent and returns its reply. It keeps no conversation
+// between calls unless a request has a Thread, and must be safe for concurrent use.
 type Driver interface {
 	// Ask returns when the reply has ended or ctx is done, and leaves nothing running.
 	//
@@ -43,9 +43,23 @@ type Request struct {
 	Schema json.RawMessage
 	// Dir is where the agent works; empty means the current directory.
 	Dir string
+	// Workspace is nil unless Dir is in a private copy. It is set whenever Allow has Edit or Shell.
+	Workspace *Workspace
+	// Allow has grants only for a Granter.
+	Allow Grants
+	// Thread is nil for a call that stands alone. A driver may ignore it, since Prompt quotes what came before.
+	Thread *Thread
 	// OnProgress may be nil. Drivers call it through Report, from one goroutine
 	// at a time and never after Ask has returned.
 	OnProgress func(Progress)
+}
+
+// A Thread asks a driver to have the agent keep the conversation, and to name it in Reply.Conversation.
+type Thread struct {
+	// From is the Conversation of the previous turn, or empty. It must be forked and never changed, so that a retry starts clean.
+	From string
+	// Prompt is sent in place of the request's when From could be forked. It quotes nothing.
+	Prompt string
 }
 
 // Report passes p to the request's OnProgress, if it has one.
@@ -75,6 +89,8 @@ type Reply struct {
 	Model string
 	// Usage is nil when the agent reports none.
 	Usage *Usage
+	// Conversation is the agent's own id for the conversation that a request with a Thread has left, or empty.
+	Conversation string
 }
 
 // Usage is what one call consumed.
