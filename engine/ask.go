@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/fault"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
+	"palabre/engine/internal/workspace"
 	"palabre/engine/journal"
 )
 
@@ -22,6 +24,7 @@ type fanOut struct {
 	spec    *spec.Ask
 	slots   []*slot
 	timeout time.Duration
+	allow   driver.Grants
 
 	// waiting holds the slots that need a call. isQueued says that the scheduler knows.
 	waiting  []*slot
@@ -44,6 +47,12 @@ type slot struct {
 	// repairs and retries count those used so far. refused is the reply that the next attempt repairs.
 	repairs, retries int
 	refused          *Effect
+	// edits is where the attempts that a repair goes on from have left the workspace, or nil.
+	edits *snapshot
+	// once marks a call that can reach the world, and so is made at most once. unsettled adds that a resume needs a Decision about it.
+	once, unsettled bool
+	// exchange is the finished turn of a thread.
+	exchange *turnRecord
 
 	// A finished slot has a reply or a failure.
 	reply   *Effect
@@ -61,6 +70,9 @@ type callEnd struct {
 	started time.Time
 	reply   driver.Reply
 	err     error
+	// turn is set in a thread. changes is nil unless the call has changed files.
+	turn    *turnRecord
+	changes *workspace.State
 }
 
 func (f *frame) ask(ctx context.Context) (map[string]any, error) {
@@ -70,14 +82,19 @@ func (f *frame) ask(ctx context.Context) (map[string]any, error) {
 	}
 	a.replay()
 	if len(a.waiting) > 0 {
-		a.halt = a.beforeEffect(ctx)
+		a.stop(a.beforeEffect(ctx))
+		leave := a.enterCopyToAsk(ctx)
 		a.runCalls(ctx)
+		leave()
 	}
 	return a.finish()
 }
 
 func (a *fanOut) prepare() (err error) {
 	if a.timeout, err = timeoutOf(a.phase, a.env); err != nil {
+		return err
+	}
+	if a.allow, err = grantsOf(a.spec, a.env.Bool); err != nil {
 		return err
 	}
 	var items []any
@@ -87,7 +104,7 @@ func (a *fanOut) prepare() (err error) {
 	for i, item := range items {
 		a.turns++
 		s := &slot{key: a.key, item: item, turn: a.turns}
-		s.key.Index = i
+		s.key.Index += i
 		unbind := a.bind(s)
 		value, err := a.env.Value(a.spec.Agent)
 		unbind()
@@ -106,7 +123,8 @@ func (a *fanOut) prepare() (err error) {
 // bind shows expressions the slot's item, index and agent.
 func (a *fanOut) bind(s *slot) (unbind func()) {
 	item, index, self := a.env.Bind("item", s.item), a.env.Bind("index", s.key.Index), a.env.Bind("self", s.agent.value())
-	return func() { item(); index(); self() }
+	allow := a.env.Bind(eval.PreludeGrants, anyList(a.allow.Names()))
+	return func() { item(); index(); self(); allow() }
 }
 
 // replay takes the stored results of all slots, and counts their usage in the order in which they were stored.
@@ -124,35 +142,48 @@ func (a *fanOut) replay() {
 // replaySlot goes through the slot's stored attempts, and returns the calls that were made.
 // A failure stands only if the run went on from it. If it ended the run, the call is made again.
 func (a *fanOut) replaySlot(s *slot) (calls []*resultRecord) {
-	for stored := a.past.results[s.key]; stored != nil; stored = a.past.results[s.key] {
-		if !stored.Unsent {
-			a.addEffect(stored.Effect)
-			calls = append(calls, stored)
+	for a.past.attempted(s.key) {
+		stored := a.past.results[s.key]
+		s.once = a.past.intents[s.key]
+		if stored == nil {
+			s.key.Attempt++
+		} else {
+			if !stored.Unsent {
+				a.addEffect(stored.Effect)
+				calls = append(calls, stored)
+			}
+			if a.takeResult(s, stored) {
+				continue
+			}
 		}
-		if s.nextAttempt(stored.Effect, a.spec) {
-			continue
-		}
-		isLast := a.past.results[s.key] == nil
-		if stored.Failure == nil || a.replaying && isLast {
+		isLast := !a.past.attempted(s.key)
+		if stored != nil && (stored.Failure == nil || isLast && (a.replaying || stored.Decided)) {
 			a.finishSlot(s, stored.Effect)
 			return calls
 		}
-		s.repairs, s.retries, s.refused = 0, 0, nil
+		if isLast && s.once && !a.mayAskAgain(s, stored) {
+			return calls
+		}
+		s.repairs, s.retries, s.refused, s.edits = 0, 0, nil, nil
 	}
 	a.waiting = append(a.waiting, s)
 	return calls
 }
 
-// nextAttempt moves the slot's key on, and reports whether the phase allows a repair or a retry after this effect.
-func (s *slot) nextAttempt(effect *Effect, ask *spec.Ask) bool {
+// takeResult moves the slot's key on, and reports whether the phase allows a repair or a retry after this result.
+func (a *fanOut) takeResult(s *slot, result *resultRecord) (again bool) {
 	s.key.Attempt++
-	switch failure := effect.Failure; {
-	case failure == nil:
+	s.exchange = result.Turn
+	if result.Changes != nil && result.keepsEdits() {
+		s.edits = result.snapshot()
+	}
+	switch failure := result.Failure; {
+	case failure == nil || s.once:
 		return false
-	case failure.Kind == KindInvalidOutput && s.repairs < ask.Repair:
+	case failure.Kind == KindInvalidOutput && s.repairs < a.spec.Repair:
 		s.repairs++
-		s.refused = effect
-	case failure.retryable() && s.retries < ask.Retry:
+		s.refused = result.Effect
+	case failure.retryable() && s.retries < a.spec.Retry:
 		s.retries++
 	default:
 		return false
@@ -168,6 +199,9 @@ func (a *fanOut) finishSlot(s *slot, effect *Effect) {
 	}
 	s.reply = effect
 	a.succeeded++
+	if s.edits != nil {
+		a.advance(s.edits)
+	}
 	if !a.spec.Unrecorded {
 		a.replies++
 	}
@@ -201,8 +235,10 @@ func (s *slot) step(kind StepKind) Step {
 func (a *fanOut) receive(ctx context.Context, end callEnd) {
 	s := end.slot
 	a.countCall(s, -1)
+	defer a.endOnce(s)
 	if errors.Is(end.err, ErrSuspend) {
 		a.stop(ErrSuspend)
+		a.rescueEdits(ctx, s, end.changes)
 		return
 	}
 	effect := a.effectOf(ctx, end)
@@ -212,8 +248,9 @@ func (a *fanOut) receive(ctx context.Context, end callEnd) {
 		// A cancelled call is unfinished, not failed: nothing is stored, and a resume makes it again.
 		a.stop(effect.Failure)
 		s.failure = effect.Failure
+		a.rescueEdits(ctx, s, end.changes)
 	} else {
-		a.store(s, effect, errors.Is(end.err, fault.ErrScripted))
+		a.store(ctx, end, effect)
 	}
 	ended.Usage = a.spent
 	a.trace(ended)
@@ -221,8 +258,14 @@ func (a *fanOut) receive(ctx context.Context, end callEnd) {
 }
 
 // store keeps the result of a call, and decides what follows for its slot.
-func (a *fanOut) store(s *slot, effect *Effect, scripted bool) {
-	a.stop(a.append(typeResult, effect))
+func (a *fanOut) store(ctx context.Context, end callEnd, effect *Effect) {
+	s, record := end.slot, &resultRecord{Effect: effect, Changes: end.changes}
+	if effect.Failure == nil {
+		record.Turn = end.turn
+	} else if effect.Failure.Kind == KindUncertain && a.host.Uncertain == DecisionFail {
+		effect.Failure.decided, record.Decided = true, true
+	}
+	a.stop(a.appendResult(record))
 	a.unsynced = true
 	a.addEffect(effect)
 	a.countUsage(effect)
@@ -230,7 +273,10 @@ func (a *fanOut) store(s *slot, effect *Effect, scripted bool) {
 	if effect.Usage != nil || effect.Failure == nil {
 		a.measured[s.agentModel()] = true
 	}
-	if s.nextAttempt(effect, a.spec) {
+	if !record.keepsEdits() {
+		a.rescueEdits(ctx, s, end.changes)
+	}
+	if a.takeResult(s, record) {
 		s.events.queue(Notice(effect.Failure.Message + "; asking again"))
 		a.waiting = slices.Insert(a.waiting, 0, s)
 	} else {
@@ -239,7 +285,7 @@ func (a *fanOut) store(s *slot, effect *Effect, scripted bool) {
 	if effect.Failure == nil && effect.Cut != "" {
 		s.events.queue(Warning(fmt.Sprintf("%s did not finish, so its reply is cut short (%s)", s.agent.Name, effect.Cut)))
 	}
-	if effect.Failure != nil && effect.Failure.agentUnusable() && !scripted {
+	if effect.Failure != nil && effect.Failure.agentUnusable() && !errors.Is(end.err, fault.ErrScripted) {
 		a.skipItemsOf(s)
 	}
 	if warning := a.unmeteredWarning(effect); warning != "" {
@@ -266,12 +312,11 @@ func (a *fanOut) finish() (map[string]any, error) {
 			first = cmp.Or(first, s.failure)
 		}
 	}
-	switch {
-	case a.halt != nil:
-		return nil, a.halt
-	case a.succeeded < a.quorum:
-		return nil, first
-	case a.phase.Each == nil:
+	if a.halt != nil || a.succeeded < a.quorum {
+		return nil, a.noteUnsettled(cmp.Or(a.halt, error(first)))
+	}
+	a.continueThreads()
+	if a.phase.Each == nil || a.isItem {
 		return replies[0].(map[string]any), nil
 	}
 	return map[string]any{"replies": replies, "failures": failures}, nil

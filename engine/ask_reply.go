@@ -20,13 +20,14 @@ const (
 	trailerRequest = "\n\nEnd your reply with one JSON object on a line of its own, fitting this JSON Schema:\n%s\n" +
 		"Write nothing after that object, and do not repeat the schema."
 	repairRequest = "\n\nYou have already replied:\n\n%s\n\nThat reply was refused: %s\nReply again, in full, with this fixed."
+	editsKept     = " The files are as you left them, so make no edit twice."
 )
 
-func (a *fanOut) prompt(s *slot) (string, error) {
+// prompt returns what the mode asks, and what a repair adds to that.
+func (a *fanOut) prompt(s *slot) (prompt, repair string, err error) {
 	defer a.bind(s)()
-	prompt, err := a.env.Render(a.phase.Prompt)
-	if err != nil {
-		return "", err
+	if prompt, err = a.env.Render(a.phase.Prompt); err != nil {
+		return "", "", err
 	}
 	if a.phase.Output != nil {
 		prompt += fmt.Sprintf(outputRequest, a.phase.Output.JSON)
@@ -37,10 +38,15 @@ func (a *fanOut) prompt(s *slot) (string, error) {
 	if s.refused != nil {
 		// A driver that checks the output itself gives only a message, and so do journals of the first release.
 		reason := cmp.Or(s.refused.Failure.Reason, s.refused.Failure.Message)
-		prompt += fmt.Sprintf(repairRequest, "> "+strings.ReplaceAll(excerpt(s.refused.Text), "\n", "\n> "), reason)
+		repair = fmt.Sprintf(repairRequest, blockQuote(excerpt(s.refused.Text)), reason)
 	}
-	return prompt, nil
+	if s.edits != nil {
+		repair += editsKept
+	}
+	return prompt, repair, nil
 }
+
+func blockQuote(s string) string { return "> " + strings.ReplaceAll(s, "\n", "\n> ") }
 
 func excerpt(reply string) string {
 	const longest = 16 << 10
@@ -55,6 +61,14 @@ func (a *fanOut) effectOf(ctx context.Context, end callEnd) *Effect {
 		Agent: s.agent.Name, Role: s.agent.Role, Model: cmp.Or(end.reply.Model, s.agent.Model), Usage: end.reply.Usage,
 	}
 	effect.Text, effect.Cut = answerIn(end.reply)
+	if state := a.stateAfter(end); state != nil {
+		effect.Commit = state.Commit
+		if a.allow.Edit {
+			// `require` sees the edits that come with the reply.
+			a.showWorkspace(state)
+			defer a.showWorkspace(a.state)
+		}
+	}
 	noAnswer := effect.Text == "" && (end.reply.Text != "" || effect.Cut != "")
 	switch {
 	case end.err != nil && ctx.Err() != nil:

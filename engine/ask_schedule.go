@@ -70,35 +70,29 @@ func (a *fanOut) startCall(ctx context.Context, s *slot) error {
 	if failure := a.checkBudget(); failure != nil {
 		return failure
 	}
-	prompt, err := a.prompt(s)
+	call, end, err := a.newCall(s)
 	if err != nil {
 		return err
 	}
-	call := Call{Key: s.key, Agent: s.agent, Request: driver.Request{
-		Prompt: prompt, Model: s.agent.Model, Dir: a.plan.header.Session.Dir,
-		OnProgress: func(p driver.Progress) {
-			a.inbox <- func() {
-				a.takeProgress(s, p)
-				a.wake()
-			}
-		},
-	}}
-	if a.phase.Output != nil {
-		call.Request.Schema = a.phase.Output.JSON
+	refusal := a.checkGrants(ctx, s)
+	if err := a.beginOnce(s); err != nil {
+		return err
 	}
 	s.called = true
 	s.events.restart()
 	a.countCall(s, 1)
 	a.trace(s.step(CallStarted))
 
-	end := callEnd{slot: s, started: a.host.Now()}
+	end.started, end.err = a.host.Now(), refusal
 	pause := s.retryPause()
 	if pause > 0 && a.host.Pause != nil {
 		a.host.Pause(ctx, pause) // the host is promised that this comes from the interpreter
 		pause = 0
 	}
 	go func() {
-		end.reply, end.err = a.askAfter(ctx, pause, call)
+		if end.err == nil {
+			a.makeCall(ctx, pause, call, &end)
+		}
 		a.inbox <- func() {
 			a.receive(ctx, end)
 			a.wake()
@@ -109,6 +103,29 @@ func (a *fanOut) startCall(ctx context.Context, s *slot) error {
 	return nil
 }
 
+// newCall returns the slot's next call, and the start of what will be known at its end.
+func (a *fanOut) newCall(s *slot) (Call, callEnd, error) {
+	prompt, repair, err := a.prompt(s)
+	request := driver.Request{
+		Prompt: prompt + repair, Model: s.agent.Model, Dir: a.dir(), Workspace: a.workspaceOfCall(), Allow: a.allow,
+		OnProgress: func(p driver.Progress) {
+			a.inbox <- func() {
+				a.takeProgress(s, p)
+				a.wake()
+			}
+		},
+	}
+	if a.phase.Output != nil {
+		request.Schema = a.phase.Output.JSON
+	}
+	end := callEnd{slot: s}
+	if a.spec.Thread.Name != "" {
+		a.threads.last(a.threadOf(s), s.key.Index).continueIn(&request, s.agent.Name)
+		end.turn = &turnRecord{Prompt: prompt, Dir: request.Dir}
+	}
+	return Call{Key: s.key, Agent: s.agent, Request: request}, end, err
+}
+
 func (s *slot) retryPause() time.Duration {
 	if s.retries == 0 {
 		return 0
@@ -116,18 +133,26 @@ func (s *slot) retryPause() time.Duration {
 	return min(250*time.Millisecond<<s.retries, 8*time.Second)
 }
 
-// askAfter runs on the call's own goroutine, so that its pause holds up no other call.
-func (a *fanOut) askAfter(ctx context.Context, pause time.Duration, call Call) (driver.Reply, error) {
+// makeCall runs on the call's own goroutine, so that its pause holds up no other call.
+func (a *fanOut) makeCall(ctx context.Context, pause time.Duration, call Call, end *callEnd) {
 	if pause > 0 {
 		select {
 		case <-ctx.Done():
-			return driver.Reply{}, ctx.Err()
+			end.err = ctx.Err()
+			return
 		case <-time.After(pause):
 		}
 	}
-	ctx, cancel := withTimeout(ctx, a.timeout)
+	if end.err = a.beginAttempt(ctx, end.slot); end.err != nil {
+		return
+	}
+	limited, cancel := withTimeout(ctx, a.timeout)
 	defer cancel()
-	return a.host.Ask(ctx, call)
+	end.reply, end.err = a.host.Ask(limited, call)
+	if end.turn != nil {
+		end.turn.Conversation = end.reply.Conversation
+	}
+	a.endAttempt(ctx, end)
 }
 
 // skipItemsOf follows a failure that any other call to the same agent would meet too.

@@ -22,6 +22,10 @@ type branch struct {
 	effects  []*Effect
 	messages []Message
 	rerun    rerun
+	threads  threads
+	// copy is where the branch works, and state what its expressions see of that. Both are nil without a workspace.
+	copy  *workCopy
+	state *snapshot
 	// held are the events that wait for earlier branches to end.
 	held []Event
 
@@ -52,6 +56,9 @@ func (b *branch) countUsage(call *Effect) { b.usage.add(call.Usage, b.plan.heade
 func (f *frame) join(child *branch, fromTurn int) {
 	f.path = append(f.path, child.path...)
 	f.turns += child.turns - fromTurn
+	if child.copy == f.copy {
+		f.state = later(f.state, child.state)
+	}
 	for _, message := range child.messages {
 		f.transcribe(message)
 	}

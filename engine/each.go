@@ -17,6 +17,9 @@ type width struct{ quorum, parallel int }
 // items evaluates each, quorum and parallel. A phase without each has a nil item for each branch, or else one.
 func (f *frame) items() (items []any, w width, err error) {
 	ph := f.phase
+	if f.isItem {
+		return []any{f.item}, width{quorum: 1, parallel: 1}, nil
+	}
 	items = make([]any, max(len(ph.Branches), 1))
 	if ph.Each != nil {
 		if items, err = f.env.List(ph.Each); err != nil {
@@ -62,7 +65,7 @@ func itemError(ph *spec.Phase, index int, err error) error {
 
 // traceProgress reports how far a phase with each or branches has come.
 func (f *frame) traceProgress(total, done, failed int) {
-	if f.phase.Each != nil || f.phase.Branches != nil {
+	if f.phase.Each != nil && !f.isItem || f.phase.Branches != nil {
 		f.traceLive(Step{Kind: Progressed, Total: total, Done: done, Failed: failed})
 	}
 }

@@ -61,6 +61,8 @@ type Event struct {
 	ExitCode   int             `json:"exitCode"`
 	Result     json.RawMessage `json:"result"`
 	Usage      Usage           `json:"usage"`
+	// Work goes with a done event whose Branch is a git branch. It has no Diff.
+	Work *Work `json:"work"`
 
 	// fields are what JSON was made from. earlierTurns counts the asks of the branches before the event's own.
 	fields       map[string]any

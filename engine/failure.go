@@ -23,9 +23,13 @@ const (
 	// KindModeError is an expression that failed on the values it met.
 	KindModeError    driver.Kind = "mode-error"
 	KindStorageError driver.Kind = "storage-error"
-	// KindUncertain is a program or a relay that was stopped midway, and so may have happened.
-	// A relay is never sent again. A program runs again only if it is idempotent, or on a Decision.
+	// KindUncertain is a program, a relay or a call that can reach the world, which was stopped midway and so may have happened.
+	// A relay is never sent again. The others happen again only if they are idempotent, or on a Decision.
 	KindUncertain driver.Kind = "uncertain"
+	// KindConflict is a merge of changes that clash.
+	KindConflict driver.Kind = "conflict"
+	// KindSetupFailed is a workspace whose setup did not exit with 0.
+	KindSetupFailed driver.Kind = "setup-failed"
 )
 
 // A Failure is what ended a run, or what an onError route caught.
@@ -48,7 +52,7 @@ type Failure struct {
 
 	// shown is set once an event has reported the failure.
 	shown bool
-	// decided marks an uncertain program that is taken as failed, which onError can then catch.
+	// decided marks an uncertain program or call that is taken as failed, which onError can then catch.
 	decided bool
 }
 
@@ -83,7 +87,7 @@ func failureOf(err error) *Failure {
 // catchable reports whether onError may take the failure. The others are about the run as a whole.
 func (f *Failure) catchable() bool {
 	switch f.Kind {
-	case driver.KindCancelled, KindLimitExceeded, KindBudgetExceeded, KindModeError, KindStorageError:
+	case driver.KindCancelled, KindLimitExceeded, KindBudgetExceeded, KindModeError, KindStorageError, KindSetupFailed:
 		return false
 	case KindUncertain:
 		return f.decided
@@ -102,7 +106,7 @@ func (f *Failure) agentUnusable() bool {
 
 // retryable reports whether the same call could go better a moment later.
 func (f *Failure) retryable() bool {
-	return f.catchable() && !f.agentUnusable() && f.Kind != KindInvalidOutput
+	return f.catchable() && !f.agentUnusable() && f.Kind != KindInvalidOutput && f.Kind != KindUncertain
 }
 
 func (f *Failure) neverStarted() bool {
@@ -118,8 +122,10 @@ func (f *Failure) stoppedMidway() bool { return !f.neverStarted() && f.Kind != K
 // resumable reports whether a resume could get past the failure, or would only replay it.
 func (f *Failure) resumable() bool {
 	switch f.Kind {
-	case driver.KindCancelled, KindBudgetExceeded, KindStorageError:
+	case driver.KindCancelled, KindBudgetExceeded, KindStorageError, KindSetupFailed:
 		return true
+	case KindUncertain:
+		return false
 	}
 	return f.Agent != "" || f.neverStarted() && !f.badArguments()
 }

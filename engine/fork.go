@@ -12,13 +12,14 @@ import (
 // errStopped ends a branch that starts no more effects, since an earlier one has halted the run.
 var errStopped = errors.New("an earlier branch has halted the run")
 
-// A fork is one visit to a phase with branches, or with each on a call or a run.
+// A fork is one visit to a phase with branches, or with each on a call, a run or an ask that can write.
 type fork struct {
 	*frame
 	width
 	tasks []task
 	// from is the parent's progress at the fork.
-	from progress
+	from        progress
+	stateAtFork *snapshot
 
 	// started and joined count the tasks from the first. running counts those that have started and not ended.
 	started, joined, running int
@@ -40,15 +41,16 @@ type task struct {
 	stored bool
 
 	// branch is nil before the task starts, and again once it is joined.
-	branch *branch
-	ended  bool
-	value  map[string]any
-	err    error
-	rerun  rerun
+	branch  *branch
+	ended   bool
+	value   map[string]any
+	err     error
+	rerun   rerun
+	threads threads
 }
 
 func (f *frame) runBranches(ctx context.Context) (map[string]any, error) {
-	k := &fork{frame: f, from: f.progress, unusable: map[agentModel]*Failure{}}
+	k := &fork{frame: f, from: f.progress, stateAtFork: f.state, unusable: map[agentModel]*Failure{}}
 	if f.fork != nil {
 		k.unusable = f.fork.unusable
 	}
@@ -105,10 +107,13 @@ func (k *fork) checkItems() error {
 	}
 	for i := range k.tasks {
 		var err error
-		if f := k.frameOf(i, k.branch); k.phase.Call != nil {
+		switch f := k.frameOf(i, k.branch); {
+		case k.phase.Call != nil:
 			_, _, err = f.fillCallee()
-		} else {
+		case k.phase.Run != nil:
 			_, err = f.program(f.key)
+		default:
+			_, err = f.env.Value(k.phase.Ask.Agent)
 		}
 		if err != nil {
 			return itemError(k.phase, i, err)
@@ -122,7 +127,7 @@ func (k *fork) frameOf(i int, in *branch) *frame {
 	t := &k.tasks[i]
 	return &frame{
 		branch: in, mode: k.mode, seats: k.seats, caller: k.frame, env: k.env.WithItem(t.item, i), session: k.session,
-		phase: t.phase, key: t.key, replaying: k.replaying || t.stored, isItem: k.phase.Each != nil,
+		phase: t.phase, key: t.key, replaying: k.replaying || t.stored, isItem: k.phase.Each != nil, item: t.item,
 	}
 }
 
@@ -134,7 +139,10 @@ func (k *fork) startTasks(ctx context.Context) {
 			t.err = errStopped
 			continue
 		}
-		t.branch = &branch{run: k.run, name: t.key.Branch, fork: k, index: i, progress: k.from, visits: map[string]int{}}
+		t.branch = &branch{
+			run: k.run, name: t.key.Branch, fork: k, index: i, progress: k.from, visits: map[string]int{},
+			threads: k.threads.forItem(i), copy: k.copy, state: k.stateAtFork,
+		}
 		k.running++
 		t.branch.start(func() {
 			t.value, t.err = k.frameOf(i, t.branch).runTask(ctx)
@@ -149,7 +157,12 @@ func (f *frame) runTask(ctx context.Context) (map[string]any, error) {
 		f.path = append(f.path, f.key.Phase)
 		f.traceLive(Step{Kind: PhaseEntered})
 	}
-	value, err := f.act(ctx)
+	act := f.act
+	// A branch with each only forks again, and those branches get the copies.
+	if f.ws != nil && f.phase.NeedsOwnCopy() && (f.isItem || f.phase.Each == nil) {
+		act = f.actInOwnCopy
+	}
+	value, err := act(ctx)
 	if err == nil && !f.replaying {
 		// With this edge a resume knows that the branch is over, and that the failures which it got past stand.
 		err = f.append(typeEdge, edgeRecord{Key: f.key})
@@ -189,7 +202,7 @@ func (f *frame) branchFailure(cause *Failure) *Failure {
 
 func (k *fork) endTask(i int) {
 	t := &k.tasks[i]
-	t.ended, t.rerun = true, t.branch.rerun
+	t.ended, t.rerun, t.threads = true, t.branch.rerun, t.branch.threads
 	k.running--
 	switch {
 	case t.err == nil && t.stored: // counted from the start
@@ -255,6 +268,7 @@ func (k *fork) finish() (map[string]any, error) {
 		k.keepReruns(true)
 		return nil, k.quorumFailure(first)
 	}
+	k.joinThreads()
 	if k.phase.Each == nil {
 		members := map[string]any{}
 		for _, t := range k.tasks {
@@ -273,6 +287,9 @@ func (k *fork) finish() (map[string]any, error) {
 		} else {
 			failures = append(failures, t.failure().itemValue(i))
 		}
+	}
+	if k.phase.Ask != nil {
+		return map[string]any{"replies": results, "failures": failures}, nil
 	}
 	return map[string]any{"results": results, "failures": failures}, nil
 }

@@ -38,6 +38,7 @@ type frame struct {
 	replaying bool
 	// isItem marks a frame that does its phase's action for one item of the each.
 	isItem bool
+	item   any
 	result any
 }
 
@@ -70,6 +71,7 @@ func (f *frame) refresh(now time.Time) {
 	f.env.Set("usage", f.usage.value())
 	f.env.Set("transcript", f.transcript)
 	f.env.Set("programs", f.programs)
+	f.showWorkspace(f.state)
 	if f.mode.Topic != nil {
 		// A topic that cannot be worked out yet is no reason to stop a run.
 		if topic, err := f.env.Value(f.mode.Topic); err == nil {
@@ -213,6 +215,8 @@ func (f *frame) act(ctx context.Context) (map[string]any, error) {
 		return f.relay(ctx)
 	case spec.ActionCall:
 		return f.call(ctx)
+	case spec.ActionMerge:
+		return f.merge(ctx)
 	}
 	return map[string]any{}, nil
 }

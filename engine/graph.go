@@ -19,12 +19,14 @@ type Graph struct {
 // A Phase is a node of a Graph.
 type Phase struct {
 	Name, Description string
-	// Action is "ask", "wait", "relay", "run", "call", "branches", "end", or "" for none.
+	// Action is "ask", "wait", "relay", "run", "call", "branches", "merge", "end", or "" for none.
 	Action string
 	// Detail is what follows the action in the file: the seat, the mode, success or failure.
 	Detail string
 	// Each, Quorum, Parallel and Limit are expressions, or empty.
 	Each, Quorum, Parallel, Limit string
+	// Allow lists the grants of an ask.
+	Allow []string
 	// Branches have no edges of their own.
 	Branches []Phase
 	Edges    []Edge
@@ -67,6 +69,11 @@ func phaseOf(ph *spec.Phase, built map[*spec.Mode]*Graph) Phase {
 	switch {
 	case ph.Ask != nil:
 		phase.Detail = oneLine(ph.Ask.Agent)
+		for _, grant := range ph.Ask.Allow {
+			phase.Allow = append(phase.Allow, grant.Name)
+		}
+	case ph.Merge != nil:
+		phase.Detail = oneLine(ph.Merge)
 	case ph.Run != nil && ph.Run.Args[0].Spread != nil:
 		phase.Detail = oneLine(ph.Run.Args[0].Spread)
 	case ph.Run != nil:

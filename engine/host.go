@@ -23,6 +23,11 @@ var ErrSuspend = errors.New("the run is suspended")
 type Host struct {
 	// Ask may be called from several goroutines at once. The other fields are called one at a time, by the interpreter.
 	Ask func(context.Context, Call) (driver.Reply, error)
+	// Grant says that Ask honours Request.Allow, and is asked before each call that has grants. Drivers.Grant is the real one.
+	// Without it, a mode that has `allow` is refused.
+	Grant func(context.Context, Agent, driver.Grants) (unconfined bool, err error)
+	// Workspaces says that Ask and Run work in the folder that they are given. Without it, a mode that has a `workspace` is refused.
+	Workspaces Workspaces
 	// Serial takes items and branches one at a time: in list order, each with its repairs and retries before the next.
 	Serial bool
 	// Concurrent lets branches call Run and Relay as they do Ask. Without it, a program or a relay
@@ -34,7 +39,7 @@ type Host struct {
 	Run func(context.Context, Program) (ProgramResult, error)
 	// RunSetsEnv says that Run honours Program.Env, as Exec does. Without it, any other Run is refused a mode that has `env`.
 	RunSetsEnv bool
-	// Uncertain decides about the program that a resumed run was stopped in. See Report.Uncertain.
+	// Uncertain decides about the program or the call that a resumed run was stopped in. See Report.Uncertain.
 	Uncertain Decision
 	// Relay sends a message to an existing conversation.
 	Relay func(context.Context, RelayRequest) relay.Result
@@ -93,6 +98,9 @@ type Drivers func(agent string) (driver.Driver, error)
 // Ask puts a call to its agent's driver, and serves as Host.Ask.
 func (d Drivers) Ask(ctx context.Context, call Call) (driver.Reply, error) {
 	opened, err := d(call.Agent.Name)
+	if err == nil && call.Request.Allow.Names() != nil {
+		_, err = granterOf(opened, call.Agent, call.Request.Allow)
+	}
 	if err != nil {
 		return driver.Reply{}, err
 	}
@@ -124,6 +132,12 @@ func (h Host) runsExec() bool {
 
 // checkCapabilities refuses a mode that asks for something which this host would ignore.
 func (h Host) checkCapabilities(mode *Mode) error {
+	switch {
+	case h.Grant == nil && mode.HasGrants():
+		return fmt.Errorf("mode %q allows an agent more than reading, and this host does not say that it can (Host.Grant)", mode.Name())
+	case h.Workspaces == nil && mode.HasWorkspace():
+		return fmt.Errorf("mode %q needs a workspace, and this host makes none (Host.Workspaces)", mode.Name())
+	}
 	setsEnv := h.RunSetsEnv || h.runsExec()
 	hasEnv := func(_ *spec.Mode, ph *spec.Phase) bool { return ph.Run != nil && ph.Run.Env != nil }
 	if !setsEnv && mode.anyPhase(hasEnv) {

@@ -34,11 +34,20 @@ func (m *Mode) Sources() map[string]string {
 // Checkpoint reports whether runs are stored unless the user says otherwise.
 func (m *Mode) Checkpoint() bool { return m.spec.Checkpoint }
 
-// HasSideEffects reports whether the mode, or one that it calls, runs a program or relays a message.
+// HasSideEffects reports whether the mode, or one that it calls, runs a program, relays a message, has a workspace or grants an MCP server.
+// Such a run must be stored, so that nothing happens twice.
 func (m *Mode) HasSideEffects() bool {
-	return m.anyPhase(func(_ *spec.Mode, ph *spec.Phase) bool {
-		return ph.Action == spec.ActionRun || ph.Action == spec.ActionRelay
+	return m.HasWorkspace() || m.anyPhase(func(_ *spec.Mode, ph *spec.Phase) bool {
+		return ph.Action == spec.ActionRun || ph.Action == spec.ActionRelay || ph.Ask != nil && slices.ContainsFunc(ph.Ask.Allow, spec.Grant.IsMCP)
 	})
+}
+
+// HasWorkspace reports whether the mode works in a private copy of the repository.
+func (m *Mode) HasWorkspace() bool { return m.spec.Workspace != nil }
+
+// HasGrants reports whether the mode, or one that it calls, allows an agent more than reading.
+func (m *Mode) HasGrants() bool {
+	return m.anyPhase(func(_ *spec.Mode, ph *spec.Phase) bool { return ph.Ask != nil && ph.Ask.Allow != nil })
 }
 
 // Waits reports whether the mode, or one that it calls, waits for a person.
@@ -94,7 +103,9 @@ func (m *Mode) anyPhase(matches func(*spec.Mode, *spec.Phase) bool) bool {
 
 // needsJournal2 reports whether the first release would misread a stored run of the mode.
 func (m *Mode) needsJournal2() bool {
-	return m.anyPhase(func(in *spec.Mode, ph *spec.Phase) bool { return ph.Forks() || in.Private != nil })
+	return m.HasWorkspace() || m.HasGrants() || m.anyPhase(func(in *spec.Mode, ph *spec.Phase) bool {
+		return ph.Forks() || in.Private != nil || ph.Ask != nil && ph.Ask.Thread.Name != ""
+	})
 }
 
 // An Input is a value that a run of the mode takes.

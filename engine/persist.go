@@ -9,7 +9,7 @@ func (r *run) storeStatus(f *frame, status journal.Status) error {
 	return r.append(journal.TypeStatus, statusRecord{
 		Summary: journal.Summary{
 			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: r.replies,
-			Final: r.report.Failure != nil && !r.report.Resumable, Uncertain: r.report.Uncertain || r.unsafePrograms > 0,
+			Final: r.report.Failure != nil && !r.report.Resumable, Uncertain: r.report.Uncertain || r.unsafeEffects > 0,
 		},
 		ActiveMs: r.active().Milliseconds(), Failure: r.report.Failure, ExportPath: r.report.ExportPath,
 	})
@@ -24,6 +24,15 @@ func (r *run) append(recordType string, data any) error {
 		return nil
 	}
 	return r.storageFailure(r.log.Append(recordType, r.report.UpdatedAt, data))
+}
+
+// appendResult also gives the record its line, which orders the commits of a copy.
+func (r *run) appendResult(record *resultRecord) error {
+	err := r.append(typeResult, record)
+	if r.log != nil {
+		record.line = len(r.log.Records())
+	}
+	return err
 }
 
 func (r *run) sync() error {

@@ -23,6 +23,8 @@ type Plan struct {
 	header header
 	// changed marks a restored plan whose seats, agents or budget must be recorded again.
 	changed bool
+	// restored marks a plan whose run has begun.
+	restored bool
 }
 
 // A MissingError is an input without a value, or a seat with too few or too many agents.
@@ -137,8 +139,9 @@ func (p *Plan) Mode() *Mode { return p.mode }
 // A Setup says how a plan has filled its mode in.
 type Setup struct {
 	Inputs map[string]any
-	// Seats includes the seats that these inputs leave idle.
+	// Seats includes the seats that these inputs leave idle, which Idle names.
 	Seats map[string][]Agent
+	Idle  []string
 	// Agents are the agents of the seats in use, in the order of the seats, each once.
 	Agents []Agent
 	// Known are all the agents that the mode may name.
@@ -152,7 +155,7 @@ type Setup struct {
 func (p *Plan) Setup() Setup {
 	return Setup{
 		Inputs: maps.Clone(p.header.Inputs), Seats: maps.Clone(p.header.Seating.Seats), Agents: p.header.Seating.inUse(p.mode.spec),
-		Known: slices.Clone(p.header.Agents), Files: slices.Clone(p.header.Files), Budget: p.header.Budget, Session: p.header.Session,
+		Idle: slices.Clone(p.header.Seating.Idle), Known: slices.Clone(p.header.Agents), Files: slices.Clone(p.header.Files), Budget: p.header.Budget, Session: p.header.Session,
 	}
 }
 

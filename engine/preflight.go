@@ -29,7 +29,8 @@ func (p *Plan) most(measure bound.Measure) int {
 
 // checkConstants evaluates now what the inputs and seats already decide, so that it cannot fail after a paid call.
 func (p *Plan) checkConstants() error {
-	var problems []error
+	_, _, err := p.workspaceWords()
+	problems := []error{err}
 	for _, at := range p.places() {
 		if at.Settled(at.Limit) {
 			_, err := at.Env.Int(at.Limit, 0, spec.MaxVisits, 0)
@@ -124,9 +125,12 @@ func checkCall(at bound.Place) error {
 	return nil
 }
 
-// Check finds, at no cost, an agent that cannot answer or a program that is not installed.
+// Check finds, at no cost, an agent that cannot answer or take a grant, a program that is not installed, or a checkout that no workspace can start from.
 // Its error is a *Failure.
 func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
+	if err := p.checkWorkspace(ctx); err != nil {
+		return err
+	}
 	agents := p.header.Seating.inUse(p.mode.spec)
 	for _, at := range p.places() {
 		if at.Ask != nil && at.Settled(at.Ask.Agent) {
@@ -153,7 +157,7 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 			return failure
 		}
 	}
-	return nil
+	return p.checkGrants(ctx, drivers)
 }
 
 // Relays lists the relay phases that the run can reach and whose target is known already, so that a host can

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/eval"
@@ -99,36 +100,55 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 	if err := errors.Join(programErr, timeoutErr); err != nil {
 		return nil, err
 	}
+	if err := f.enterCopy(ctx, stepOfProgram(f.phase.Run)); err != nil {
+		return nil, err
+	}
 	err := f.storeUncertain(1)
 	if err == nil {
 		err = f.commit(typeIntent, key)
 	}
 	if err != nil {
 		_ = f.storeUncertain(-1) // the journal has just failed
+		f.leaveCopy()
 		return nil, err
 	}
-	f.send(key, programStartEvent(program))
-	f.trace(Step{Kind: ProgramStarted, Key: key, Text: shownCommand(program.Args)})
-
-	effect := &Effect{Key: key, Action: spec.ActionRun, StartedAt: f.host.Now().UTC(), Args: program.Args}
-	ctx, cancel := withTimeout(ctx, timeout)
-	defer cancel()
-	var result ProgramResult
-	f.perform(f.host.Concurrent || f.host.runsExec(), func() { result, err = f.host.Run(ctx, program) })
-	effect.EndedAt, effect.Program = f.host.Now().UTC(), &result
-	if err == nil && f.phase.Output != nil {
-		effect.Output, err = programOutput(program, result, f.phase.Output)
+	effect := f.execute(ctx, program, timeout)
+	if effect.Failure == nil && f.phase.Output != nil {
+		if effect.Output, err = programOutput(program, *effect.Program, f.phase.Output); err != nil {
+			effect.Failure = failureOf(err)
+		}
 	}
-	if err != nil {
-		effect.Failure = failureOf(err)
-		effect.Failure.Phase = key.Phase
-		effect.Failure.decided = effect.Failure.Kind == KindUncertain && f.host.Uncertain == DecisionFail
+	record := &resultRecord{Effect: effect}
+	f.commitProgram(ctx, record)
+	if failure := effect.Failure; failure != nil {
+		failure.Phase = key.Phase
+		failure.decided = failure.Kind == KindUncertain && f.host.Uncertain == DecisionFail
+		record.Decided = failure.decided
 	}
 	f.addProgram(effect)
-	err = f.append(typeResult, resultRecord{Effect: effect, Decided: effect.Failure != nil && effect.Failure.decided})
-	err = cmp.Or(err, f.storeUncertain(-1), f.sync())
+	err = cmp.Or(f.appendResult(record), f.storeUncertain(-1), f.sync())
+	f.takeChanges(record)
 	f.send(key, programEndEvent(effect))
+	if err == nil {
+		err = f.publish(ctx)
+	}
 	return effect, err
+}
+
+// execute has the host run a program, and announces its start.
+func (f *frame) execute(ctx context.Context, program Program, timeout time.Duration) *Effect {
+	f.send(program.Key, programStartEvent(program))
+	f.trace(Step{Kind: ProgramStarted, Key: program.Key, Text: shownCommand(program.Args)})
+	effect := &Effect{Key: program.Key, Action: spec.ActionRun, StartedAt: f.host.Now().UTC(), Args: program.Args, Program: &ProgramResult{}}
+	ctx, cancel := withTimeout(ctx, timeout)
+	defer cancel()
+	var err error
+	f.perform(f.host.Concurrent || f.host.runsExec(), func() { *effect.Program, err = f.host.Run(ctx, program) })
+	effect.EndedAt = f.host.Now().UTC()
+	if err != nil {
+		effect.Failure = failureOf(err)
+	}
+	return effect
 }
 
 func programOutput(program Program, result ProgramResult, schema *spec.Schema) ([]byte, error) {
@@ -148,16 +168,13 @@ func (f *frame) program(key Key) (Program, error) {
 		problems = append(problems, err)
 		return rendered
 	}
-	program := Program{Key: key, Stdin: render(run.Stdin), Dir: programDir(f.plan.header.Session.Dir, render(run.Cwd))}
+	program := Program{Key: key, Stdin: render(run.Stdin), Dir: programDir(f.dir(), render(run.Cwd))}
 	for _, variable := range run.Env {
 		program.Env = append(program.Env, variable.Name+"="+render(variable.Value))
 	}
-	for _, arg := range run.Args {
-		words, err := argumentWords(arg, f.env)
-		problems = append(problems, err)
-		program.Args = append(program.Args, words...)
-	}
-	err := errors.Join(problems...)
+	var err error
+	program.Args, err = allWords(run.Args, f.env)
+	err = errors.Join(append(problems, err)...)
 	if err == nil && program.Args == nil {
 		err = run.Args[0].Spread.Errorf("the list is empty, so there is no program to run")
 	}
@@ -172,6 +189,14 @@ func programDir(runDir, cwd string) string {
 		return cwd
 	}
 	return filepath.Join(runDir, cwd)
+}
+
+func allWords(args []spec.Argument, env *eval.Env) (all []string, err error) {
+	for _, arg := range args {
+		words, wordsErr := argumentWords(arg, env)
+		all, err = append(all, words...), errors.Join(err, wordsErr)
+	}
+	return all, err
 }
 
 // argumentWords gives one word for a template, and one for each item of a spread list.

@@ -18,6 +18,8 @@ type PlannedProgram struct {
 	Cwd        string   `json:"cwd,omitempty"`
 	Env        []string `json:"env,omitempty"`
 	Idempotent bool     `json:"idempotent"`
+	// Fresh says that it runs in a rebuilt workspace.
+	Fresh bool `json:"fresh,omitempty"`
 	// Each is the list for whose every item the program runs, or empty.
 	Each string `json:"each,omitempty"`
 }
@@ -28,7 +30,7 @@ func (p *Plan) Programs() (programs []PlannedProgram) {
 		if at.Run == nil {
 			continue
 		}
-		program := PlannedProgram{Phase: at.Path, Idempotent: at.Run.Idempotent, Cwd: plannedText(at, at.Run.Cwd), Each: oneLine(at.Each)}
+		program := PlannedProgram{Phase: at.Path, Idempotent: at.Run.Idempotent, Fresh: at.Run.Fresh, Cwd: plannedText(at, at.Run.Cwd), Each: oneLine(at.Each)}
 		for _, arg := range at.Run.Args {
 			switch {
 			case arg.Spread == nil:
@@ -90,13 +92,17 @@ func (p *Plan) findProgram(at bound.Place) error {
 			name = words[0]
 		}
 	}
+	return p.findCommand(name, at.Path)
+}
+
+func (p *Plan) findCommand(name, phase string) error {
 	// A path may name a file that an earlier phase makes.
 	if name == "" || strings.ContainsAny(name, `/\`) {
 		return nil
 	}
 	if _, err := proc.Find(name, p.header.Session.Dir); err != nil {
 		failure := programFailure(name, err)
-		failure.Phase = at.Path
+		failure.Phase = phase
 		return failure
 	}
 	return nil

@@ -10,15 +10,15 @@ import (
 
 // This file decides whether a program runs again when a stored run is resumed.
 
-// A Decision says what to do about a program that was stopped midway and is not idempotent.
+// A Decision says what to do about a program, or a call that can reach the world, that was stopped midway and is not idempotent.
 // Nobody knows how much of its work it did.
 type Decision string
 
 // The decisions.
 const (
-	// DecisionRetry runs the program again.
+	// DecisionRetry runs it again.
 	DecisionRetry Decision = "retry"
-	// DecisionFail takes the program as failed, with KindUncertain, and follows the phase's onError.
+	// DecisionFail takes it as failed, with KindUncertain, and follows the phase's onError.
 	DecisionFail Decision = "fail"
 )
 
@@ -61,12 +61,10 @@ func (f *frame) programEffect(ctx context.Context) (*Effect, error) {
 
 // replayProgram goes through the stored attempts. It returns the last one, or nil, and the key of the next.
 func (f *frame) replayProgram() (last *Effect, next Key) {
-	for next = f.key; f.past.results[next] != nil || f.past.intents[next]; next.Attempt++ {
+	for next = f.key; f.past.attempted(next); next.Attempt++ {
 		if stored := f.past.results[next]; stored != nil {
 			last = stored.Effect
-			if stored.Decided && last.Failure != nil {
-				last.Failure.decided = true
-			}
+			f.takeChanges(stored)
 		} else {
 			failure := failf(driver.KindCancelled, "the program left no result")
 			failure.Phase = next.Phase
@@ -102,12 +100,12 @@ func (f *frame) noteRerun(attempt *Effect) {
 	f.rerun = rerun{possible: true, needsDecision: attempt.Failure.stoppedMidway() && !f.phase.Run.Idempotent}
 }
 
-// storeUncertain tells a list of runs whether a kill at this point would need a decision. change is 1 when a program starts, and -1 when it ends.
+// storeUncertain tells a list of runs whether a kill at this point would need a decision. change is 1 when a program or a call starts, and -1 when it ends.
 func (f *frame) storeUncertain(change int) error {
-	if f.phase.Run.Idempotent {
+	if f.phase.Run != nil && f.phase.Run.Idempotent {
 		return nil
 	}
-	f.unsafePrograms += change
+	f.unsafeEffects += change
 	return f.storeStatus(f, journal.Running)
 }
 

@@ -7,16 +7,19 @@ import (
 	"time"
 
 	"palabre/engine/internal/spec"
+	"palabre/engine/internal/workspace"
 	"palabre/engine/journal"
 )
 
 // The types of record, besides journal.TypeStatus. docs/architecture.md describes the format.
 const (
-	typeHeader = "header"
-	typeChange = "change"
-	typeIntent = "intent"
-	typeResult = "result"
-	typeEdge   = "edge"
+	typeHeader    = "header"
+	typeChange    = "change"
+	typeIntent    = "intent"
+	typeResult    = "result"
+	typeEdge      = "edge"
+	typeWorkspace = "workspace"
+	typeRescue    = "rescue"
 )
 
 // A header is all that a run starts from.
@@ -41,10 +44,19 @@ type resultRecord struct {
 	*Effect
 	// Unsent marks an item that failed without a call, since its agent could answer no more.
 	Unsent bool `json:"unsent,omitempty"`
-	// Decided marks an uncertain program that was taken as failed.
+	// Decided marks an uncertain program or call that was taken as failed.
 	Decided bool `json:"decided,omitempty"`
+	// Changes is set when the step has made a commit. Copy names the copy that a program has made it in.
+	Changes *workspace.State `json:"changes,omitempty"`
+	Copy    string           `json:"copy,omitempty"`
+	Turn    *turnRecord      `json:"turn,omitempty"`
 	// line is the record's place in the journal.
 	line int
+}
+
+// A rescueRecord names the ref of an edit that the run has not gone on from.
+type rescueRecord struct {
+	Ref string `json:"ref"`
 }
 
 // An edgeRecord without To is the end of a branch.
@@ -70,6 +82,10 @@ type history struct {
 	calls    []*Effect
 	branches map[string]bool
 	status   statusRecord
+	// layout is nil until a workspace has been opened. changes lists the results that have made a commit.
+	layout  *workspace.Layout
+	changes []*resultRecord
+	rescued []string
 	// updatedAt is the time of the last record.
 	updatedAt time.Time
 }
@@ -109,6 +125,19 @@ func (h *history) add(record journal.Record, line int) (err error) {
 		if result.Action == spec.ActionAsk && !result.Unsent {
 			h.calls = append(h.calls, result.Effect)
 		}
+		if result.Changes != nil {
+			h.changes = append(h.changes, result)
+		}
+		if result.Decided && result.Failure != nil {
+			result.Failure.decided = true
+		}
+	case typeWorkspace:
+		h.layout = &workspace.Layout{}
+		err = json.Unmarshal(record.Data, h.layout)
+	case typeRescue:
+		var rescue rescueRecord
+		err = json.Unmarshal(record.Data, &rescue)
+		h.rescued = append(h.rescued, rescue.Ref)
 	case typeEdge:
 		var edge edgeRecord
 		err = json.Unmarshal(record.Data, &edge)
@@ -120,6 +149,9 @@ func (h *history) add(record journal.Record, line int) (err error) {
 	}
 	return err
 }
+
+// attempted reports whether an effect has a result, or was about to start.
+func (h *history) attempted(key Key) bool { return h.results[key] != nil || h.intents[key] }
 
 // addBranch notes a branch and those that it lies in, whose names its own starts with.
 func (h *history) addBranch(name string) {

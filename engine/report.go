@@ -29,12 +29,15 @@ type Report struct {
 	ExitCode int
 	Failure  *Failure
 	// Resumable is set when the run is stored and a resume could get further. Uncertain adds that
-	// the run was stopped inside a program that is not idempotent, so a resume needs Host.Uncertain.
+	// the run was stopped inside a program or a call that must not happen twice, so a resume needs Host.Uncertain.
 	Resumable, Uncertain bool
 	// Gate is what a suspended run waits for.
 	Gate *Gate
 	// View holds the mode's `view`, evaluated at the time of the report.
 	View map[string]any
+
+	// Work is what a run with a workspace has changed. It is nil for any other.
+	Work *Work
 
 	// Path lists the phases entered, named as in Key. Those of branches are in list order, as are Effects and Transcript.
 	Path       []string
@@ -66,6 +69,9 @@ type Effect struct {
 	Output  json.RawMessage `json:"output,omitempty"`
 	Trailer json.RawMessage `json:"trailer,omitempty"`
 	Usage   *driver.Usage   `json:"usage,omitempty"`
+
+	// Commit is where a step in a workspace has left its copy.
+	Commit string `json:"commit,omitempty"`
 
 	// Args are a program's name and arguments.
 	Args []string `json:"args,omitempty"`

@@ -30,7 +30,7 @@ func Restore(j *journal.Journal) (*Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: its mode does not load:\n%w", journal.ErrCorrupt, err)
 	}
-	return &Plan{mode: mode, header: *past.header}, nil
+	return &Plan{mode: mode, header: *past.header, restored: true}, nil
 }
 
 // storedMode fails only for a text that cannot be understood, or that routes to a phase which it lacks.

@@ -8,6 +8,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/bound"
+	"palabre/engine/internal/workspace"
 	"palabre/engine/journal"
 	"palabre/engine/text"
 )
@@ -28,12 +29,14 @@ type run struct {
 	meter
 	// relays go one at a time, since two may be for the same conversation.
 	relays turnstile
+	// ws is nil for a mode without a workspace.
+	ws *runWorkspace
 
 	expectedTurns int
 	// replies counts the entries of the transcript, with those that have yet to be joined.
 	replies int
-	// unsafePrograms counts the running programs that are not idempotent.
-	unsafePrograms int
+	// unsafeEffects counts the running programs and calls that must not happen twice.
+	unsafeEffects int
 	// sentOnce holds the marks of the events that are not repeated, and tookEOF the waits that have taken the end of input.
 	sentOnce, tookEOF map[string]bool
 	// sentErrors holds the kinds of the error events so far.
@@ -50,7 +53,7 @@ func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report,
 	case err != nil:
 		return nil, err
 	case j == nil && p.mode.HasSideEffects():
-		return nil, fmt.Errorf("mode %q runs a program or relays a message, which only a stored run can keep from happening twice", p.mode.Name())
+		return nil, fmt.Errorf("mode %q runs a program, relays a message or lets an agent act, which only a stored run can keep from happening twice", p.mode.Name())
 	case r.past.status.Status == journal.Completed:
 		return nil, errors.New("the run is already complete")
 	}
@@ -60,19 +63,23 @@ func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report,
 	if j != nil && p.mode.needsJournal2() {
 		j.UseVersion(journal.Version2)
 	}
+	if err := r.openWorkspace(ctx); err != nil {
+		return nil, err
+	}
 	top := r.topFrame()
 	start, err := top.startEvent()
 	if err == nil {
 		err = r.storeHeader(top)
 	}
 	if err != nil {
-		return nil, err
+		return nil, top.closeWorkspace(ctx, err)
 	}
 	top.send(Key{}, start)
+	top.announceWorkspace()
 
 	ctx, release := r.watchForStop(ctx)
 	defer release()
-	r.fillReport(top, top.interpret(ctx))
+	r.fillReport(top, top.closeWorkspace(ctx, top.interpret(ctx)))
 	r.finish(top)
 	return &r.report, nil
 }
@@ -108,6 +115,9 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 		sentOnce:  map[string]bool{}, tookEOF: map[string]bool{}, sentErrors: map[driver.Kind]bool{},
 		expectedTurns: p.most(bound.Asks) % bound.Unbounded,
 	}
+	if p.mode.HasWorkspace() {
+		r.ws = newRunWorkspace(p, past)
+	}
 	// The budget counts every stored call at once, since one branch can go on before another is replayed.
 	for _, call := range past.calls {
 		r.spend(call)
@@ -118,7 +128,10 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 // topFrame returns the frame of the run's own mode, in the run's own branch.
 func (r *run) topFrame() *frame {
 	h := &r.plan.header
-	own := &branch{run: r, progress: progress{now: h.Session.StartedAt}, visits: map[string]int{}}
+	own := &branch{run: r, progress: progress{now: h.Session.StartedAt}, visits: map[string]int{}, threads: threads{}}
+	if r.ws != nil {
+		own.copy, own.state = r.ws.copyNamed(workspace.Main), r.ws.base()
+	}
 	return own.newFrame(r.plan.mode.spec, h.Inputs, h.Seating)
 }
 
@@ -165,7 +178,7 @@ func (r *run) storeHeader(top *frame) error {
 func (r *run) fillReport(top *frame, halt error) {
 	report := &r.report
 	report.Path, report.Effects, report.Transcript, report.Usage = top.path, top.effects, top.messages, top.usage
-	report.Uncertain = top.rerun.needsDecision
+	report.Uncertain, report.Work = top.rerun.needsDecision, top.work()
 	switch {
 	case halt == nil:
 		end := top.phase.End
@@ -226,6 +239,9 @@ func (r *run) finish(top *frame) {
 	}
 	if report.Uncertain {
 		fields["uncertain"] = true
+	}
+	if work := report.Work; work != nil && work.Ref != "" {
+		fields["branch"], fields["work"] = work.Ref, work.summary()
 	}
 	if report.ExportPath != "" {
 		fields["outputPath"] = report.ExportPath

@@ -32,6 +32,8 @@ func (p *Plan) setGlobals(env *eval.Env, m *spec.Mode, inputs values, seats seat
 	env.Set("seats", seatValues(m, seats))
 	env.Set("agents", agentValues(p.header.Agents))
 	env.Set("files", files)
+	env.Set(eval.PreludeGrants, []any{})
+	env.Set(eval.PreludeWorkspace, nil)
 }
 
 func (a Agent) value() map[string]any {

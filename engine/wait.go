@@ -56,6 +56,9 @@ func (f *frame) takeCommand(ctx context.Context) (*Effect, error) {
 	if err := f.beforeEffect(ctx); err != nil {
 		return nil, err
 	}
+	if err := f.showCopyAtGate(ctx, prompt); err != nil {
+		return nil, err
+	}
 	fields := map[string]any{"phase": gate.Phase, "prompt": prompt, "commands": spec.Names(f.phase.Wait)}
 	if err := f.emit(f.key, f.phase.Events.Before, fields); err != nil {
 		return nil, err
@@ -76,7 +79,10 @@ func (f *frame) takeCommand(ctx context.Context) (*Effect, error) {
 		case err == nil:
 			f.report.Gate = nil
 			effect := &Effect{Key: f.key, Action: spec.ActionWait, StartedAt: started.UTC(), EndedAt: f.host.Now().UTC(), Command: &command}
-			return effect, f.commit(typeResult, effect)
+			if err := f.commit(typeResult, effect); err != nil {
+				return nil, err
+			}
+			return effect, f.rescueAfterGate(ctx)
 		case ctx.Err() != nil:
 			return nil, cancelled()
 		case !refused:

@@ -6,6 +6,7 @@
 "An objective and a budget around messages to an existing conversation, one step at a time.": "Un objectif et un budget pour des messages à une conversation existante, pas à pas."
 "Three or more agents answer blind and rank each other's answers, then a chair decides.": "Trois agents ou plus répondent à l'aveugle et classent les réponses, puis un président tranche."
 "Agents review a git diff side by side, and each finding is checked by another agent.": "Des agents relisent un diff git en parallèle, et un autre vérifie chaque constat."
+"Coders make a change in private copies, until your check passes and another agent approves.": "Des agents codent dans des copies privées, jusqu'à ce que votre vérification passe et qu'un autre agent approuve."
 
 "The question to debate.": "La question à débattre."
 "The question to ask.": "La question à poser."
@@ -16,6 +17,7 @@
 "Sum the debate up.": "Faire la synthèse du débat."
 "Compare the answers.": "Comparer les réponses."
 "Go on when this many agents have answered; without it, all must.": "Continuer dès que ce nombre d'agents a répondu ; à défaut, tous."
+"The change to make.": "La modification à faire."
 "Has no effect in this mode.": "Sans effet dans ce mode."
 
 "Speaks first.": "Parle en premier."
@@ -42,3 +44,8 @@
 "answered": "réponses reçues"
 "ended": "conversation close"
 "left": "conversation quittée"
+"passed": "vérification réussie"
+"unchecked": "sans vérification"
+"failing": "vérification en échec"
+"disputed": "contesté"
+"unchanged": "rien n'a changé"

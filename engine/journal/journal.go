@@ -21,7 +21,7 @@ import (
 const (
 	// Version is the first, which is written unless UseVersion says otherwise.
 	Version = 1
-	// Version2 is for runs with branches or private modes.
+	// Version2 is for runs with branches, private modes, a workspace, grants or threads.
 	Version2 = 2
 
 	newestVersion = Version2

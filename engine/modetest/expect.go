@@ -12,11 +12,11 @@ import (
 
 // An expectation holds the checked nodes of `expect`, so that a failure can point at them. An absent one is nil.
 type expectation struct {
-	path, outcome, status, exitCode, failure *source.Node
-	result, resultHas, view, refused         *source.Node
-	events, noEvents                         []*source.Node
-	prompts                                  []promptCheck
-	export                                   textCheck
+	path, outcome, status, exitCode, failure  *source.Node
+	result, resultHas, view, refused, changed *source.Node
+	events, noEvents                          []*source.Node
+	prompts                                   []promptCheck
+	export                                    textCheck
 }
 
 // A textCheck lists what a text must and must not contain.
@@ -33,12 +33,12 @@ type promptCheck struct {
 }
 
 func (p *parser) expectation(n *source.Node) expectation {
-	if !p.Fields(n, "expect", strings.Fields("path outcome status exitCode failure result resultHas view refused events noEvents prompts export")...) {
+	if !p.Fields(n, "expect", strings.Fields("path outcome status exitCode failure result resultHas view changed refused events noEvents prompts export")...) {
 		return expectation{}
 	}
 	e := expectation{
 		path: n.Get("path"), outcome: n.Get("outcome"), status: n.Get("status"), exitCode: n.Get("exitCode"), failure: n.Get("failure"),
-		result: n.Get("result"), resultHas: n.Get("resultHas"), view: n.Get("view"), refused: n.Get("refused"),
+		result: n.Get("result"), resultHas: n.Get("resultHas"), view: n.Get("view"), refused: n.Get("refused"), changed: n.Get("changed"),
 		events: p.events(n.Get("events")), noEvents: p.events(n.Get("noEvents")),
 	}
 	for _, step := range p.List(e.path) {
@@ -50,6 +50,8 @@ func (p *parser) expectation(n *source.Node) expectation {
 	p.oneOf(e.status, "status", []string{string(journal.Completed), string(journal.Suspended), string(journal.Failed), string(journal.Cancelled)})
 	p.Int(e.exitCode, "exitCode", 0, 255, 0)
 	p.oneOf(e.failure, "kind of failure", failureKinds())
+	p.Strings(e.changed, "a path")
+	p.needsWorkspace(e.changed, "changed")
 	p.Strings(e.refused, "a kind of refusal")
 	if p.mode != nil {
 		p.Fields(e.view, "the mode's view", spec.Names(p.spec.View)...)

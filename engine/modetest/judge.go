@@ -28,6 +28,7 @@ func (tr *testRun) judge() {
 	tr.checkValue(tr.expect.result, "the result", tr.report.Result, false)
 	tr.checkValue(tr.expect.resultHas, "the result", tr.report.Result, true)
 	tr.checkValue(tr.expect.view, "the view", tr.report.View, true)
+	tr.checkChanged()
 	tr.checkEvents()
 	for _, check := range tr.expect.prompts {
 		tr.checkPrompts(check)

@@ -31,10 +31,11 @@ func FromRun(ctx context.Context, loader engine.Loader, j *journal.Journal) ([]b
 		return nil, errors.New("the run stopped midway, so there is no ending to expect; resume it first")
 	}
 	effects := standing(withUnsent(report.Effects, j.Records()), j.Records())
-	recordings := []recording{{report, effects}}
+	edits := recordedEdits(j.Records())
+	recordings := []recording{{report, effects, edits}}
 	// After a kill, nothing tells an attempt that a resume made from one that the phase allowed.
 	if fewer := withoutOvercomeFailures(effects); len(fewer) < len(effects) {
-		recordings = append(recordings, recording{report, fewer})
+		recordings = append(recordings, recording{report, fewer, edits})
 	}
 	// Most runs need little to be repeated, and a result that holds a time or a path cannot be.
 	for _, try := range []detail{{result: true}, {result: true, surroundings: true}, {}, {surroundings: true}} {
@@ -84,24 +85,27 @@ func modeRef(loader engine.Loader, mode *engine.Mode) string {
 type recording struct {
 	*engine.Report
 	effects []*engine.Effect
+	edits   editScript
 }
 
 // A detail says how much of a run goes into its test. The surroundings are its files, usage, budget, pauses and other agents.
 type detail struct{ result, surroundings bool }
 
 type recordedTest struct {
-	Name      string            `yaml:"name"`
-	Inputs    map[string]any    `yaml:"inputs,omitempty"`
-	Seats     map[string][]any  `yaml:"seats,omitempty"`
-	Agents    map[string]string `yaml:"agents,omitempty"`
-	Files     map[string]string `yaml:"files,omitempty"`
-	Language  string            `yaml:"language,omitempty"`
-	Budget    map[string]any    `yaml:"budget,omitempty"`
-	Uncertain engine.Decision   `yaml:"uncertain,omitempty"`
-	Replies   map[string][]any  `yaml:"replies,omitempty"`
-	Programs  map[string][]any  `yaml:"programs,omitempty"`
-	Relays    map[string][]any  `yaml:"relays,omitempty"`
-	Commands  []any             `yaml:"commands,omitempty"`
+	Name      string              `yaml:"name"`
+	Inputs    map[string]any      `yaml:"inputs,omitempty"`
+	Seats     map[string][]any    `yaml:"seats,omitempty"`
+	Agents    map[string]string   `yaml:"agents,omitempty"`
+	Files     map[string]string   `yaml:"files,omitempty"`
+	Language  string              `yaml:"language,omitempty"`
+	Budget    map[string]any      `yaml:"budget,omitempty"`
+	Uncertain engine.Decision     `yaml:"uncertain,omitempty"`
+	Workspace map[string]string   `yaml:"workspace,omitempty"`
+	Replies   map[string][]any    `yaml:"replies,omitempty"`
+	Programs  map[string][]any    `yaml:"programs,omitempty"`
+	Relays    map[string][]any    `yaml:"relays,omitempty"`
+	Merges    map[string][]string `yaml:"merges,omitempty"`
+	Commands  []any               `yaml:"commands,omitempty"`
 	Expect    struct {
 		Path     []string `yaml:"path,flow"`
 		Failure  string   `yaml:"failure,omitempty"`
@@ -169,17 +173,24 @@ func (r recording) setup(d detail) *recordedTest {
 
 func (r recording) script(t *recordedTest, d detail) {
 	t.Replies, t.Programs, t.Relays = map[string][]any{}, map[string][]any{}, map[string][]any{}
+	t.Merges, t.Workspace = map[string][]string{}, r.edits.start
 	clock := r.Plan.Setup().Session.StartedAt
 	for _, effect := range r.effects {
 		name := scriptName(effect.Key)
+		if effect.Failure != nil && effect.Failure.Kind == engine.KindUncertain {
+			t.Uncertain = engine.DecisionFail
+		}
 		switch effect.Action {
 		case spec.ActionAsk:
-			t.Replies[name] = append(t.Replies[name], recordedReply(effect, d))
+			t.Replies[name] = append(t.Replies[name], recordedReply(effect, d, r.edits.byEffect[effect.Key]))
 		case spec.ActionRun:
-			t.Programs[name] = append(t.Programs[name], recordedProgram(effect))
-			if effect.Failure != nil && effect.Failure.Kind == engine.KindUncertain {
-				t.Uncertain = engine.DecisionFail
+			t.Programs[name] = append(t.Programs[name], withEdits(recordedProgram(effect), r.edits.byEffect[effect.Key]))
+		case spec.ActionMerge:
+			ending := mergeSucceeds
+			if effect.Failure != nil {
+				ending = mergeClashes
 			}
+			t.Merges[name] = append(t.Merges[name], ending)
 		case spec.ActionRelay:
 			t.Relays[name] = append(t.Relays[name], plain(effect.Relay))
 		case spec.ActionWait:
@@ -205,7 +216,7 @@ func scriptName(key engine.Key) string {
 	return strings.Join(steps, "/")
 }
 
-func recordedReply(effect *engine.Effect, d detail) any {
+func recordedReply(effect *engine.Effect, d detail, edits map[string]*string) any {
 	var reply any = effect.Text
 	if output, _ := jsonval.Decode(effect.Output); effect.Failure == nil && isPlainObject(output) {
 		reply = output
@@ -222,13 +233,13 @@ func recordedReply(effect *engine.Effect, d detail) any {
 	if d.surroundings && effect.Usage != nil {
 		fields[keyUsage] = plain(effect.Usage)
 	}
-	if len(fields) == 1 {
+	if len(withEdits(fields, edits)) == 1 {
 		return reply
 	}
 	return fields
 }
 
-func recordedProgram(effect *engine.Effect) any {
+func recordedProgram(effect *engine.Effect) map[string]any {
 	if failure := recordedFailure(effect); failure != nil {
 		return failure
 	}

@@ -18,6 +18,7 @@ import (
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
+	"palabre/engine/internal/workspace"
 	"palabre/engine/journal"
 	"palabre/engine/relay"
 )
@@ -65,7 +66,8 @@ type testRun struct {
 	*test
 	now time.Time
 	// halt ends the run in a way that no onError can catch.
-	halt context.CancelFunc
+	halt      context.CancelFunc
+	workspace *workspace.Memory
 
 	// sent holds, by phase, what each of its effects was given. used counts the answers taken from each script.
 	sent         map[string][]message
@@ -76,7 +78,9 @@ type testRun struct {
 	turns        []turn
 	guards       []engine.Step
 	entered      int
-	lastCall     *engine.Effect
+	// lastEntered is the visit under way.
+	lastEntered engine.Key
+	lastCall    *engine.Effect
 
 	// ranOut is set when the script had no answer to give.
 	ranOut   bool
@@ -107,9 +111,12 @@ func (t *test) run(ctx context.Context) *testRun {
 	ctx, halt := context.WithCancel(ctx)
 	defer halt()
 	tr := &testRun{test: t, now: t.plan.Setup().Session.StartedAt, halt: halt, sent: map[string][]message{}, used: map[*script]int{}}
+	tr.workspace = workspace.NewMemory("/workspace", "project", t.files)
+	tr.workspace.Clashes = tr.clashes
 	var err error
 	tr.report, err = t.plan.Run(ctx, new(journal.Journal), engine.Host{
 		Ask: tr.ask, Serial: true, Run: tr.runProgram, RunSetsEnv: true, Uncertain: t.uncertain,
+		Workspaces: tr.workspace, Grant: func(context.Context, engine.Agent, driver.Grants) (bool, error) { return false, nil },
 		Relay: tr.relay, Wait: tr.wait, Event: tr.event, Trace: tr.trace,
 		Now: func() time.Time { return tr.now }, Pause: func(context.Context, time.Duration) {},
 	})
@@ -153,6 +160,7 @@ func (tr *testRun) take(key engine.Key, action string, sent message) answer {
 
 func (tr *testRun) ask(_ context.Context, call engine.Call) (driver.Reply, error) {
 	a := tr.take(call.Key, spec.ActionAsk, message{agent: call.Agent.Name, text: call.Request.Prompt})
+	tr.applyEdits(call.Request.Dir, a)
 	if a.err != nil {
 		return a.reply, errors.Join(a.err, fault.ErrScripted)
 	}
@@ -162,13 +170,14 @@ func (tr *testRun) ask(_ context.Context, call engine.Call) (driver.Reply, error
 func (tr *testRun) runProgram(_ context.Context, program engine.Program) (engine.ProgramResult, error) {
 	// A test reads the command as a shell would write it: cd folder && NAME=value program arguments.
 	line := strings.Join(slices.Concat(program.Env, program.Args), " ")
-	if folder, err := filepath.Rel(tr.plan.Setup().Session.Dir, program.Dir); folder != "." {
+	if folder, err := filepath.Rel(cmp.Or(tr.workspace.RootOf(program.Dir), tr.plan.Setup().Session.Dir), program.Dir); folder != "." {
 		if err != nil {
 			folder = program.Dir
 		}
 		line = "cd " + filepath.ToSlash(folder) + " && " + line
 	}
 	a := tr.take(program.Key, spec.ActionRun, message{text: line + "\n" + program.Stdin})
+	tr.applyEdits(program.Dir, a)
 	return a.program, a.err
 }
 
@@ -202,6 +211,7 @@ func (tr *testRun) trace(step engine.Step) {
 	switch step.Kind {
 	case engine.PhaseEntered:
 		tr.entered++
+		tr.lastEntered = step.Key
 	case engine.GuardTested:
 		tr.guards = append(tr.guards, step)
 	case engine.EdgeTaken:

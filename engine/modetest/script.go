@@ -22,7 +22,7 @@ import (
 )
 
 // scriptKeys says where a test scripts each action.
-var scriptKeys = map[string]string{spec.ActionAsk: "replies", spec.ActionRun: "programs", spec.ActionRelay: "relays", spec.ActionWait: "commands"}
+var scriptKeys = map[string]string{spec.ActionAsk: "replies", spec.ActionRun: "programs", spec.ActionRelay: "relays", spec.ActionWait: "commands", spec.ActionMerge: "merges"}
 
 // The keys that speak to the test runner. Any key with a leading $ does, so none is ever part of a JSON reply.
 const (
@@ -32,6 +32,7 @@ const (
 	keyCut     = "$cut"
 	keyUsage   = "$usage"
 	keyWait    = "$wait"
+	keyEdit    = "$edit"
 )
 
 // An answer is what one call, program or relay gives. Unless err is set, the phase's action says which field counts.
@@ -41,6 +42,8 @@ type answer struct {
 	reply   driver.Reply
 	program engine.ProgramResult
 	relay   relay.Result
+	edits   []edit
+	clashes bool
 }
 
 // A script is what the asks, programs or relays of a phase give, in order: for one item, or for all that have no script of their own.
@@ -55,7 +58,7 @@ func (p *parser) answers(t *test, n *source.Node, action string, read func(*sour
 		s := &script{selector: selected}
 		for _, item := range p.List(entry.Value) {
 			a := read(item, ph)
-			a.pos = item.Pos
+			a.pos, a.edits = item.Pos, p.edits(item.Get(keyEdit), ph)
 			s.answers = append(s.answers, a)
 		}
 		t.scripts[s.phase] = append(t.scripts[s.phase], s)
@@ -84,7 +87,7 @@ func (p *parser) reply(n *source.Node, ph *spec.Phase) answer {
 		}
 		return answer{reply: driver.Reply{Text: p.text(n, "a reply")}}
 	}
-	p.Fields(n, "a reply with $ keys", keyFail, keyMessage, keyReply, keyCut, keyUsage)
+	p.Fields(n, "a reply with $ keys", keyFail, keyMessage, keyReply, keyCut, keyUsage, keyEdit)
 	if (n.Get(keyFail) == nil) == (n.Get(keyReply) == nil) {
 		p.Errorf(n.Pos, source.RuleBadValue, "a reply with $ keys needs either %s or %s; JSON that has such keys goes under %[2]s", keyFail, keyReply)
 	}
@@ -133,12 +136,12 @@ func (p *parser) program(n *source.Node, _ *spec.Phase) answer {
 	switch {
 	case n.Kind == source.Scalar:
 		return answer{program: engine.ProgramResult{Stdout: p.String(n, what)}}
-	case isDirective(n):
-		p.Fields(n, "a program's failure", keyFail, keyMessage)
+	case n.Get(keyFail) != nil || isDirective(n) && n.Get(keyEdit) == nil:
+		p.Fields(n, "a program's failure", keyFail, keyMessage, keyEdit)
 		p.Required(n, "a program's failure", keyFail)
 		return answer{err: p.failure(n)}
 	}
-	p.Fields(n, what, "stdout", "stderr", "exitCode")
+	p.Fields(n, what, "stdout", "stderr", "exitCode", keyEdit)
 	return answer{program: engine.ProgramResult{
 		Stdout: p.text(n.Get("stdout"), "stdout"), Stderr: p.text(n.Get("stderr"), "stderr"),
 		ExitCode: p.Int(n.Get("exitCode"), "exitCode", -1, 1<<31-1, 0),

@@ -28,6 +28,8 @@ type test struct {
 	scripts  map[string][]*script
 	commands []command
 	expect   expectation
+	// files are those that the workspace starts with.
+	files map[string]string
 	// uncertain decides about a program that is scripted to fail as uncertain.
 	uncertain engine.Decision
 }
@@ -38,7 +40,7 @@ const defaultRole = "implementer"
 func (p *parser) test(n *source.Node) *test {
 	const what = "a test"
 	before := p.Errors()
-	if !p.Fields(n, what, "name", "inputs", "seats", "agents", "files", "language", "budget", "uncertain", "replies", "programs", "relays", "commands", "expect") {
+	if !p.Fields(n, what, "name", "inputs", "seats", "agents", "files", "language", "budget", "uncertain", "replies", "programs", "relays", "merges", "commands", "workspace", "expect") {
 		return nil
 	}
 	t := &test{name: p.String(p.Required(n, what, "name"), "name"), pos: n.Pos, scripts: map[string][]*script{}}
@@ -54,6 +56,8 @@ func (p *parser) test(n *source.Node) *test {
 	p.answers(t, n.Get("replies"), spec.ActionAsk, p.reply)
 	p.answers(t, n.Get("programs"), spec.ActionRun, p.program)
 	p.answers(t, n.Get("relays"), spec.ActionRelay, p.relay)
+	p.answers(t, n.Get("merges"), spec.ActionMerge, p.merge)
+	t.files = p.workspace(n.Get("workspace"))
 	t.expect = p.expectation(n.Get("expect"))
 	for _, item := range p.List(n.Get("commands")) {
 		t.commands = append(t.commands, p.command(item, t.expect.expectsBadCommand()))

@@ -22,6 +22,7 @@ type grammar struct {
 	Resume   resumeCmd   `cmd:"" group:"Run" events:"" help:"Carry on a stored run, repeating no finished call."`
 	Sessions sessionsCmd `cmd:"" group:"Run" help:"List or delete stored runs."`
 	Show     showCmd     `cmd:"" group:"Run" help:"Print a stored run."`
+	Apply    applyCmd    `cmd:"" group:"Run" help:"Bring the work of a run into your checkout, all or nothing."`
 	Demo     demoCmd     `cmd:"" group:"Run" events:"" help:"Watch a debate between scripted agents; it needs nothing installed."`
 	New      newCmd      `cmd:"" group:"Run" help:"Fill in a mode with a form, then run it or save it as a preset."`
 
@@ -55,10 +56,11 @@ type grammar struct {
 
 const tagEvents = "events"
 
-const description = `Run debates, questions, reviews and your own workflows on the AI agents you already have.
+const description = `Run debates, questions, reviews, code changes and your own workflows on the AI agents you already have.
 
   palabre codex-claude "Should we add a cache?"
   palabre ask "Which queue should we use?" --agents codex claude
+  palabre implement "Add a --verbose flag" --check "go test ./..."
   palabre <mode> "subject"    "palabre modes" lists them; each has its own --help`
 
 func newParser(g *grammar, out terminal.Terminal) (*kong.Kong, error) {

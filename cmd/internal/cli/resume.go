@@ -14,7 +14,7 @@ type resumeCmd struct {
 	Yes       bool     `short:"y" help:"Do not ask first."`
 	Seat      []string `sep:"none" placeholder:"SEAT=AGENT" help:"Replace the agent in a seat; for a list, name all its agents."`
 	Command   []string `sep:"none" placeholder:"LINE" help:"Answer the gate that the run waits at, instead of reading stdin."`
-	Uncertain *string  `enum:"retry,fail" placeholder:"retry|fail" help:"For a program that was stopped midway: run it again, or take it as failed."`
+	Uncertain *string  `enum:"retry,fail" placeholder:"retry|fail" help:"For a program or a call that was stopped midway: make it again, or take it as failed."`
 
 	Live   liveFlags   `embed:""`
 	Budget budgetFlags `embed:"" group:"Budget"`

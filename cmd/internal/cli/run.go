@@ -83,7 +83,7 @@ func (c *runCmd) Run(ctx context.Context, a *app, line *cmdline.Line) error {
 	case err != nil:
 		return runner.AddHints(err, func(missing *engine.MissingError) string { return cmdline.Hint(req.Mode, missing) })
 	case c.ShowPrompt:
-		return a.FirstPrompt(ctx, run)
+		return a.Display.FirstPrompt(ctx, a.Runner, run)
 	case c.DryRun:
 		return a.Display.DryRun(a.Runner, run)
 	}

@@ -12,7 +12,7 @@ import (
 
 type sessionsCmd struct {
 	List   sessionsListCmd   `cmd:"" default:"withargs" help:"List the latest stored runs."`
-	Delete sessionsDeleteCmd `cmd:"" help:"Delete a stored run. Its export stays."`
+	Delete sessionsDeleteCmd `cmd:"" help:"Delete a stored run and its workspace. Its export and its git branch stay."`
 }
 
 type sessionsListCmd struct {
@@ -109,7 +109,8 @@ type sessionsDeleteCmd struct {
 type deletedSession struct {
 	V       int `json:"v"`
 	Deleted struct {
-		ID string `json:"id"`
+		ID         string `json:"id"`
+		KeptBranch string `json:"keptBranch,omitempty"`
 	} `json:"deleted"`
 }
 
@@ -126,14 +127,18 @@ func (c *sessionsDeleteCmd) Run(ctx context.Context, a *app) error {
 	case !a.Terminal.Confirm(ctx, "Delete run "+c.ID+"?"):
 		return nil
 	}
-	if err := a.Sessions().Delete(c.ID); err != nil {
+	branch, err := a.Delete(ctx, c.ID)
+	if err != nil {
 		return err
 	}
 	if a.JSON {
 		doc := deletedSession{V: 1}
-		doc.Deleted.ID = c.ID
+		doc.Deleted.ID, doc.Deleted.KeptBranch = c.ID, branch
 		return a.PrintJSON(doc)
 	}
 	a.Printf("Deleted run %s.", c.ID)
+	if branch != "" {
+		a.Printf("Its work stays on the git branch %[1]s. Delete that with: git branch -D %[1]s", branch)
+	}
 	return nil
 }

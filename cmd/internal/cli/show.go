@@ -3,10 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"strings"
 
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/page"
+	"palabre/cmd/internal/terminal"
 	"palabre/engine"
 	"palabre/engine/journal"
 	"palabre/engine/text"
@@ -14,7 +17,8 @@ import (
 
 type showCmd struct {
 	ID     string `arg:"" help:"The run's id, from \"palabre sessions\"."`
-	Format string `enum:"markdown,json,html" default:"markdown" help:"One of: ${enum}."`
+	Format string `enum:"markdown,json,html,diff" default:"markdown" help:"One of: ${enum}."`
+	From   string `placeholder:"REF" help:"With --format diff, print other work that the run has kept."`
 }
 
 func (c *showCmd) Run(ctx context.Context, a *app) error {
@@ -23,6 +27,10 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 	switch {
 	case err != nil:
 		return err
+	case c.Format == "diff":
+		return c.printDiff(ctx, a, report)
+	case c.From != "":
+		return errors.New("--from goes with --format diff")
 	case c.Format == "html":
 		language, err := config.ParseLanguage(cmp.Or(a.Language, report.Plan.Setup().Session.Language))
 		return page.Write(a.Out, report, err == nil && language.Interface() == "fr")
@@ -30,6 +38,19 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 		return a.PrintJSON(documentOf(report))
 	}
 	_, err = io.WriteString(a.Out, text.Clean(report.Markdown))
+	return err
+}
+
+// printDiff gives a pipe the very bytes, so that the patch applies, and a terminal only text.
+func (c *showCmd) printDiff(ctx context.Context, a *app, report *engine.Report) error {
+	if !terminal.IsTTY(a.Out) {
+		return a.Checkout().WritePatch(ctx, a.Out, report, c.From)
+	}
+	var patch strings.Builder
+	if err := a.Checkout().WritePatch(ctx, &patch, report, c.From); err != nil {
+		return err
+	}
+	_, err := io.WriteString(a.Out, text.Clean(patch.String()))
 	return err
 }
 
@@ -51,6 +72,7 @@ type runDocument struct {
 	Transcript []engine.Message          `json:"transcript"`
 	Effects    []*engine.Effect          `json:"effects"`
 	Usage      engine.Usage              `json:"usage"`
+	Work       *engine.Work              `json:"work,omitempty"`
 	OutputPath string                    `json:"outputPath,omitempty"`
 }
 
@@ -64,7 +86,7 @@ func documentOf(report *engine.Report) runDocument {
 		StartedAt: text.Timestamp(setup.Session.StartedAt), UpdatedAt: text.Timestamp(report.UpdatedAt),
 		Inputs: setup.Inputs, Seats: map[string][]engine.Agent{}, Files: []string{}, Path: report.Path,
 		Transcript: append([]engine.Message{}, report.Transcript...), Effects: append([]*engine.Effect{}, report.Effects...),
-		Usage: report.Usage, OutputPath: report.ExportPath,
+		Usage: report.Usage, Work: report.Work, OutputPath: report.ExportPath,
 	}
 	for seat, agents := range setup.Seats {
 		doc.Seats[seat] = append([]engine.Agent{}, agents...)

@@ -29,9 +29,9 @@ func (d Display) DryRun(r runner.Runner, run *runner.Run) error {
 }
 
 // FirstPrompt prints the first prompt of a run, as text whatever the renderer.
-func (d Display) FirstPrompt(ctx context.Context, run *runner.Run) error {
+func (d Display) FirstPrompt(ctx context.Context, r runner.Runner, run *runner.Run) error {
 	d.printWarnings(run)
-	prompt, err := run.FirstPrompt(ctx)
+	prompt, err := r.FirstPrompt(ctx, run)
 	if err == nil {
 		d.Printf("%s", prompt)
 	}
@@ -50,7 +50,7 @@ func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 	for _, seat := range mode.Seats() {
 		var agents []string
 		for _, agent := range setup.Seats[seat.Name] {
-			if slices.Contains(setup.Agents, agent) && seat.MemberOf == "" {
+			if !slices.Contains(setup.Idle, seat.Name) && seat.MemberOf == "" {
 				agents = append(agents, strings.TrimSpace(fmt.Sprintf("%s (%s, %s) %s", agent.Name, agent.Role, agent.Type, agent.Model)))
 			}
 		}
@@ -62,6 +62,12 @@ func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 		if value := setup.Inputs[in.Name]; value != nil && value != "" {
 			rows = append(rows, []string{"Input " + in.Name, fmt.Sprintf("%.100s", describeInput(value))})
 		}
+	}
+	if doc.Workspace != nil {
+		rows = append(rows, []string{"Workspace", describeWorkspace(doc.Workspace)})
+	}
+	for _, grant := range doc.Grants {
+		rows = append(rows, []string{"Allow " + grant.Phase, strings.Join(grant.Allow, ", ") + " for " + cmp.Or(strings.Join(grant.Agents, ", "), "an agent that the run chooses")})
 	}
 	for _, program := range doc.Programs {
 		rows = append(rows, []string{"Program " + program.Phase, describeProgram(program)})
@@ -89,6 +95,17 @@ func describeInput(value any) string {
 	return tui.Spell(value)
 }
 
+func describeWorkspace(planned *engine.PlannedWorkspace) string {
+	description := "a private copy of the repository"
+	if planned.Copy != nil {
+		description += "; with " + text.CommandLine(planned.Copy)
+	}
+	if planned.Setup != nil {
+		description += "; set up by " + text.CommandLine(planned.Setup)
+	}
+	return description
+}
+
 func describeProgram(program engine.PlannedProgram) string {
 	var facts []string
 	if program.Each != "" {
@@ -102,6 +119,9 @@ func describeProgram(program engine.PlannedProgram) string {
 	}
 	if program.Idempotent {
 		facts = append(facts, "idempotent")
+	}
+	if program.Fresh {
+		facts = append(facts, "in a fresh copy")
 	}
 	if facts == nil {
 		return text.CommandLine(program.Args)

@@ -192,6 +192,9 @@ func describe(ph engine.Phase) (facts []string) {
 	if ph.Action != "" {
 		facts = append(facts, oneLine(ph.Action+" "+ph.Detail))
 	}
+	if ph.Allow != nil {
+		facts = append(facts, "allow "+oneLine(strings.Join(ph.Allow, ", ")))
+	}
 	for _, key := range [][2]string{{"each", ph.Each}, {"parallel", ph.Parallel}, {"quorum", ph.Quorum}, {"limit", ph.Limit}} {
 		if key[1] != "" {
 			facts = append(facts, oneLine(key[0]+" "+key[1]))

@@ -88,7 +88,7 @@ func (sc *screens) showFirstPrompt(ctx context.Context, req runner.Request) erro
 	if err != nil {
 		return err
 	}
-	return sc.display.FirstPrompt(ctx, run)
+	return sc.display.FirstPrompt(ctx, sc.runner, run)
 }
 
 func (sc *screens) askEssentials(ctx context.Context, req runner.Request) error {

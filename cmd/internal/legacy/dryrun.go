@@ -23,9 +23,11 @@ type DryRun struct {
 		RequestedResponses *int `json:"requestedResponses"`
 		MaxCalls           *int `json:"maxCalls"`
 	} `json:"limits"`
-	OutputDir string                  `json:"outputDir"`
-	Programs  []engine.PlannedProgram `json:"programs,omitempty"`
-	Warnings  []string                `json:"warnings,omitempty"`
+	OutputDir string                   `json:"outputDir"`
+	Workspace *engine.PlannedWorkspace `json:"workspace,omitempty"`
+	Grants    []engine.PlannedGrant    `json:"grants,omitempty"`
+	Programs  []engine.PlannedProgram  `json:"programs,omitempty"`
+	Warnings  []string                 `json:"warnings,omitempty"`
 }
 
 // SchemaName implements schemas.Document.
@@ -37,7 +39,7 @@ func NewDryRun(plan *engine.Plan) (DryRun, error) {
 	if err != nil {
 		return DryRun{}, err
 	}
-	doc := DryRun{V: 1, Type: "dry-run", Mode: start.Mode, Agents: start.Agents, Programs: plan.Programs()}
+	doc := DryRun{V: 1, Type: "dry-run", Mode: start.Mode, Agents: start.Agents, Workspace: plan.Workspace(), Grants: plan.Grants(), Programs: plan.Programs()}
 	setup := plan.Setup()
 	doc.Summary.Enabled = start.SummaryEnabled
 	// Clients read the summary's agent even when it is switched off.

@@ -14,19 +14,21 @@ import (
 )
 
 type result struct {
-	V          int            `json:"v"`
-	Mode       string         `json:"mode"`
-	Status     journal.Status `json:"status"`
-	Success    bool           `json:"success"`
-	Outcome    string         `json:"outcome"`
-	Result     any            `json:"result"`
-	Failure    *failure       `json:"failure,omitempty"`
-	Resume     string         `json:"resume,omitempty"`
-	Warnings   []string       `json:"warnings,omitempty"`
-	Replies    []reply        `json:"replies,omitempty"`
-	SessionID  string         `json:"sessionId,omitempty"`
-	OutputPath string         `json:"outputPath,omitempty"`
-	Usage      engine.Usage   `json:"usage"`
+	V            int            `json:"v"`
+	Mode         string         `json:"mode"`
+	Status       journal.Status `json:"status"`
+	Success      bool           `json:"success"`
+	Outcome      string         `json:"outcome"`
+	Result       any            `json:"result"`
+	Failure      *failure       `json:"failure,omitempty"`
+	Resume       string         `json:"resume,omitempty"`
+	Warnings     []string       `json:"warnings,omitempty"`
+	Replies      []reply        `json:"replies,omitempty"`
+	Branch       string         `json:"branch,omitempty"`
+	ChangedFiles []string       `json:"changedFiles,omitempty"`
+	SessionID    string         `json:"sessionId,omitempty"`
+	OutputPath   string         `json:"outputPath,omitempty"`
+	Usage        engine.Usage   `json:"usage"`
 }
 
 func (result) SchemaName() string { return "mcp-result" }
@@ -51,6 +53,9 @@ func resultOf(run *engine.Report, stored bool, seen *console) result {
 		r.Failure = &failure{Kind: f.Kind, Message: f.Message, Agent: f.Agent}
 	} else if !run.Success {
 		r.Failure = seen.lastError
+	}
+	if run.Work != nil {
+		r.Branch, r.ChangedFiles = run.Work.Ref, run.Work.Files
 	}
 	if stored {
 		r.SessionID = run.Plan.Setup().Session.ID

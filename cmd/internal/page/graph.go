@@ -156,6 +156,8 @@ func nodeOf(phase engine.Phase, w walk) node {
 	switch {
 	case phase.Each != "":
 		n.Note = phase.Action + " each"
+	case phase.Allow != nil:
+		n.Note = shorten("ask: "+strings.Join(phase.Allow, ", "), 20)
 	case phase.Action != "ask" && phase.Detail != "":
 		n.Note = shorten(phase.Action+": "+phase.Detail, 20)
 	}

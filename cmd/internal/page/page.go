@@ -30,7 +30,7 @@ var (
 func Write(w io.Writer, report *engine.Report, french bool) error {
 	b := &builder{labels: newLabels(french), report: report, setup: report.Plan.Setup()}
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"t": b.text, "markdown": newMarkdown(), "clean": text.Clean, "spaced": spaced, "add": func(a, b int) int { return a + b },
+		"t": b.text, "markdown": newMarkdown(), "clean": text.Clean, "spaced": spaced, "fileDiffs": fileDiffs, "add": func(a, b int) int { return a + b },
 	}).Parse(skeleton)
 	if err != nil {
 		return err
@@ -169,7 +169,7 @@ func (b *builder) setupValue() value {
 	for _, seat := range b.report.Plan.Mode().Seats() {
 		var agents value
 		for _, agent := range b.setup.Seats[seat.Name] {
-			if seat.MemberOf == "" && slices.Contains(b.setup.Agents, agent) {
+			if seat.MemberOf == "" && !slices.Contains(b.setup.Idle, seat.Name) {
 				agents.Items = append(agents.Items, value{Word: strings.TrimSpace(agent.Name + " " + agent.Model)})
 			}
 		}

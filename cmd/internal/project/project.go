@@ -4,6 +4,9 @@ package project
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 
 	"palabre/cmd/internal/catalog"
 	"palabre/cmd/internal/config"
@@ -29,6 +32,18 @@ func (p Project) Catalog() catalog.Catalog { return catalog.Catalog{Dir: p.Dir, 
 
 // Sessions holds the stored runs.
 func (p Project) Sessions() sessions.Store { return sessions.Store{Dir: p.Dir} }
+
+// Checkout is the working tree that the project lies in.
+func (p Project) Checkout() engine.Checkout { return engine.Checkout{Dir: p.Dir} }
+
+// WorkspacesFolder holds the private copies of all projects. Inside a repository, tools would find its files from a copy.
+func (p Project) WorkspacesFolder() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return filepath.Join(os.TempDir(), fmt.Sprint("palabre-workspaces-", os.Getuid()))
+	}
+	return filepath.Join(cache, "palabre", "workspaces")
+}
 
 // Machine finds the installed agents. Each one asks an Ollama server only once.
 func (p Project) Machine() *config.Machine { return &config.Machine{OllamaURL: p.OllamaURL} }

@@ -172,6 +172,12 @@ func (p *Plain) done(e engine.Event) {
 	if result := ResultText(e.Result, p.lastReply); e.Status == journal.Completed && (result != "" || e.ExitCode != 0 || !p.concluded) {
 		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+e.Outcome+"\n"+indented(result)))
 	}
+	for i, fact := range WorkFacts(e, p.French) {
+		if i == 0 {
+			p.line("")
+		}
+		p.line("%s%s", fact.Label, strings.ReplaceAll(fact.Text, "\n", " "))
+	}
 	if e.OutputPath != "" {
 		p.line("\n%s%s", p.label("Palabre exported: ", "Export Palabre : "), e.OutputPath)
 	}

@@ -75,7 +75,8 @@ func (r Runner) host(run *Run, console render.Console, cancel context.CancelFunc
 		}
 	}
 	host := engine.Host{
-		Ask: run.ask, Wait: console.Wait, Run: engine.Exec, Uncertain: run.Uncertain, Relay: r.relayEffect(run.Config.Path), Concurrent: true,
+		Ask: run.ask, Grant: run.drivers.Grant, Workspaces: engine.GitWorkspaces(r.WorkspacesFolder()),
+		Wait: console.Wait, Run: engine.Exec, Uncertain: run.Uncertain, Relay: r.relayEffect(run.Config.Path), Concurrent: true,
 		Now: r.Now, Stream: run.Stream, Trace: console.Step, OptionName: flagOf,
 		Event: func(event engine.Event) {
 			if event.Type != "start" {

@@ -67,7 +67,7 @@ func (r Runner) Plan(ctx context.Context, cfg *config.Config, req Request) (*Run
 		run.Stored = *req.Checkpoint
 	}
 	if !run.Stored && req.Mode.HasSideEffects() {
-		return nil, fmt.Errorf("mode %q runs a program or relays a message, which only a stored run can keep from happening twice; run it with --checkpoint", req.Mode.Name())
+		return nil, fmt.Errorf("mode %q runs a program, relays a message or lets an agent act, which only a stored run can keep from happening twice; run it with --checkpoint", req.Mode.Name())
 	}
 	if run.Context, err = contextfiles.Load(ctx, r.Dir, req.Files, req.Context, contextfiles.Limits(cfg.Context)); err != nil {
 		return nil, err

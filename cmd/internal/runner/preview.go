@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"palabre/cmd/internal/legacy"
 	"palabre/engine"
@@ -24,16 +25,18 @@ func (r Runner) DryRun(run *Run) (legacy.DryRun, error) {
 }
 
 // FirstPrompt returns, under a heading, the first thing that the run would send or start. It calls and writes nothing.
-func (run *Run) FirstPrompt(ctx context.Context) (string, error) {
+func (r Runner) FirstPrompt(ctx context.Context, run *Run) (string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var shown string
+	setup := run.Plan.Setup()
 	keep := func(key engine.Key, heading, body string) {
 		shown = fmt.Sprintf("Mode %s, phase %s: %s\n\n%s", run.Plan.Mode().Name(), key.Place(), heading, body)
 		cancel()
 	}
 	report, err := run.Plan.Run(ctx, new(journal.Journal), engine.Host{
-		Serial: true, RunSetsEnv: true,
+		Serial: true, RunSetsEnv: true, Workspaces: engine.PreviewWorkspaces(filepath.Join(r.WorkspacesFolder(), setup.Session.ID, filepath.Base(r.Dir))),
+		Grant: func(context.Context, engine.Agent, driver.Grants) (bool, error) { return false, nil },
 		Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
 			keep(call.Key, fmt.Sprintf("the prompt for %s (%s)", call.Agent.Name, call.Agent.Role), call.Request.Prompt)
 			return driver.Reply{}, engine.ErrSuspend

@@ -10,7 +10,7 @@ import (
 	"palabre/engine"
 )
 
-// RequireMode gets approval for each file of the project that runs a program, relays, or replaces
+// RequireMode gets approval for each file of the project that runs a program, relays, grants an agent more than reading, or replaces
 // something built in. The preset may be nil.
 func (c Checker) RequireMode(ctx context.Context, mode *engine.Mode, preset *engine.Preset) error {
 	inProject := func(path string) bool { return c.Catalog.ScopeOf(path) == catalog.Project }
@@ -23,7 +23,7 @@ func (c Checker) RequireMode(ctx context.Context, mode *engine.Mode, preset *eng
 	}
 	sources := mode.Sources()
 	paths := slices.Sorted(maps.Keys(sources))
-	if !mode.HasSideEffects() && !slices.ContainsFunc(paths, c.Catalog.ReplacesBuiltin) {
+	if !acts(mode) && !slices.ContainsFunc(paths, c.Catalog.ReplacesBuiltin) {
 		return nil
 	}
 	// A file outside the project needs approval too when a file of the project leads to it.
@@ -49,9 +49,11 @@ var releasedModes = []string{
 	"5a57368dd3e0a20ad8a825ec57234b2fece5d4e47b7626884c6695a8c6be2b9e", // mission.yaml
 }
 
-// needsApproval reports whether a mode has side effects and is not, to the letter, one of this binary's or of an earlier release's.
+func acts(mode *engine.Mode) bool { return mode.HasSideEffects() || mode.HasGrants() }
+
+// needsApproval reports whether a mode acts and is not, to the letter, one of this binary's or of an earlier release's.
 func needsApproval(mode *engine.Mode) bool {
-	if !mode.HasSideEffects() {
+	if !acts(mode) {
 		return false
 	}
 	for path, stored := range mode.Sources() {

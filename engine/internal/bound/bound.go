@@ -194,7 +194,7 @@ func (w *walk) actionCost(ph *spec.Phase, s *sizer) (total int) {
 	case ph.Ask != nil:
 		return w.measure(ph.Ask)
 	case ph.Call != nil:
-		key, inner := s.callee(ph.Call)
+		key, inner := s.callee(ph)
 		if _, done := w.callees[key]; !done {
 			w.callees[key] = most(inner, w.measure, w.callees)
 		}

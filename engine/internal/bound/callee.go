@@ -5,20 +5,20 @@ import (
 	"palabre/engine/internal/spec"
 )
 
-// A callee is a called mode, with what is known of its inputs and of the sizes of its seats, as JSON.
+// A callee is a called mode, with what is known of its inputs and of its seats, as JSON.
 type callee struct {
 	mode  *spec.Mode
 	known string
 }
 
-func (s *sizer) callee(call *spec.Call) (callee, sizer) {
-	inputs, seats := map[string]any{}, map[string]int{}
+func (s *sizer) callee(ph *spec.Phase) (callee, sizer) {
+	call, inputs, seats, seated := ph.Call, map[string]any{}, map[string]int{}, map[string][]string{}
 	for _, in := range call.Mode.Inputs {
 		inputs[in.Name] = in.Default
 	}
 	for _, seat := range call.Mode.Seats {
 		if own := s.mode.Seat(seat.Name); own != nil {
-			seats[seat.Name] = s.seatSize(own)
+			seats[seat.Name], seated[seat.Name] = s.seatSize(own), s.occupants(own.Name)
 		}
 	}
 	for _, given := range call.With {
@@ -30,13 +30,16 @@ func (s *sizer) callee(call *spec.Call) (callee, sizer) {
 			delete(inputs, given.Name)
 		}
 		delete(seats, given.Name)
+		if seat != nil {
+			seated[given.Name] = s.agentsOf(given.Value, ph.Each)
+		}
 		if seat != nil && seat.List && call.Mode.Input(given.Name) == nil {
 			seats[given.Name] = s.length(given.Value.Tree, nil)
 		}
 	}
 	env := eval.NewEnv(call.Mode.Library, "en")
 	env.Set("inputs", inputs)
-	return callee{call.Mode, eval.Text([]any{inputs, seats})}, sizer{mode: call.Mode, env: env, given: seats}
+	return callee{call.Mode, eval.Text([]any{inputs, seats, seated})}, sizer{mode: call.Mode, env: env, given: seats, seated: seated}
 }
 
 // seatSize bounds the agents in a seat.
@@ -52,5 +55,5 @@ func (s *sizer) seatSize(seat *spec.Seat) int {
 }
 
 func (s *sizer) forItem(item any, index int) *sizer {
-	return &sizer{mode: s.mode, env: s.env.WithItem(item, index), given: s.given}
+	return &sizer{mode: s.mode, env: s.env.WithItem(item, index), given: s.given, seated: s.seated}
 }

@@ -15,6 +15,8 @@ type Place struct {
 	Mode *spec.Mode
 	// Env holds what is known there before the run.
 	Env *eval.Env
+
+	seated map[string][]string
 }
 
 // Settled reports whether e is there and reads nothing that the run can change.
@@ -47,14 +49,14 @@ func reachable(s sizer, prefix string, seen map[callee]bool) (places []Place) {
 	w.link(s.mode.Phase(s.mode.Start.Name))
 	var add func(ph *spec.Phase, path string)
 	add = func(ph *spec.Phase, path string) {
-		places = append(places, Place{ph, path, s.mode, s.env})
+		places = append(places, Place{ph, path, s.mode, s.env, s.seated})
 		for _, branch := range ph.Branches {
 			add(branch, path+"/"+branch.Name)
 		}
 		if ph.Call == nil {
 			return
 		}
-		if key, inner := w.callee(ph.Call); !seen[key] {
+		if key, inner := w.callee(ph); !seen[key] {
 			seen[key] = true
 			places = append(places, reachable(inner, path+"/", seen)...)
 		}

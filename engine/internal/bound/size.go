@@ -17,6 +17,8 @@ type sizer struct {
 	env  *eval.Env
 	// given holds the most agents that a caller puts in the seats of this mode.
 	given map[string]int
+	// seated holds their names.
+	seated map[string][]string
 	// measuring holds the lists being measured, since a phase can go through its own replies.
 	measuring []ast.Node
 	steps     int

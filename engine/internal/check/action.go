@@ -10,8 +10,16 @@ import (
 // checkAction checks the action of the scope's phase, or of one of its branches.
 func (c *checker) checkAction(ph *spec.Phase, s scope) {
 	c.expect(ph.TimeoutSeconds, s, types.Real, "timeout (seconds, or a time such as 90s)")
+	c.checkNeedsWorkspace(ph)
+	if ph.Ask != nil {
+		for _, grant := range ph.Ask.Allow {
+			c.guard(grant.When, s)
+		}
+	}
 	s = c.checkFanOut(ph, s)
 	switch {
+	case ph.Merge != nil:
+		c.checkMerge(ph, s)
 	case ph.Ask != nil:
 		c.checkAsk(ph, s)
 		return

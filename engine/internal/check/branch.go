@@ -22,6 +22,7 @@ func (c *checker) checkFanOut(ph *spec.Phase, s scope) scope {
 	c.checkCount(ph.Parallel, spec.MaxFanOut, "parallel")
 	c.checkQuorum(ph)
 	c.checkNoWait(ph)
+	c.checkThreads(ph)
 	if ph.Each == nil {
 		return s
 	}

@@ -13,11 +13,13 @@ import (
 
 // Mode reports what is wrong with m and with the modes that it calls.
 func Mode(m *spec.Mode, report *source.Report) {
-	checkMode(m, report, &results{endings: map[*spec.Mode]*types.Type{}, used: map[any]bool{}})
+	checkMode(m, report, &results{root: m, endings: map[*spec.Mode]*types.Type{}, used: map[any]bool{}})
 }
 
 // results are what the checks of all the modes share.
 type results struct {
+	// root is the mode that a run would start with.
+	root *spec.Mode
 	// endings holds, for each mode checked so far, the type of a finished call to it.
 	endings map[*spec.Mode]*types.Type
 	// used holds the expressions and templates of the defs, parts and messages that something reads.
@@ -51,6 +53,7 @@ func checkMode(m *spec.Mode, report *source.Report, shared *results) *types.Type
 	c.graph, c.globals, c.badNames = c.buildGraph(), c.globalTypes(), badNames(m)
 	c.checkGraph()
 	c.checkSeats()
+	c.checkWorkspace()
 
 	known := c.flow()
 	var ends []*types.Type

@@ -196,7 +196,7 @@ func isNameByte(c byte) bool {
 
 // isVolatile reports whether a value can change in a way that no phase declares.
 func isVolatile(key string) bool {
-	return slices.ContainsFunc([]string{"transcript", "usage", "session.now", "session.nowMs", "session.topic", "defs", "parts"},
+	return slices.ContainsFunc([]string{"transcript", "programs", "workspace", "usage", "session.now", "session.nowMs", "session.topic", "defs", "parts"},
 		func(name string) bool { return mentions(key, name) })
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
@@ -25,7 +26,8 @@ var (
 	failureKind = types.EnumOf(
 		"command-not-found", "spawn-failed", "timeout", "idle-timeout", "output-too-large", "empty-output", "refused", "non-zero-exit",
 		"usage-limit", "auth-failed", "unsupported-model", "model-unavailable", "model-pull-failed", "http-error", "cancelled",
-		"unknown", "invalid-output", "no-quorum", "limit-exceeded", "budget-exceeded", "mode-error", "storage-error", "uncertain")
+		"unknown", "invalid-output", "no-quorum", "limit-exceeded", "budget-exceeded", "mode-error", "storage-error", "uncertain",
+		"conflict", "setup-failed")
 	failureType = types.ObjectOf(types.Fields{
 		"phase": types.Text, "agent": types.Text, "role": types.Text, "turn": types.Integer, "kind": failureKind, "message": types.Text,
 		"text": types.Text,
@@ -73,6 +75,10 @@ func (c *checker) globalTypes() types.Fields {
 		phases[ph.Name], visits[ph.Name] = c.phaseType(ph).OrNil(), types.Count
 	}
 	globals := FixedGlobals()
+	globals[eval.PreludeWorkspace], globals[eval.PreludeGrants] = workspaceType.OrNil(), types.ListOf(types.Text)
+	if c.hasWorkspace() {
+		globals[eval.Workspace] = workspaceType
+	}
 	if c.mode.Forks() {
 		// Only here, since one more field would not fit a released mode's variable that holds these entries.
 		for _, name := range []string{"transcript", "programs"} {
@@ -105,9 +111,9 @@ func (c *checker) phaseType(ph *spec.Phase) *types.Type {
 	}
 	failures := types.ListOf(failureType.With("index", types.Integer))
 	if ph.Ask != nil {
-		return types.ObjectOf(types.Fields{"replies": types.ListOf(replyType(ph)), "failures": failures})
+		return types.ObjectOf(types.Fields{"replies": types.ListOf(withWorkspace(ph, replyType(ph))), "failures": failures})
 	}
-	return types.ObjectOf(types.Fields{"results": types.ListOf(resultType(withMixedResult(c.actionType(ph)))), "failures": failures})
+	return types.ObjectOf(types.Fields{"results": types.ListOf(resultType(withWorkspace(ph, withMixedResult(c.actionType(ph))))), "failures": failures})
 }
 
 const resultName = "a result"
@@ -117,12 +123,24 @@ func resultType(action *types.Type) *types.Type {
 	if action.Fields == nil {
 		return action
 	}
-	result := action.With("index", types.Integer)
-	result.Name, result.Variants = resultName, nil
-	for _, variant := range action.Variants {
-		result.Variants = append(result.Variants, resultType(variant))
+	result := withField(action, "index", types.Integer)
+	for _, t := range append([]*types.Type{result}, result.Variants...) {
+		t.Name = resultName
 	}
 	return result
+}
+
+// withField adds a field to an object, and to each of its variants.
+func withField(object *types.Type, name string, field *types.Type) *types.Type {
+	if object.Fields == nil {
+		return object
+	}
+	with := object.With(name, field)
+	with.Variants = nil
+	for _, variant := range object.Variants {
+		with.Variants = append(with.Variants, variant.With(name, field))
+	}
+	return with
 }
 
 // withMixedResult has each type of result that a callee's ends give checked, until a test tells them apart.
@@ -145,6 +163,9 @@ func (c *checker) actionType(ph *spec.Phase) *types.Type {
 		members := types.Fields{}
 		for _, branch := range ph.Branches {
 			members[branch.Name] = withMixedResult(c.phaseType(branch))
+			if branch.Each == nil {
+				members[branch.Name] = withWorkspace(branch, members[branch.Name])
+			}
 			if ph.Quorum != nil {
 				members[branch.Name] = members[branch.Name].OrNil()
 			}
@@ -158,6 +179,8 @@ func (c *checker) actionType(ph *spec.Phase) *types.Type {
 			commands = append(commands, commandType(command))
 		}
 		return types.OneOf(commands)
+	case ph.Merge != nil:
+		return workspaceType
 	case ph.Action == spec.ActionRelay:
 		return relayResultType()
 	case ph.Run != nil:

@@ -49,6 +49,10 @@ func (c *checker) nameHint(n *ast.IdentifierNode, globals types.Fields, s scope)
 		return "leave quorum out, and all must succeed"
 	case localNames[name] != "":
 		return "it is there only in " + localNames[name]
+	case name == eval.Workspace && c.globals[name] == nil:
+		return addWorkspace
+	case c.globals[name] != nil && globals["seats"] == nil:
+		return "the workspace is made before the run, from inputs alone"
 	case c.globals[name] != nil:
 		return "seats are filled before the run, from inputs, agents and earlier seats"
 	case slices.Contains([]string{"null", "none", "undefined"}, strings.ToLower(name)) && !slices.Contains(s.wantedValues(), any(name)):
@@ -66,6 +70,7 @@ func (c *checker) nameHint(n *ast.IdentifierNode, globals types.Fields, s scope)
 		}
 	}
 	known := slices.Concat(slices.Sorted(maps.Keys(s.locals)), slices.Sorted(maps.Keys(globals)), []string{eval.Defs, eval.Parts})
+	known = slices.DeleteFunc(known, func(name string) bool { return name == eval.PreludeWorkspace || name == eval.PreludeGrants })
 	switch {
 	case c.mode.Library.Has(eval.Defs, name):
 		return fmt.Sprintf("did you mean defs.%s?", name)

@@ -10,13 +10,20 @@ import (
 )
 
 func (c *checker) checkRun(run *spec.Run, s scope) {
-	for _, template := range run.Templates() {
-		c.template(template, s)
+	c.checkArguments(run.Args, s)
+	for _, variable := range run.Env {
+		c.template(variable.Value, s)
 	}
-	for _, arg := range run.Args {
+	c.template(run.Stdin, s)
+	c.template(run.Cwd, s)
+}
+
+func (c *checker) checkArguments(args []spec.Argument, s scope) {
+	for _, arg := range args {
 		if arg.Spread != nil {
 			c.checkSpread(arg.Spread, s)
 		} else {
+			c.template(arg.Template, s)
 			c.checkArgument(arg.Template)
 		}
 	}

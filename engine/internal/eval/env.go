@@ -27,7 +27,16 @@ const (
 const memoryBudgetExceeded = "memory budget exceeded"
 
 // LaterGlobals were added after the first release, so a mode's local name may hide one. A def still sees the global.
-var LaterGlobals = []string{"programs"}
+var LaterGlobals = []string{"programs", Workspace}
+
+// Workspace is the global that a mode with a workspace has.
+const Workspace = "workspace"
+
+// These globals are the prelude's, under names that no mode has used. The first is Workspace or nil, and the second lists the grants of the ask under way.
+const (
+	PreludeWorkspace = "$workspace"
+	PreludeGrants    = "$allow"
+)
 
 // A Library holds what a mode has named.
 type Library struct {
@@ -83,6 +92,9 @@ func (env *Env) WithItem(item any, index int) *Env {
 	inner.values[envName], inner.values["item"], inner.values["index"] = inner, item, index
 	return inner
 }
+
+// Detach gives an Env from WithItem globals of its own, so that Set can be called on it.
+func (env *Env) Detach() { env.globals, env.defs = maps.Clone(env.globals), map[string]any{} }
 
 // Member returns a member of a global, or nil.
 func (env *Env) Member(global, member string) any {

@@ -44,6 +44,8 @@ const (
 
 	RuleBadCall      Rule = "bad-call"
 	RuleWaitInBranch Rule = "wait-in-branch"
+	RuleNoWorkspace  Rule = "no-workspace"
+	RuleSharedThread Rule = "shared-thread"
 	RuleBadPreset    Rule = "bad-preset"
 	RuleBadTest      Rule = "bad-test"
 )

@@ -14,6 +14,11 @@ type Ask struct {
 	Repair, Retry int
 	// Unrecorded keeps the replies out of the transcript.
 	Unrecorded bool
+	Allow      []Grant
+	// Thread has no name for an ask that stands alone.
+	Thread Ref
+	// Idempotent says that a call which can reach the world is safe to make again.
+	Idempotent bool
 }
 
 const (
@@ -28,6 +33,7 @@ func (p *parser) ask(n *source.Node) *Ask {
 		Require: p.requirements(n.Get("require"), replyRequirementKeys),
 		Retry:   p.Int(n.Get("retry"), "retry", 0, maxAttempts, 0),
 	}
+	p.askRights(ask, n)
 	checked := n.Get("output") != nil || ask.Require != nil
 	if checked {
 		ask.Repair = p.Int(n.Get("repair"), "repair", 0, maxAttempts, defaultRepairs)

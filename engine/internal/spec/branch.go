@@ -8,8 +8,10 @@ import (
 	"palabre/engine/internal/source"
 )
 
-// Forks reports whether the phase runs branches: named ones, or one for each item of a call or a run.
-func (ph *Phase) Forks() bool { return ph.Action == ActionBranches || ph.Each != nil && ph.Ask == nil }
+// Forks reports whether the phase runs branches: named ones, or one for each item of a call, a run, or an ask that can write.
+func (ph *Phase) Forks() bool {
+	return ph.Action == ActionBranches || ph.Each != nil && (ph.Ask == nil || ph.Ask.Writes())
+}
 
 // Actions lists the phase, then its named branches.
 func (ph *Phase) Actions() []*Phase { return append([]*Phase{ph}, ph.Branches...) }

@@ -4,22 +4,24 @@ package spec
 var (
 	modeKeys = []string{
 		"version", "name", "start", "phases", "description", "inputs", "seats", "vars", "defs", "messages", "parts",
-		"budget", "checkpoint", "topic", "events", "export", "view", "modes",
+		"budget", "checkpoint", "topic", "events", "export", "view", "modes", "workspace",
 	}
 	privateModeKeys = []string{"start", "phases", "description", "inputs", "seats", "vars", "defs", "messages", "parts"}
 	phaseKeys       = []string{
 		"ask", "prompt", "next", "end", "wait", "relay", "run", "call", "limit", "output", "trailer", "set", "emit", "each", "parallel", "quorum",
 		"repair", "require", "retry", "timeout", "onError", "record", "events", "stdin", "cwd", "env", "idempotent",
-		"with", "result", "exitCode", "export", "description", "branches",
+		"with", "result", "exitCode", "export", "description", "branches", "allow", "thread", "merge", "fresh",
 	}
 	branchKeys = []string{
 		"ask", "prompt", "run", "call", "with", "output", "trailer", "each", "parallel", "quorum",
 		"repair", "require", "retry", "timeout", "record", "events", "stdin", "cwd", "env", "idempotent", "description",
+		"allow", "thread", "fresh",
 	}
 	// inputKeys stand beside the keywords of the input's schema.
 	inputKeys              = []string{"flags", "config", "fromFile"}
 	seatKeys               = []string{"role", "description", "min", "max", "unique", "members", "optional", "when", "default", "flags", "config"}
 	budgetKeys             = []string{"calls", "duration", "tokens", "cost"}
+	workspaceKeys          = []string{"copy", "setup"}
 	routeKeys              = []string{"when", "to"}
 	recordKeys             = []string{"agent", "role", "text"}
 	eventsKeys             = []string{"before", "reply", "error", "errorLast"}

@@ -32,7 +32,9 @@ type Mode struct {
 	Library, Prelude *eval.Library
 	Budget           Budget
 	Checkpoint       bool
-	Topic            *eval.Expr
+	// Workspace is nil unless the file declares one.
+	Workspace *Workspace
+	Topic     *eval.Expr
 	// StartEvent is nil when the mode does not describe its start event.
 	StartEvent *Event
 	Export     *eval.Template
@@ -114,6 +116,7 @@ func (p *parser) mode(root *source.Node) *Mode {
 		Prelude:    p.loader.prelude(),
 		Budget:     p.budget(root.Get("budget")),
 		Checkpoint: p.Bool(root.Get("checkpoint"), "checkpoint", true),
+		Workspace:  p.workspace(root.Get("workspace")),
 		Topic:      p.expr(root.Get("topic")),
 		Export:     p.template(root.Get("export"), "export"),
 		View:       p.assignments(root.Get("view"), "view"),

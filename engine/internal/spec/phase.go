@@ -27,6 +27,7 @@ type Phase struct {
 	Call     *Call
 	End      *End
 	Branches []*Phase
+	Merge    *eval.Expr
 
 	// Each repeats the action for the items of a list. Quorum and Parallel go with it, or with Branches.
 	Each, Quorum, Parallel *eval.Expr
@@ -57,9 +58,10 @@ const (
 	ActionCall     = "call"
 	ActionEnd      = "end"
 	ActionBranches = "branches"
+	ActionMerge    = "merge"
 )
 
-var actions = []string{ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionEnd, ActionBranches}
+var actions = []string{ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionEnd, ActionBranches, ActionMerge}
 
 // A Route leads to a phase when its guard holds. The fallback has none.
 type Route struct {
@@ -88,15 +90,18 @@ var keyActions = map[string][]string{
 	"stdin":      {ActionRun},
 	"cwd":        {ActionRun},
 	"env":        {ActionRun},
-	"idempotent": {ActionRun},
+	"idempotent": {ActionRun, ActionAsk},
+	"fresh":      {ActionRun},
+	"allow":      {ActionAsk},
+	"thread":     {ActionAsk},
 	"with":       {ActionCall},
 	"timeout":    {ActionAsk, ActionRun, ActionRelay},
-	"onError":    {ActionAsk, ActionRun, ActionCall, ActionBranches},
+	"onError":    {ActionAsk, ActionRun, ActionCall, ActionBranches, ActionMerge},
 	"events":     {ActionAsk, ActionWait},
 	"result":     {ActionEnd},
 	"exitCode":   {ActionEnd},
 	"export":     {ActionEnd},
-	"next":       {ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionBranches, ""},
+	"next":       {ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionBranches, ActionMerge, ""},
 }
 
 func (p *parser) phase(entry source.Pair) *Phase {
@@ -163,6 +168,8 @@ func (p *parser) action(ph *Phase, n *source.Node, what string) {
 		ph.End = p.end(n)
 	case ActionBranches:
 		ph.Branches = p.branches(value)
+	case ActionMerge:
+		ph.Merge = p.expr(value)
 	}
 	ph.Description = p.description(n)
 	ph.Prompt = p.template(n.Get("prompt"), "prompt")

@@ -15,6 +15,8 @@ type Run struct {
 	Env        []Variable
 	// Idempotent says that the program is safe to run again.
 	Idempotent bool
+	// Fresh runs it in a copy that is rebuilt from the last commit, and drops what it changes.
+	Fresh bool
 }
 
 // An Argument is one word of a command or, when Spread is set, one word for each item of that list.
@@ -47,22 +49,31 @@ func (p *parser) run(n *source.Node) *Run {
 		Cwd:        eval.ParseTemplate(n.Get("cwd"), "cwd", p.Report),
 		Env:        p.environment(n.Get("env")),
 		Idempotent: p.Bool(n.Get("idempotent"), "idempotent", false),
+		Fresh:      p.Bool(n.Get("fresh"), "fresh", false),
 	}
-	args := n.Get("run")
-	if len(args.Items) == 0 && !args.Broken {
-		p.Errorf(args.Pos, source.RuleBadValue, "run takes a list of arguments and uses no shell; write %s", asArguments(args.Text))
+	run.Args = p.commandLine(n.Get("run"), "run")
+	return run
+}
+
+// commandLine reads a program and its arguments.
+func (p *parser) commandLine(n *source.Node, key string) (args []Argument) {
+	if len(n.Items) == 0 && !n.Broken {
+		p.Errorf(n.Pos, source.RuleBadValue, "%s takes a list of arguments and uses no shell; write %s", key, asArguments(n.Text))
 	}
-	for _, arg := range args.Items {
-		if list := arg.Get("spread"); list != nil && p.Fields(arg, "a spread argument", "spread") {
-			run.Args = append(run.Args, Argument{Spread: p.expr(list)})
-			continue
-		}
-		if program, _, spaced := strings.Cut(arg.Text, " "); len(args.Items) == 1 && spaced && !strings.ContainsAny(program, `/\{`) {
+	for _, arg := range n.Items {
+		if program, _, spaced := strings.Cut(arg.Text, " "); len(n.Items) == 1 && spaced && !strings.ContainsAny(program, `/\{`) {
 			p.Errorf(arg.Pos, source.RuleBadValue, "no shell splits this into arguments; write %s", asArguments(arg.Text))
 		}
-		run.Args = append(run.Args, Argument{Template: p.programText(arg, "an argument")})
+		args = append(args, p.argument(arg, "an argument"))
 	}
-	return run
+	return args
+}
+
+func (p *parser) argument(n *source.Node, what string) Argument {
+	if list := n.Get("spread"); list != nil && p.Fields(n, "a spread argument", "spread") {
+		return Argument{Spread: p.expr(list)}
+	}
+	return Argument{Template: p.programText(n, what)}
 }
 
 func (p *parser) environment(n *source.Node) (variables []Variable) {

@@ -27,7 +27,14 @@ func (t *Transcript) done(e engine.Event, width int) []string {
 	lines := spaced(t.result(e.Result, width))
 	lines = append(lines, spaced(theme.Hang(style.Render(mark)+" ", theme.Wrap(width-2,
 		theme.Span{Text: verdict + "  ", Style: style.Bold(true)}, theme.Span{Text: t.Spent(e.Usage), Style: t.Dim})))...)
-	// These two are left for the terminal to wrap, so that they can be copied.
+	// These are left for the terminal to wrap, so that they can be copied.
+	for _, fact := range render.WorkFacts(e, t.French) {
+		shown := theme.Inline(fact.Text)
+		if fact.IsNextStep {
+			shown = t.Bold.Render(shown)
+		}
+		lines = append(lines, "  "+t.Dim.Render(fact.Label)+shown)
+	}
 	if e.OutputPath != "" {
 		lines = append(lines, "  "+t.Dim.Render(t.Say("Export: ", "Export : "))+theme.Inline(e.OutputPath))
 	}

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"palabre/engine/driver"
+)
+
+// A turnRecord is what a later turn of a thread needs of a call, besides its reply.
+type turnRecord struct {
+	Prompt string `json:"prompt"`
+	// Conversation is the agent's own id, and Dir the folder that it belongs to.
+	Conversation string `json:"conversation,omitempty"`
+	Dir          string `json:"dir"`
+}
+
+// An exchange is a finished turn of a thread. It never changes, so branches can share it.
+type exchange struct {
+	turnRecord
+	agent, reply string
+	previous     *exchange
+}
+
+const (
+	earlierHeading  = "# The conversation so far\n\n"
+	earlierExchange = "You were asked:\n\n%s\n\nYou replied:\n\n%s\n\n"
+	laterHeading    = "# The next message\n\n"
+)
+
+// continueIn makes a request the turn after last, which is nil before the first.
+func (last *exchange) continueIn(request *driver.Request, agent string) {
+	request.Thread = &driver.Thread{Prompt: request.Prompt}
+	if last == nil {
+		return
+	}
+	// An agent may carry on in the folder where a conversation began, which would be another copy.
+	if last.agent == agent && last.Dir == request.Dir {
+		request.Thread.From = last.Conversation
+	}
+	var quoted []string
+	for e := last; e != nil; e = e.previous {
+		quoted = append(quoted, fmt.Sprintf(earlierExchange, blockQuote(e.Prompt), blockQuote(e.reply)))
+	}
+	slices.Reverse(quoted)
+	request.Prompt = earlierHeading + strings.Join(quoted, "") + laterHeading + request.Prompt
+}
+
+// A threadKey has the agent that is seated now, so the thread of a replaced agent passes to the new one.
+type threadKey struct {
+	name string
+	agentModel
+}
+
+// A thread that several items have continued at once goes on apart for each index, and stays at last for all others.
+type thread struct {
+	last   *exchange
+	byItem map[int]*exchange
+}
+
+type threads map[threadKey]thread
+
+func (t threads) last(key threadKey, index int) *exchange {
+	if own := t[key].byItem[index]; own != nil {
+		return own
+	}
+	return t[key].last
+}
+
+// forItem returns the threads as one branch of a fork finds them.
+func (t threads) forItem(index int) threads {
+	own := threads{}
+	for key := range t {
+		own[key] = thread{last: t.last(key, index)}
+	}
+	return own
+}
+
+// turns holds the latest exchange of each item that has continued a thread.
+type turns map[threadKey]map[int]*exchange
+
+func (t turns) add(key threadKey, index int, e *exchange) {
+	if t[key] == nil {
+		t[key] = map[int]*exchange{}
+	}
+	t[key][index] = e
+}
+
+func (t threads) take(taken turns) {
+	for key, byItem := range taken {
+		next := thread{last: t[key].last, byItem: byItem}
+		if len(byItem) == 1 {
+			for _, only := range byItem {
+				next = thread{last: only}
+			}
+		}
+		t[key] = next
+	}
+}
+
+func (a *fanOut) threadOf(s *slot) threadKey { return threadKey{a.spec.Thread.Name, s.agentModel()} }
+
+func (a *fanOut) continueThreads() {
+	taken := turns{}
+	for _, s := range a.slots {
+		if s.reply != nil && s.exchange != nil {
+			key := a.threadOf(s)
+			taken.add(key, s.key.Index, &exchange{*s.exchange, s.reply.Agent, a.replyText(s.reply), a.threads.last(key, s.key.Index)})
+		}
+	}
+	a.threads.take(taken)
+}
+
+func (k *fork) joinThreads() {
+	taken := turns{}
+	for i, t := range k.tasks {
+		for key, own := range t.threads {
+			if t.err == nil && own.last != k.threads.last(key, i) {
+				taken.add(key, i, own.last)
+			}
+		}
+	}
+	k.threads.take(taken)
+}
