@@ -1,4 +1,4 @@
-// Package claude drives Claude Code, with tools that only read and none of the project's customisations.
+// Package claude drives Claude Code, with only the tools that it is granted and none of the project's customisations.
 package claude
 
 import (
@@ -9,6 +9,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/batch"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
 	"palabre/engine/driver/internal/guard"
 	"palabre/engine/driver/internal/shape"
 	"palabre/engine/internal/bans"
@@ -19,50 +20,79 @@ import (
 func New(cfg driver.Config) (driver.Driver, error) { return product.Open(cfg), nil }
 
 var product = batch.CLI{
-	Command:    "claude",
-	SignIn:     "run `claude` and /login, or correct ANTHROPIC_API_KEY",
-	Upgrade:    "claude update",
-	Warnings:   warnings,
-	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
+	Command:     "claude",
+	SignIn:      "run `claude` and /login, or correct ANTHROPIC_API_KEY",
+	Upgrade:     "claude update",
+	Warnings:    warnings,
+	Probe:       probe,
+	CheckGrants: checkGrants,
+	NewDialect:  func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
 }
 
+const trustHint = `if you trust the project, add "--setting-sources=user,project,local" to the args of an agent of type claude`
+
+// withoutMemory does what safe mode does for memory, where that would switch off a hook or a server too.
+var withoutMemory = []string{"CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"}
+
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
-	options := []batch.Option{
-		// Only --tools overrides a user's settings that allow writing. It takes a list, hence the "=".
-		batch.Essential("-p", "--output-format", "stream-json", "--verbose", "--tools=Read,Glob,Grep", "--strict-mcp-config"),
-		// A project's settings can name commands to run, such as apiKeyHelper.
-		batch.Essential("--setting-sources=user"),
+	plan, err := d.access()
+	if err != nil {
+		return plan, err
+	}
+	plan.Options = slices.Concat([]batch.Option{
+		batch.Essential("-p", "--output-format", "stream-json", "--verbose", "--strict-mcp-config"),
 		batch.Optional("--permission-mode=dontAsk", "--permission-mode=default"),
 		batch.Optional("--include-partial-messages"),
-		batch.Optional("--no-session-persistence"),
-	}
-	// An @path in the prompt would send that file to the model, wherever it is.
-	env := []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1"}
-	banned := bansOf(d.Call)
-	options = append(options, batch.Essential(bans.ClaudeArgs(banned.Rules, banned.ProjectHooks)...))
-	if len(banned.OwnHooks) == 0 {
-		options = append(options, batch.Optional("--safe-mode", "--settings", `{"disableAllHooks":true}`))
-	} else {
-		// Safe mode would switch off a hook that enforces a ban. These do the rest of its work.
-		options = append(options, batch.Optional("--disable-slash-commands"))
-		env = append(env, "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
-	}
+	}, d.thread(), plan.Options)
 	if d.Request.Schema != nil {
 		// A Windows shell wrapper cannot pass JSON on. A missing program is reported when it is started.
-		if program, _ := proc.Find(d.Config.Command, d.Request.Dir); !program.Wrapper {
+		if program, _ := proc.Find(d.Command().Name, d.Request.Dir); !program.Wrapper {
 			d.Shape = shape.AsTool(d.Request.Schema)
 		}
 	}
 	if d.Shape.Schema != nil {
-		options = append(options, batch.Essential("--json-schema", string(d.Shape.Schema)))
+		plan.Options = append(plan.Options, batch.Essential("--json-schema", string(d.Shape.Schema)))
 	}
-	return batch.Plan{
-		Options: options,
-		Env:     env,
-		// Some releases refuse to start inside another Claude Code.
-		Unset:  []string{"CLAUDECODE"},
-		Prompt: guard.AsText(d.Request.Prompt),
-	}, nil
+	// An @path in the prompt would send that file to the model, wherever it is.
+	plan.Env = append(plan.Env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1")
+	// Some releases refuse to start inside another Claude Code.
+	plan.Unset = []string{"CLAUDECODE"}
+	plan.Prompt = guard.AsText(d.Prompt())
+	return plan, nil
+}
+
+// access plans the tools and the settings.
+func (d *dialect) access() (batch.Plan, error) {
+	if !grant.Plain(d.Call) {
+		return d.withGrants()
+	}
+	banned := bansOf(d.Call)
+	plan := batch.Plan{Options: []batch.Option{
+		// Only --tools overrides a user's settings that allow writing. It takes a list, hence the "=".
+		batch.Essential("--tools=Read,Glob,Grep"),
+		// A project's settings can name commands to run, such as apiKeyHelper.
+		batch.Essential("--setting-sources=user"),
+		batch.Essential(bans.ClaudeArgs(banned.Rules, banned.ProjectHooks)...),
+	}}
+	if len(banned.OwnHooks) == 0 {
+		plan.Options = append(plan.Options, batch.Optional("--safe-mode", "--settings", `{"disableAllHooks":true}`))
+	} else {
+		plan.Options = append(plan.Options, batch.Optional("--disable-slash-commands"))
+		plan.Env = slices.Clone(withoutMemory)
+	}
+	return plan, nil
+}
+
+func (d *dialect) thread() []batch.Option {
+	if d.Request.Thread == nil {
+		return []batch.Option{batch.Optional("--no-session-persistence")}
+	}
+	// A snapshot would offer each later turn the tools of the first.
+	options := []batch.Option{batch.Optional("--system-prompt-snapshot=off")}
+	if d.Fork(d.From(), batch.UUID()) {
+		options = append(options, batch.Essential("--resume", d.From(), "--fork-session"))
+	}
+	return options
 }
 
 // bansOf leaves the project's settings to Claude Code when the user's args load them.
@@ -75,23 +105,22 @@ func bansOf(c *call.Call) bans.Claude {
 			return !slices.Contains(bans.ClaudeTools, tool) && !strings.Contains(tool, "*")
 		})
 	}
-	if sources := strings.Join(bans.FlagValues(c.Config.Args, "--setting-sources"), ","); strings.Contains(sources, "project") && strings.Contains(sources, "local") {
+	if bans.ClaudeLoadsProject(c.Config.Args) {
 		return bans.Claude{OwnHooks: slices.Concat(banned.OwnHooks, banned.ProjectHooks)}
 	}
 	return banned
 }
 
 func warnings(c *call.Call) []string {
-	const hint = `if you trust the project, add "--setting-sources=user,project,local" to the args of an agent of type claude`
 	banned := bansOf(c)
-	all := slices.Concat(guard.RiskyArgs(c, "claude"), guard.WithheldTools(c, banned.ProjectHooks, hint))
+	all := slices.Concat(guard.RiskyArgs(c, "claude"), guard.WithheldTools(c, banned.ProjectHooks, trustHint))
 	for _, hook := range banned.ProjectHooks {
 		if len(hook.Tools) == 0 {
-			all = append(all, c.Sentence("sends its prompt without running the hook for prompts in %s; %s", hook.File, hint))
+			all = append(all, c.Sentence("sends its prompt without running the hook for prompts in %s; %s", hook.File, trustHint))
 		}
 	}
 	for _, path := range banned.Gateways {
-		all = append(all, guard.NotUsed(c, path, hint))
+		all = append(all, guard.NotUsed(c, path, trustHint))
 	}
 	return all
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,7 +91,10 @@ type resultEvent struct {
 	Turns           *int            `json:"num_turns"`
 	Structured      json.RawMessage `json:"structured_output"`
 	Cost            *float64        `json:"total_cost_usd"`
-	Usage           *struct {
+	SessionID       string          `json:"session_id"`
+	// ByModel covers this call alone, while Cost covers the whole of a forked conversation.
+	ByModel map[string]struct{ CostUSD float64 } `json:"model_usage_since_last_result"`
+	Usage   *struct {
 		Input      int `json:"input_tokens"`
 		CacheWrite int `json:"cache_creation_input_tokens"`
 		CacheRead  int `json:"cache_read_input_tokens"`
@@ -163,6 +168,7 @@ func (d *dialect) onAssistant(e assistantEvent) {
 	if d.stopped != "" && !d.partial {
 		d.nextMessage()
 	}
+	d.Progressing()
 	d.Reply.Model = e.Message.Model
 	d.stopped = cmp.Or(e.Message.StopReason, d.stopped)
 	for _, block := range e.Message.Content {
@@ -211,10 +217,11 @@ func (d *dialect) onRetry(e systemEvent) error {
 func (d *dialect) onResult(e resultEvent) {
 	if u := e.Usage; u != nil {
 		d.Reply.Usage = &driver.Usage{
-			InputTokens: u.Input + u.CacheWrite + u.CacheRead, CachedTokens: u.CacheRead, OutputTokens: u.Output, CostUSD: e.Cost,
+			InputTokens: u.Input + u.CacheWrite + u.CacheRead, CachedTokens: u.CacheRead, OutputTokens: u.Output, CostUSD: d.cost(e),
 		}
 	}
 	d.Over = true
+	d.Keep(e.SessionID)
 	// When a hook blocks the prompt, the result is a success with no model turn.
 	noTurns := e.Turns != nil && *e.Turns == 0
 	words := cmp.Or(e.Result, strings.Join(e.Errors, "\n"), e.Subtype)
@@ -232,6 +239,17 @@ func (d *dialect) onResult(e resultEvent) {
 	default:
 		d.onProse(e)
 	}
+}
+
+func (d *dialect) cost(e resultEvent) *float64 {
+	if d.From() == "" || e.ByModel == nil {
+		return e.Cost
+	}
+	var sum float64
+	for _, model := range slices.Sorted(maps.Keys(e.ByModel)) {
+		sum += e.ByModel[model].CostUSD
+	}
+	return &sum
 }
 
 func (d *dialect) onProse(e resultEvent) {

@@ -48,8 +48,16 @@ func (p program) Warnings(string) []string {
 	return guard.RiskyArgs(call.New(p.cfg, driver.Request{}), guard.Known(p.cfg))
 }
 
+// CheckGrants accepts them all, since the program runs as written.
+func (p program) CheckGrants(_ context.Context, allow driver.Grants) (unconfined bool, err error) {
+	return allow.Shell && p.cfg.UnconfinedShell, nil
+}
+
 func (p program) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {
 	c := call.New(p.cfg, req)
+	for _, server := range req.Allow.MCP {
+		c.Warn("runs as written, so palabre cannot hand it the MCP server %s; set that server up in the program itself", server)
+	}
 	ctx, cancel := c.Limit(ctx)
 	defer cancel()
 

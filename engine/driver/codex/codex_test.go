@@ -69,7 +69,7 @@ func project(t *testing.T, config string) driver.Request {
 func TestServersAreSwitchedOff(t *testing.T) {
 	cfg, starts := standin.Replay(t, driver.Config{}, standin.Prints(`[{"name":"a.b"},{"name":"it's"}]`, 0), standin.Prints(done, 0))
 	standin.Ask(t, New, cfg, project(t, "[mcp_servers.x]")).Want(t, standin.Outcome{Progress: "Done.", Reply: driver.Reply{Text: "Done."}})
-	if args := starts()[1].Args; !slices.Contains(args, `mcp_servers={'a.b'={enabled=false},"it's"={enabled=false}}`) {
+	if args := starts()[1].Args; !slices.Contains(args, `mcp_servers={'a.b'={'enabled'=false},"it's"={'enabled'=false}}`) {
 		t.Errorf("got %q", args)
 	}
 

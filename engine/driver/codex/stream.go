@@ -8,24 +8,38 @@ import (
 	"palabre/engine/driver/internal/call"
 )
 
-type dialect struct{ *batch.Turn }
+type dialect struct {
+	*batch.Turn
+	threadID string
+	// before is what the conversation had used when it was forked.
+	before driver.Usage
+}
 
 type event struct {
-	Message string
-	Error   struct{ Message string }
-	Item    struct{ Type, Text, Phase, Command string }
-	Usage   *struct {
+	Message  string
+	Error    struct{ Message string }
+	ThreadID string `json:"thread_id"`
+	Item     item
+	Usage    *struct {
 		Input  int `json:"input_tokens"`
 		Cached int `json:"cached_input_tokens"`
 		Output int `json:"output_tokens"`
 	}
 }
 
+type item struct {
+	Type, Text, Phase, Command, Server, Tool, Query string
+	Changes                                         []struct{ Path string }
+}
+
 func (d *dialect) Event(kind string, line []byte) error {
 	switch e := call.Decode[event](line); {
-	case kind == "item.started" && e.Item.Type == "command_execution":
+	case kind == "thread.started":
+		d.threadID = e.ThreadID
+	case kind == "item.started":
+		d.onStarted(e.Item)
+	case kind == "item.completed" && e.Item.Type == "reasoning":
 		d.Progressing()
-		d.Activity("Run", withoutShell(e.Item.Command))
 	case kind == "item.completed" && e.Item.Type == "agent_message" && strings.TrimSpace(e.Item.Text) != "":
 		d.Progressing()
 		d.Paragraph()
@@ -47,11 +61,31 @@ func (d *dialect) Event(kind string, line []byte) error {
 	case kind == "turn.completed":
 		// Errors also come in turns that go on to succeed.
 		d.Over, d.Refusal = true, nil
+		total := d.before
 		if u := e.Usage; u != nil {
-			d.Reply.Usage = &driver.Usage{InputTokens: u.Input, CachedTokens: u.Cached, OutputTokens: u.Output}
+			total = driver.Usage{InputTokens: u.Input, CachedTokens: u.Cached, OutputTokens: u.Output}
+			d.Reply.Usage = since(d.before, total)
+		}
+		if d.threadID != "" {
+			d.Keep(conversation{d.threadID, total}.String())
 		}
 	}
 	return nil
+}
+
+func (d *dialect) onStarted(it item) {
+	switch it.Type {
+	case "command_execution":
+		d.Using("bash", batch.ToolInput{Command: withoutShell(it.Command)})
+	case "file_change":
+		for _, change := range it.Changes {
+			d.Using("edit", batch.ToolInput{Path: change.Path})
+		}
+	case "mcp_tool_call":
+		d.Using(it.Server+"."+it.Tool, batch.ToolInput{})
+	case "web_search":
+		d.Using("Search", batch.ToolInput{Query: it.Query})
+	}
 }
 
 // incompleteReason returns the server's reason for a reply that it did not complete, or "".

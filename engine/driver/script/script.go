@@ -31,6 +31,11 @@ type agent struct {
 	asked atomic.Int64
 }
 
+// CheckGrants accepts them all, since canned replies use none.
+func (*agent) CheckGrants(context.Context, driver.Grants) (unconfined bool, err error) {
+	return false, nil
+}
+
 func (a *agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {
 	c := call.New(a.cfg, req)
 	ctx, cancel := c.Limit(ctx)

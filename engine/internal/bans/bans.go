@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/jsonc"
 
+	"palabre/engine/internal/lazy"
 	"palabre/engine/internal/proc"
 	"palabre/engine/text"
 )
@@ -37,8 +38,10 @@ func Read(path string) []byte {
 }
 
 // ReadJSON reads a file of JSON, which may have comments. What is missing or of another type stays empty.
-func ReadJSON[T any](path string) (settings T) {
-	content, _ := text.Decode(Read(path)) // what is not text holds no settings
+func ReadJSON[T any](path string) T { return parseJSON[T](Read(path)) }
+
+func parseJSON[T any](data []byte) (settings T) {
+	content, _ := text.Decode(data) // what is not text holds no settings
 	_ = json.Unmarshal(jsonc.ToJSON([]byte(content)), &settings)
 	return settings
 }
@@ -70,14 +73,22 @@ func ProjectFolders(cmd proc.Command) []string {
 }
 
 // A Hook is a program that a CLI runs before it uses the tools that Matcher names.
-type Hook struct{ Matcher string }
+type Hook struct {
+	Matcher string `json:"matcher,omitempty"`
+	// Handlers are kept whole, since their keys differ by type and by release.
+	Handlers []map[string]any `json:"hooks"`
+}
 
-// Guarded returns those of the tools that one of the hooks is run for.
+// mcpTool matches the name of an MCP tool in a matcher. Its group is the server's part.
+var mcpTool = lazy.Regexp(`(mcp__[^|]+?)__[^|]*`)
+
+// Guarded returns those of the tools that one of the hooks is run for. A tool named mcp__server stands for all that the server has.
 func Guarded(hooks []Hook, tools []string) []string {
 	return slices.DeleteFunc(slices.Clone(tools), func(tool string) bool {
 		return !slices.ContainsFunc(hooks, func(h Hook) bool {
+			matcher := strings.NewReplacer(",", "|", " ", "").Replace(h.Matcher)
 			// A matcher that Go cannot compile, such as *, may match anything.
-			matches, err := regexp.MatchString(strings.NewReplacer(",", "|", " ", "").Replace(h.Matcher), tool)
+			matches, err := regexp.MatchString(mcpTool().ReplaceAllString(matcher, "$1"), tool)
 			return matches || err != nil
 		})
 	})

@@ -2,6 +2,7 @@ package bans
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -25,23 +26,38 @@ type Claude struct {
 	Gateways []string
 }
 
+// ClaudeHooks are those that can refuse something.
+type ClaudeHooks struct {
+	PreToolUse       []Hook `json:",omitempty"`
+	UserPromptSubmit []Hook `json:",omitempty"`
+}
+
 type claudeSettings struct {
 	Permissions     struct{ Deny, Ask []string }
-	Hooks           struct{ PreToolUse, UserPromptSubmit []Hook }
+	Hooks           ClaudeHooks
 	DisableAllHooks bool
 	EnabledPlugins  map[string]any
 	Env             map[string]any
 	APIKeyHelper    string
+	Sandbox         struct {
+		Filesystem  struct{ DenyRead, DenyWrite []string }
+		Credentials json.RawMessage
+	}
+}
+
+// claudeFolder holds the user's own settings.
+func claudeFolder(cmd proc.Command) string {
+	home, _ := os.UserHomeDir() // without one, Claude Code has no settings there either
+	return cmp.Or(cmd.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
 }
 
 // OfClaude reads the settings that apply to the program.
 func OfClaude(cmd proc.Command) (c Claude) {
-	home, _ := os.UserHomeDir() // without one, Claude Code has no settings there either
-	own := cmp.Or(cmd.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+	own := claudeFolder(cmd)
 	ownFile := filepath.Join(own, "settings.json")
 	user := ReadJSON[claudeSettings](ownFile)
 	if !user.DisableAllHooks {
-		c.OwnHooks = slices.Concat(user.guards(ownFile), user.pluginGuards(own))
+		c.OwnHooks = user.guards(ownFile, own, ClaudeTools)
 	}
 	for _, path := range claudeProjectFiles(cmd) {
 		if sameFile(path, ownFile) {
@@ -49,9 +65,9 @@ func OfClaude(cmd proc.Command) (c Claude) {
 		}
 		project := ReadJSON[claudeSettings](path)
 		for _, rule := range slices.Concat(project.Permissions.Deny, project.Permissions.Ask) {
-			c.Rules = append(c.Rules, asArgument(rule))
+			c.Rules = append(c.Rules, strings.TrimSpace(rule))
 		}
-		c.ProjectHooks = slices.Concat(c.ProjectHooks, project.guards(path), project.pluginGuards(own))
+		c.ProjectHooks = append(c.ProjectHooks, project.guards(path, own, ClaudeTools)...)
 		if project.choosesServer() {
 			c.Gateways = append(c.Gateways, path)
 		}
@@ -75,19 +91,30 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-func (s claudeSettings) guards(path string) (all []Withheld) {
-	if tools := Guarded(s.Hooks.PreToolUse, ClaudeTools); len(tools) > 0 {
-		all = append(all, Withheld{path, tools})
-	}
-	if len(s.Hooks.UserPromptSubmit) > 0 {
-		all = append(all, Withheld{File: path})
+// A hookFile holds hooks. pluginRoot is empty unless it is a plugin's.
+type hookFile struct {
+	path, pluginRoot string
+	ClaudeHooks
+}
+
+// guards returns the files with a hook for one of the tools or for the prompt.
+func (s claudeSettings) guards(path, own string, tools []string) (all []Withheld) {
+	for _, file := range s.hookFiles(path, own) {
+		if guarded := Guarded(file.PreToolUse, tools); len(guarded) > 0 {
+			all = append(all, Withheld{file.path, guarded})
+		}
+		if len(file.UserPromptSubmit) > 0 {
+			all = append(all, Withheld{File: file.path})
+		}
 	}
 	return all
 }
 
-func (s claudeSettings) pluginGuards(own string) (all []Withheld) {
+// hookFiles returns the settings' own hooks, and those of the plugins that they enable.
+func (s claudeSettings) hookFiles(path, own string) []hookFile {
+	all := []hookFile{{path: path, ClaudeHooks: s.Hooks}}
 	if len(s.EnabledPlugins) == 0 {
-		return nil
+		return all
 	}
 	installed := ReadJSON[struct {
 		Plugins map[string][]struct{ InstallPath string }
@@ -99,7 +126,7 @@ func (s claudeSettings) pluginGuards(own string) (all []Withheld) {
 		for _, plugin := range installed[name] {
 			for _, file := range []string{"hooks/hooks.json", ".claude-plugin/plugin.json"} {
 				path := filepath.Join(plugin.InstallPath, file)
-				all = append(all, ReadJSON[claudeSettings](path).guards(path)...)
+				all = append(all, hookFile{path, plugin.InstallPath, ReadJSON[claudeSettings](path).Hooks})
 			}
 		}
 	}
@@ -136,7 +163,7 @@ func ClaudeArgs(rules []string, withheld []Withheld) (args []string) {
 		rules = slices.Concat(rules, w.Tools)
 	}
 	for _, rule := range slices.Compact(slices.Sorted(slices.Values(rules))) {
-		args = append(args, "--disallowedTools="+rule)
+		args = append(args, "--disallowedTools="+asArgument(rule))
 	}
 	return args
 }

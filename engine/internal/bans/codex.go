@@ -1,33 +1,46 @@
 package bans
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"palabre/engine/internal/codexrpc"
 	"palabre/engine/internal/proc"
 )
 
-// Codex says how to start a Codex that only reads, with its user's bans.
+// Codex says how to start Codex with its user's bans.
 type Codex struct {
-	// Profile holds the arguments that select a read-only permission profile with the bans in it.
+	// Profile holds the arguments that select a permission profile with the bans in it.
 	// When it is empty, the plain read-only sandbox loses none.
 	Profile []string
+	// HasProfile is true when the user has a profile of their own, which only the sandbox enforces.
+	HasProfile bool
+	// WebSearch is the user's setting of that name, such as "disabled", or empty. It is read for CodexAccess.Web.
+	WebSearch string
 	// KeepRules is true when a rule forbids a command. Profile then keeps the commands that a rule allows inside the sandbox.
 	KeepRules bool
 	// HasRules is true when there is any file of rules.
 	HasRules bool
 	// KeepHooks is true when a hook can refuse something. Codex runs only those that the user has approved.
 	KeepHooks bool
+}
+
+// CodexAccess is what Codex may do besides reading in its folder. The zero value is nothing.
+type CodexAccess struct {
+	// Copy is where it works, or nil in the user's checkout.
+	Copy *Copy
+	// Write lets it write in the Copy and its cache.
+	Write bool
+	// Loopback lets its commands listen on a loopback of their own.
+	Loopback bool
+	Web      bool
 }
 
 // oldestWithProfiles is the oldest release, 0.140, that was seen to sandbox an allowed command under a profile that denies a path.
@@ -55,15 +68,27 @@ func CodexMentions(cmd proc.Command, words ...string) bool {
 	})
 }
 
-// OfCodex reads the settings that apply to the program. ownArgs are those that the user adds, and profile
+// OfCodex reads the settings that apply to a program that only reads. ownArgs are those that the user adds, and profile
 // names the permission profile in use when it is not the config's. Codex is started only if it has one, or forbids a command.
-func OfCodex(ctx context.Context, cmd proc.Command, ownArgs []string, profile string) (c Codex, err error) {
+func OfCodex(ctx context.Context, cmd proc.Command, ownArgs []string, profile string) (Codex, error) {
+	return CodexAccess{}.Bans(ctx, cmd, ownArgs, profile)
+}
+
+var (
+	refusingHooks     = []string{"PreToolUse", "UserPromptSubmit"}
+	refusingDecisions = []string{`"forbidden"`, `'forbidden'`, `"prompt"`, `'prompt'`}
+)
+
+// Bans is OfCodex for a Codex with this access. cmd runs in the user's checkout.
+func (a CodexAccess) Bans(ctx context.Context, cmd proc.Command, ownArgs []string, profile string) (c Codex, err error) {
+	if err := a.checkProject(cmd); err != nil {
+		return c, err
+	}
 	var forbiddingFile string
-	refusingHooks := []string{"PreToolUse", "UserPromptSubmit"}
 	for _, dir := range codexFolders(cmd) {
 		for _, path := range Files(dir, "rules/*") {
 			c.HasRules = true
-			if Mentions(path, `"forbidden"`, `'forbidden'`, `"prompt"`, `'prompt'`) {
+			if Mentions(path, refusingDecisions...) {
 				forbiddingFile = path
 			}
 		}
@@ -78,15 +103,43 @@ func OfCodex(ctx context.Context, cmd proc.Command, ownArgs []string, profile st
 		}
 	}
 	overrides := FlagValues(ownArgs, "-c", "--config")
-	if !c.KeepRules && !isCustom(profile) && !CodexMentions(cmd, "default_permissions") && !strings.Contains(strings.Join(overrides, " "), "permissions") {
+	mayHaveProfile := isCustom(profile) || CodexMentions(cmd, "default_permissions") || strings.Contains(strings.Join(overrides, " "), "permissions")
+	mayBanWeb := a.Web && CodexMentions(cmd, "web_search")
+	if !c.KeepRules && !mayHaveProfile && !mayBanWeb && !a.Write {
 		return c, nil
 	}
 	config, err := readCodexConfig(ctx, cmd, overrides)
 	if err != nil {
 		return c, err
 	}
-	c.Profile, err = config.readOnly(cmp.Or(profile, config.Default), forbiddingFile)
+	profile = cmp.Or(profile, config.Default)
+	c.HasProfile, c.WebSearch = isCustom(profile), config.WebSearch
+	c.Profile, err = config.profile(profile, forbiddingFile, a)
 	return c, err
+}
+
+// checkProject fails for a rule or a hook of the project that can refuse something.
+// Codex loads those only from the folder that it works in, and a copy is not trusted with that.
+func (a CodexAccess) checkProject(cmd proc.Command) error {
+	if a.Copy == nil {
+		return nil
+	}
+	own := codexFolders(cmd)[0]
+	for _, folder := range ProjectFolders(cmd) {
+		dir := filepath.Join(folder, ".codex")
+		for _, path := range Files(dir, "rules/*") {
+			isSame := func(ownPath string) bool { return bytes.Equal(Read(ownPath), Read(path)) }
+			if Mentions(path, refusingDecisions...) && !slices.ContainsFunc(Files(own, "rules/*.rules"), isSame) {
+				return fmt.Errorf("the rules in %s would be lost in a workspace; copy that file into %s", path, filepath.Join(own, "rules"))
+			}
+		}
+		for _, path := range []string{filepath.Join(dir, "hooks.json"), filepath.Join(dir, "config.toml")} {
+			if Mentions(path, refusingHooks...) && !sameFile(dir, own) {
+				return fmt.Errorf("the hooks in %s would be lost in a workspace; move them to %s, or seat another agent", path, own)
+			}
+		}
+	}
+	return nil
 }
 
 // isCustom tells a user's profile from a built-in one, which denies no path.
@@ -94,6 +147,7 @@ func isCustom(profile string) bool { return profile != "" && !strings.HasPrefix(
 
 type codexConfig struct {
 	Default     string `json:"default_permissions"`
+	WebSearch   string `json:"web_search"`
 	Permissions map[string]struct {
 		Extends string
 		Roots   map[string]any `json:"workspace_roots"`
@@ -120,79 +174,4 @@ func readCodexConfig(ctx context.Context, cmd proc.Command, overrides []string) 
 	}
 	result.Config.version = answer.Version
 	return result.Config, nil
-}
-
-// readOnly returns the arguments for a copy of a profile that writes nowhere and has no network.
-// It also denies the path rules, if any: once a path is denied, Codex lets no command out of its sandbox.
-func (c codexConfig) readOnly(profile, rules string) ([]string, error) {
-	if !isCustom(profile) && rules == "" {
-		return nil, nil
-	}
-	var major, minor int
-	if _, err := fmt.Sscanf(c.version, "%d.%d", &major, &minor); err != nil || major == 0 && minor < oldestWithProfiles {
-		return nil, fmt.Errorf("its release %q cannot be read-only and keep your rules too; upgrade it", c.version)
-	}
-	filesystem, roots, name := map[string]any{}, map[string]any{}, profile
-	for seen := map[string]bool{}; isCustom(name); name = c.Permissions[name].Extends {
-		own, known := c.Permissions[name]
-		if !known || seen[name] {
-			return nil, fmt.Errorf("its permission profile %q is not defined in a config.toml, so its bans would be lost; define it there", name)
-		}
-		seen[name] = true
-		inherit(filesystem, own.Filesystem)
-		inherit(roots, own.Roots)
-	}
-	if rules != "" {
-		filesystem[rules] = "deny"
-	}
-	table := map[string]any{"filesystem": filesystem, "workspace_roots": roots}
-	// A profile that extends nothing reads only what it lists.
-	if name != "" || profile == "" {
-		table["extends"] = ":read-only"
-	}
-	// The name is random, so that no config file can add to this profile.
-	name = "palabre-" + strings.ToLower(rand.Text()[:8])
-	return []string{"-c", "default_permissions=" + name, "-c", "permissions." + name + "=" + toTOML(table)}, nil
-}
-
-// inherit copies the entries that a profile does not have itself, with reading in place of writing.
-func inherit(into, from map[string]any) {
-	for key, value := range from {
-		nested, isTable := value.(map[string]any)
-		if _, has := into[key]; !has && value != nil {
-			switch {
-			case isTable:
-				into[key] = map[string]any{}
-			case value == "write":
-				into[key] = "read"
-			default:
-				into[key] = value
-			}
-		}
-		if own, ok := into[key].(map[string]any); ok {
-			inherit(own, nested)
-		}
-	}
-}
-
-func toTOML(value any) string {
-	switch v := value.(type) {
-	case string:
-		return TOMLString(v)
-	case map[string]any:
-		var entries []string
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			entries = append(entries, TOMLString(key)+"="+toTOML(v[key]))
-		}
-		return "{" + strings.Join(entries, ",") + "}"
-	}
-	return fmt.Sprint(value)
-}
-
-// TOMLString avoids double quotes where it can, since they do not pass a Windows shell wrapper.
-func TOMLString(s string) string {
-	if strings.ContainsAny(s, "'\r\n") {
-		return strconv.Quote(s)
-	}
-	return "'" + s + "'"
 }

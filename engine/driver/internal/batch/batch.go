@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
 	"palabre/engine/internal/fault"
 	"palabre/engine/internal/proc"
 )
@@ -27,6 +29,10 @@ type CLI struct {
 	NewDialect func(*Turn) Dialect
 	// Warnings serves driver.Warner.
 	Warnings func(*call.Call) []string
+	// Probe finds out what the product's sandbox can do on this machine. It is nil when there is none.
+	Probe func(context.Context, *call.Call) grant.Sandbox
+	// CheckGrants, when not nil, refuses what this product cannot be given, beyond what grant.Check does.
+	CheckGrants func(*call.Call, grant.Sandbox) error
 }
 
 // A Dialect starts a CLI and reads what it says into its Turn. An error stops the CLI.
@@ -80,6 +86,8 @@ type agent struct {
 	cfg driver.Config
 	// unsupported holds the names of the options that the installed release has refused.
 	unsupported sync.Map
+	// sandbox is nil until it has been probed.
+	sandbox atomic.Pointer[grant.Sandbox]
 }
 
 func (a *agent) Check(context.Context, string) error { return call.CheckCommand(a.cfg) }
@@ -93,11 +101,26 @@ func (a *agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, erro
 	defer c.Close()
 	ctx, cancel := c.Limit(ctx)
 	defer cancel()
-	return c.WithSchemaFallback(func() (driver.Reply, error) { return a.ask(ctx, c) })
+	if err := grant.CheckWorkspace(c); err != nil {
+		return driver.Reply{}, err
+	}
+	sandbox, err := a.checkGrants(ctx, c)
+	if err != nil {
+		return driver.Reply{}, err
+	}
+	return c.WithSchemaFallback(func() (driver.Reply, error) {
+		turn := a.cli.NewTurn(c, sandbox)
+		reply, err := a.ask(ctx, turn)
+		if !turn.couldNotFork(err) {
+			return reply, err
+		}
+		c.Request.Thread = new(driver.Thread)
+		return a.ask(ctx, a.cli.NewTurn(c, sandbox))
+	})
 }
 
-func (a *agent) ask(ctx context.Context, c *call.Call) (driver.Reply, error) {
-	turn := a.cli.NewTurn(c)
+func (a *agent) ask(ctx context.Context, turn *Turn) (driver.Reply, error) {
+	c := turn.Call
 	plan, err := turn.dialect.Plan(ctx)
 	if err != nil {
 		return driver.Reply{}, err

@@ -9,6 +9,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
 	"palabre/engine/driver/internal/shape"
 	"palabre/engine/internal/fault"
 	"palabre/engine/internal/lines"
@@ -18,6 +19,8 @@ import (
 // A Turn is one run of a CLI. Its Dialect fills in the exported fields.
 type Turn struct {
 	*call.Call
+	// Sandbox is known only when the request may edit or run commands.
+	Sandbox grant.Sandbox
 	// Shape is the schema that the CLI was given.
 	Shape shape.Shape
 	Reply driver.Reply
@@ -38,6 +41,8 @@ type Turn struct {
 	streamed bool            // an event has come
 	plain    strings.Builder // stdout, until then
 	stderr   strings.Builder
+	forked   bool // the CLI was told to fork a conversation
+	answered bool // the model has written something or used a tool
 
 	retryCause   string // why the CLI is retrying
 	limitedSince time.Time
@@ -47,8 +52,8 @@ type Turn struct {
 var ErrOver = errors.New("the turn is over")
 
 // NewTurn returns a turn that has read nothing yet.
-func (cli CLI) NewTurn(c *call.Call) *Turn {
-	t := &Turn{Call: c, Parting: 2 * time.Second, cli: cli}
+func (cli CLI) NewTurn(c *call.Call, sandbox grant.Sandbox) *Turn {
+	t := &Turn{Call: c, Sandbox: sandbox, Parting: 2 * time.Second, cli: cli}
 	t.dialect = cli.NewDialect(t)
 	t.events.Each = t.event
 	return t
@@ -85,25 +90,8 @@ func (t *Turn) log(line []byte) error {
 	return nil
 }
 
-// A ToolInput holds what the CLIs' reading tools are usually given.
-type ToolInput struct {
-	FilePath      string `json:"file_path"`
-	CamelFilePath string `json:"filePath"`
-	Pattern, Path string
-}
-
-// Using reports a tool call.
-func (t *Turn) Using(tool string, input ToolInput) {
-	t.Progressing()
-	target := cmp.Or(input.FilePath, input.CamelFilePath, input.Pattern, input.Path)
-	if folders := t.Command().Folders(); len(folders) > 0 {
-		target = strings.TrimPrefix(target, folders[0]+"/")
-	}
-	t.Activity(tool, target)
-}
-
 // Progressing notes that the model has answered, so earlier retries are over.
-func (t *Turn) Progressing() { t.retryCause, t.limitedSince = "", time.Time{} }
+func (t *Turn) Progressing() { t.answered, t.retryCause, t.limitedSince = true, "", time.Time{} }
 
 // Retrying notes that the CLI will try again after delay. It returns
 // the error that stops the CLI when a usage limit is not worth the wait.

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/bans"
 	"palabre/engine/internal/fault"
 	"palabre/engine/text"
 )
@@ -21,6 +22,8 @@ type Call struct {
 	Request driver.Request
 	// Model is the model to ask for, or empty for the agent's default.
 	Model string
+	// Copy is nil unless the request has a workspace.
+	Copy *bans.Copy
 
 	began   time.Time
 	silence time.Duration
@@ -37,7 +40,7 @@ func New(cfg driver.Config, req driver.Request) *Call {
 	if cfg.MaxOutputBytes <= 0 {
 		cfg.MaxOutputBytes = defaultMaxOutput
 	}
-	return &Call{Config: cfg, Request: req, Model: cmp.Or(req.Model, cfg.Model), began: time.Now()}
+	return &Call{Config: cfg, Request: req, Model: cmp.Or(req.Model, cfg.Model), Copy: bans.NewCopy(req.Workspace, req.Dir), began: time.Now()}
 }
 
 // Text reports the next piece of what the agent writes. The pieces add up to a clean, trimmed text.

@@ -15,6 +15,11 @@ func (c *Call) Fail(kind driver.Kind, details driver.Details, format string, arg
 	return &driver.Error{Kind: kind, Message: c.Sentence(format, args...), Details: details}
 }
 
+// Refuse is the failure of a call that is not made, since the agent could not be held to what it may do.
+func (c *Call) Refuse(format string, args ...any) error {
+	return c.Fail(driver.KindSpawnFailed, driver.Details{Command: c.Config.Command}, format, args...)
+}
+
 // Sentence makes a message that follows the agent's name.
 func (c *Call) Sentence(format string, args ...any) string {
 	return text.Clean(c.Config.Name + " " + fmt.Sprintf(format, args...))

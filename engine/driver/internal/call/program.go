@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/fault"
@@ -12,10 +13,24 @@ import (
 
 // Command describes the agent's program with the given arguments, under the agent's limits.
 func (c *Call) Command(args ...string) proc.Command {
+	name := c.Config.Command
+	// In a copy, a relative path could name a program that an agent wrote.
+	if c.Copy != nil && filepath.Base(name) != name && !filepath.IsAbs(name) {
+		name = filepath.Join(c.Copy.Origin, name)
+	}
 	return proc.Command{
-		Name: c.Config.Command, Args: args, Dir: c.Request.Dir, Env: c.Config.Env,
+		Name: name, Args: args, Dir: c.Request.Dir, Env: c.Config.Env,
 		MaxOutput: c.Config.MaxOutputBytes, IdleTimeout: c.silence,
 	}
+}
+
+// AtOrigin is the Command as the user would start it, in their checkout. The project's bans are read there.
+func (c *Call) AtOrigin() proc.Command {
+	cmd := c.Command()
+	if c.Copy != nil {
+		cmd.Dir = c.Copy.Origin
+	}
+	return cmd
 }
 
 // Run is proc.Run with its errors worded for the agent. That of a writer is returned as it is.

@@ -3,8 +3,6 @@ package call
 import (
 	"os"
 	"path/filepath"
-
-	"palabre/engine/driver"
 )
 
 // Scratch returns a private folder that lasts until Close.
@@ -31,8 +29,7 @@ func (c *Call) scratchError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return c.Fail(driver.KindSpawnFailed, driver.Details{Command: c.Config.Command},
-		"needs a temporary file: %v; point TMPDIR at a folder with room", err)
+	return c.Refuse("needs a temporary file: %v; point TMPDIR at a folder with room", err)
 }
 
 // Close removes the Scratch folder.

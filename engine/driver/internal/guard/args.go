@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
 	"palabre/engine/internal/bans"
 )
 
@@ -66,4 +67,14 @@ func RiskyArgs(c *call.Call, cli string) []string {
 		return nil
 	}
 	return []string{c.Sentence("may not be read-only, since its args hold %s; remove that unless you mean it to write or run programs", strings.Join(found, " and "))}
+}
+
+// CheckFolderArgs refuses a call that may write when the agent's own args hold one of the flags, which give it another folder.
+func CheckFolderArgs(c *call.Call, flags ...string) error {
+	for _, flag := range flags {
+		if grant.Writes(c) && bans.FlagValues(c.Config.Args, flag) != nil {
+			return c.Refuse("could write outside its workspace, since its args hold %s; remove that, or seat an agent without it", flag)
+		}
+	}
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/batch"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
 	"palabre/engine/internal/proc"
 	"palabre/engine/text"
 )
@@ -89,7 +90,7 @@ func Fuzz(f *testing.F, cli batch.CLI, cases map[string]Case) {
 		var shown strings.Builder
 		turn := cli.NewTurn(call.New(driver.Config{}, driver.Request{OnProgress: func(p driver.Progress) {
 			shown.WriteString(p.Text + p.Activity + p.Warning)
-		}}))
+		}}), grant.Sandbox{})
 		_, logErr := turn.Stderr().Write(stderr)
 		_, eventErr := turn.Write(append(stdout, '\n'))
 		reply, err := turn.Outcome(proc.Exit{Code: int(exit)})
