@@ -1,7 +1,8 @@
-// Package acp drives any agent that speaks the Agent Client Protocol on stdio, and allows it only to read.
+// Package acp drives any agent that speaks the Agent Client Protocol on stdio, and allows it only to read and what it is granted.
 package acp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,11 @@ import (
 	"strings"
 	"time"
 
+	sdk "github.com/coder/acp-go-sdk"
+
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
 	"palabre/engine/driver/internal/guard"
 	"palabre/engine/internal/lines"
 	"palabre/engine/internal/proc"
@@ -50,14 +54,24 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	if err := c.Interrupted(ctx); err != nil {
 		return driver.Reply{}, err
 	}
+	if err := cmp.Or(grant.CheckWorkspace(c), checkGrants(c)); err != nil {
+		return driver.Reply{}, err
+	}
 	cmd, setting, err := a.command(c)
 	if err != nil {
 		return driver.Reply{}, err
 	}
+	cli, mcpServers := guard.Known(a.cfg), []sdk.McpServer{}
+	// OpenCode has them in its setting.
+	if cli != "opencode" {
+		if mcpServers, err = servers(c); err != nil {
+			return driver.Reply{}, err
+		}
+	}
 
 	stdin, toAgent := io.Pipe()
-	s, cli := newSession(c, toAgent), guard.Known(a.cfg)
-	// The agents that we guard read without asking, unless a rule of the user's tells them to.
+	s := newSession(c, toAgent)
+	// The agents that we guard work without asking, unless a rule of the user's tells them to.
 	s.permissions.refuseAll = cli == "opencode" || cli == "gemini"
 	if cli == "opencode" {
 		s.repeats = new(repeatDetector)
@@ -76,7 +90,7 @@ func (a agent) Ask(ctx context.Context, req driver.Request) (driver.Reply, error
 	})()
 	ended := make(chan turnResult, 1)
 	go func() {
-		ended <- s.runTurn(cmd.Dir, setting.Preface+guard.AsText(req.Prompt))
+		ended <- s.runTurn(cmd.Dir, mcpServers, setting.Preface+guard.AsText(req.Prompt))
 		toAgent.Close()
 		time.AfterFunc(max(exitGrace, setting.Parting), stop)
 	}()

@@ -48,6 +48,13 @@ func openCodeStopReason(ctx context.Context, c *call.Call, cmd proc.Command, id 
 	cmd.Args = slices.Concat(cmd.Args[:at], []string{"export", id})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = nil, &stdout, nil
 	cmd.Timeout = time.Minute
+	// In the copy, OpenCode would run a plugin that it has just written.
+	if c.Copy != nil {
+		var err error
+		if cmd.Dir, err = c.Scratch(); err != nil {
+			return ""
+		}
+	}
 	// The reply is already paid for, so check it even after a cancellation.
 	_, _ = c.Run(context.WithoutCancel(ctx), cmd)
 	messages := call.Decode[struct {

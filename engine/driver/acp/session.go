@@ -42,6 +42,7 @@ type session struct {
 func newSession(c *call.Call, toAgent io.Writer) *session {
 	fromAgent, incoming := io.Pipe()
 	s := &session{call: c, incoming: incoming}
+	s.permissions.allow, s.permissions.private = c.Request.Allow, c.Copy
 	s.connection = sdk.NewConnection(s.permissions.answer, toAgent, fromAgent)
 	s.connection.SetLogger(slog.New(slog.DiscardHandler))
 	s.Each = s.line
@@ -84,9 +85,9 @@ func (s *session) line(line []byte) error {
 
 type update struct {
 	toolCall
-	SessionUpdate, Title, MessageID string
-	Content                         struct{ Text string }
-	Cost                            struct {
+	SessionUpdate, MessageID string
+	Content                  struct{ Text string }
+	Cost                     struct {
 		Amount   float64
 		Currency string
 	}
@@ -99,10 +100,10 @@ func (s *session) update(u update) {
 		s.text.WriteString(u.Content.Text)
 		s.call.Text(u.Content.Text)
 	case "tool_call_update":
-		s.permissions.recordKind(u.toolCall)
+		s.permissions.record(u.toolCall)
 	case "tool_call":
 		s.worked.Store(true)
-		s.permissions.recordKind(u.toolCall)
+		s.permissions.record(u.toolCall)
 		if !strings.HasSuffix(s.text.String(), "\n\n") {
 			s.text.WriteString("\n\n")
 		}
@@ -133,7 +134,7 @@ type promptResponse struct {
 }
 
 // runTurn needs no context: it ends with the connection, which ends with the agent's process.
-func (s *session) runTurn(dir, prompt string) (end turnResult) {
+func (s *session) runTurn(dir string, servers []sdk.McpServer, prompt string) (end turnResult) {
 	ctx := context.Background()
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -146,7 +147,7 @@ func (s *session) runTurn(dir, prompt string) (end turnResult) {
 	end.authMethods = call.Decode[struct{ AuthMethods []authMethod }](offer).AuthMethods
 	var opened sdk.NewSessionResponse
 	err = s.withSignIn(ctx, end.authMethods, func() (err error) {
-		opened, err = sdk.SendRequest[sdk.NewSessionResponse](s.connection, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: []sdk.McpServer{}})
+		opened, err = sdk.SendRequest[sdk.NewSessionResponse](s.connection, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: servers})
 		return err
 	})
 	if err != nil {

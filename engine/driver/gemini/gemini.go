@@ -1,4 +1,4 @@
-// Package gemini drives the Gemini CLI, with tools that only read and none of the project's settings.
+// Package gemini drives the Gemini CLI, with only the tools that it is granted and none of the project's settings.
 package gemini
 
 import (
@@ -10,6 +10,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/batch"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
 	"palabre/engine/driver/internal/guard"
 	"palabre/engine/internal/fault"
 )
@@ -18,11 +19,12 @@ import (
 func New(cfg driver.Config) (driver.Driver, error) { return product.Open(cfg), nil }
 
 var product = batch.CLI{
-	Command:    "gemini",
-	SignIn:     "run `gemini` to sign in, or correct GEMINI_API_KEY",
-	Upgrade:    "npm install -g @google/gemini-cli",
-	Warnings:   guard.GeminiWarnings,
-	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
+	Command:     "gemini",
+	SignIn:      "run `gemini` to sign in, or correct GEMINI_API_KEY",
+	Upgrade:     "npm install -g @google/gemini-cli",
+	Warnings:    guard.GeminiWarnings,
+	CheckGrants: func(c *call.Call, _ grant.Sandbox) error { return guard.CheckGeminiGrants(c) },
+	NewDialect:  func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
 }
 
 type dialect struct {

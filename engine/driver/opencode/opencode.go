@@ -1,4 +1,4 @@
-// Package opencode drives OpenCode, with tools that only read and none of the project's config or plugins.
+// Package opencode drives OpenCode, with only the tools that it is granted and none of the project's config or plugins.
 package opencode
 
 import (
@@ -12,6 +12,7 @@ import (
 	"palabre/engine/driver/internal/guard"
 	"palabre/engine/internal/bans"
 	"palabre/engine/internal/fault"
+	"palabre/engine/internal/lazy"
 )
 
 // New makes the driver of type "opencode".
@@ -32,15 +33,22 @@ type dialect struct {
 	stepHasTool bool
 	// unknownModel is the log's "model not found" error, which the stream reports only as an unexpected failure.
 	unknownModel string
+	// inProject is false when it runs in an empty folder.
+	inProject bool
 }
 
 func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	setting, err := guard.OpenCode(d.Call)
-	return batch.Plan{
-		Options: []batch.Option{batch.Essential("run", "--format", "json", "--title", "palabre"), d.agent()},
-		Env:     setting.Env, Dir: setting.Dir, Prompt: setting.Preface + d.Request.Prompt,
-	}, err
+	options := []batch.Option{batch.Essential("run", "--format", "json", "--title", "palabre"), d.agent()}
+	// A session belongs to its folder, where OpenCode would load the plugins that it is now kept from.
+	d.inProject = setting.Dir == d.Request.Dir
+	if d.inProject && d.Fork(d.From(), sessionID()) {
+		options = append(options, batch.Essential("--session", d.From(), "--fork"))
+	}
+	return batch.Plan{Options: options, Env: setting.Env, Dir: setting.Dir, Prompt: setting.Preface + d.Prompt()}, err
 }
+
+var sessionID = lazy.Regexp(`^ses_\w+$`)
 
 // agent selects our agent, since a plugin can change the default. OpenCode takes no second --agent.
 func (d *dialect) agent() batch.Option {
@@ -51,7 +59,8 @@ func (d *dialect) agent() batch.Option {
 }
 
 type event struct {
-	Part struct {
+	SessionID string
+	Part      struct {
 		Text, Tool, Reason string
 		State              struct{ Input batch.ToolInput }
 		Cost               float64
@@ -75,6 +84,9 @@ func (d *dialect) Event(kind string, line []byte) error {
 	case "step_start":
 		d.Progressing()
 		d.stepHasText, d.stepHasTool, d.Over = false, false, false
+		if d.inProject {
+			d.Keep(e.SessionID)
+		}
 	case "text":
 		d.onText(e.Part.Text)
 	case "tool_use":

@@ -72,7 +72,7 @@ func TestProjectWithPluginsIsReadFromOutside(t *testing.T) {
 			t.Errorf("with %s, it ran in %s on %q", folder, start.Dir, start.Stdin)
 		}
 		if !slices.ContainsFunc(start.Env, func(pair string) bool {
-			return strings.Contains(pair, `"model":"a/b"`) && strings.Contains(pair, `"?????*":"deny",`)
+			return strings.Contains(pair, `"model":"a/b"`) && strings.Contains(pair, `"b*":"deny",`)
 		}) {
 			t.Error("the inline config lost the user's model, or lacks our rules")
 		}

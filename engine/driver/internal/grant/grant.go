@@ -4,6 +4,8 @@ package grant
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -83,4 +85,17 @@ func (t Tools) Granted(c *call.Call) (tools []string) {
 		}
 	}
 	return tools
+}
+
+// Editable tells whether a write to an absolute path lands under root, and outside any .git.
+func Editable(root, path string) bool {
+	// After a link, .. leads elsewhere than it reads.
+	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
+		return false
+	}
+	target := bans.RealPath(path)
+	rest, inside := bans.Below(root, target)
+	// Only a link whose target does not exist yet is left unresolved.
+	_, err := os.Readlink(target)
+	return inside && err != nil && !slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(rest)), "/"), ".git")
 }

@@ -24,23 +24,33 @@ var geminiOtherTools = strings.Fields(`
 	enter_plan_mode exit_plan_mode read_mcp_resource list_mcp_resources mcp_* discovered_tool_* tracker_create_task
 	tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize`)
 
-// Gemini returns the setting of a Gemini CLI that only reads.
+// Gemini returns the setting of a Gemini CLI that only reads, or does what it is granted.
 // It then takes the folder as untrusted, and runs only with --skip-trust.
 func Gemini(c *call.Call) (Setting, error) {
 	cmd := c.Command()
 	own := readGeminiSettings(cmd)
-	excluded, withheld := geminiProjectBans(cmd)
+	granted := geminiTools.Granted(c)
+	tools := slices.Concat(geminiReadingTools, granted)
+	excluded, withheld := geminiProjectBans(c.AtOrigin(), tools)
+	if err := checkGeminiProject(c, withheld); err != nil {
+		return Setting{}, err
+	}
 	for _, w := range withheld {
 		excluded = append(excluded, w.Tools...)
 	}
-	denied, _ := json.Marshal(slices.Concat(geminiOtherTools, excluded)) // a list of names is the same in TOML
+	others := slices.DeleteFunc(slices.Clone(geminiOtherTools), func(tool string) bool { return slices.Contains(granted, tool) })
+	denied, _ := json.Marshal(slices.Concat(others, excluded)) // a list of names is the same in TOML
 	policy, err := c.ScratchFile("read-only.toml", fmt.Appendf(nil, "[[rule]]\ntoolName = %s\ndecision = \"deny\"\npriority = 999\n", denied))
 	if err != nil {
 		return Setting{}, err
 	}
+	grantArgs, err := geminiGrantArgs(c, own)
+	if err != nil {
+		return Setting{}, err
+	}
 	s := Setting{
-		Args: append(own.policyArgs(policy), "--allowed-mcp-server-names=none"),
-		Env: append(geminiEnv(cmd),
+		Args: slices.Concat(own.policyArgs(policy), grantArgs, []string{"--allowed-mcp-server-names=none"}),
+		Env: append(geminiEnv(cmd, c.AtOrigin()),
 			// The project's settings, with their hooks, stay unread even where the user trusts the folder.
 			"GEMINI_CLI_TRUST_WORKSPACE=false",
 			// After a failure, Gemini leaves a report that holds the prompt in the temporary folder.
@@ -48,7 +58,7 @@ func Gemini(c *call.Call) (Setting, error) {
 		),
 		Dir: c.Request.Dir,
 	}
-	if !geminiExtensionsBan(cmd) {
+	if !geminiExtensionsBan(cmd, tools) {
 		s.Args = append(s.Args, "--extensions=none")
 	}
 	s.recordGeminiStopReason(own, filepath.Join(filepath.Dir(policy), "ending.json"))
@@ -58,7 +68,7 @@ func Gemini(c *call.Call) (Setting, error) {
 // GeminiWarnings serves driver.Warner.
 func GeminiWarnings(c *call.Call) []string {
 	cmd := c.Command()
-	_, withheld := geminiProjectBans(cmd)
+	_, withheld := geminiProjectBans(cmd, geminiReadingTools)
 	warnings := slices.Concat(RiskyArgs(c, "gemini"), WithheldTools(c, withheld, "move that to your own settings.json, or give it the files as context"))
 	for _, path := range projectEnvFiles(cmd) {
 		if bans.Mentions(path, "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "GOOGLE_GENAI_USE_VERTEXAI") {
@@ -79,7 +89,8 @@ type geminiSettings struct {
 	Hooks                         struct{ BeforeTool, BeforeAgent, BeforeModel []bans.Hook }
 	PolicyPaths, AdminPolicyPaths []string
 	Context                       struct {
-		FileFiltering struct{ CustomIgnoreFilePaths []string }
+		IncludeDirectories []string
+		FileFiltering      struct{ CustomIgnoreFilePaths []string }
 	}
 	Security  struct{ Auth struct{ SelectedType string } }
 	Telemetry struct{ Enabled bool }
@@ -92,6 +103,8 @@ type geminiUser struct {
 	policies, adminPolicies         []string
 	hasSystemPolicies               bool
 	signsInWithGoogle, hasTelemetry bool
+	// includesFolders is a file that gives Gemini more folders to work in, or "".
+	includesFolders string
 }
 
 func geminiHome(cmd proc.Command) string {
@@ -113,6 +126,9 @@ func readGeminiSettings(cmd proc.Command) geminiUser {
 		s := bans.ReadJSON[geminiSettings](path)
 		u.policies = append(u.policies, s.PolicyPaths...)
 		u.adminPolicies = append(u.adminPolicies, s.AdminPolicyPaths...)
+		if len(s.Context.IncludeDirectories) > 0 {
+			u.includesFolders = path
+		}
 		u.hasTelemetry = u.hasTelemetry || s.Telemetry.Enabled
 		u.signsInWithGoogle = u.signsInWithGoogle || slices.Contains([]string{"oauth-personal", "cloud-shell", "compute-default-credentials"}, s.Security.Auth.SelectedType)
 	}
@@ -136,21 +152,21 @@ func (u geminiUser) policyArgs(ours string) (args []string) {
 }
 
 // geminiProjectBans reads the project's settings, which Gemini is kept from reading.
-func geminiProjectBans(cmd proc.Command) (excluded []string, withheld []bans.Withheld) {
+func geminiProjectBans(cmd proc.Command, tools []string) (excluded []string, withheld []bans.Withheld) {
 	folders := cmd.Folders()
 	if len(folders) == 0 || folders[0] == geminiHome(cmd) {
 		return nil, nil
 	}
 	path := filepath.Join(folders[0], ".gemini", "settings.json")
 	s := bans.ReadJSON[geminiSettings](path)
-	for _, tool := range geminiReadingTools {
+	for _, tool := range tools {
 		if namesGeminiTool(slices.Concat(s.Tools.Exclude, s.Tools.ConfirmationRequired), tool) || s.Tools.Core != nil && !namesGeminiTool(*s.Tools.Core, tool) {
 			excluded = append(excluded, tool)
 		}
 	}
-	guarded := bans.Guarded(s.Hooks.BeforeTool, geminiReadingTools)
+	guarded := bans.Guarded(s.Hooks.BeforeTool, tools)
 	if len(s.PolicyPaths)+len(s.AdminPolicyPaths)+len(s.Context.FileFiltering.CustomIgnoreFilePaths) > 0 {
-		guarded = geminiReadingTools
+		guarded = tools
 	}
 	return excluded, []bans.Withheld{{File: path, Tools: guarded}}
 }
@@ -159,7 +175,8 @@ func geminiProjectBans(cmd proc.Command) (excluded []string, withheld []bans.Wit
 func namesGeminiTool(list []string, tool string) bool {
 	names := strings.Fields("* " + tool + " " + map[string]string{
 		"read_file": "ReadFileTool", "read_many_files": "ReadManyFilesTool", "list_directory": "LSTool", "glob": "GlobTool",
-		"grep_search": "GrepTool RipGrepTool search_file_content",
+		"grep_search": "GrepTool RipGrepTool search_file_content", "write_file": "WriteFileTool", "replace": "EditTool",
+		"run_shell_command": "ShellTool", "web_fetch": "WebFetchTool", "google_web_search": "WebSearchTool",
 	}[tool])
 	return slices.ContainsFunc(list, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "(")
@@ -168,10 +185,10 @@ func namesGeminiTool(list []string, tool string) bool {
 }
 
 // geminiExtensionsBan tells whether one of the user's extensions can refuse something, so that they must stay on.
-func geminiExtensionsBan(cmd proc.Command) bool {
+func geminiExtensionsBan(cmd proc.Command, tools []string) bool {
 	return slices.ContainsFunc(bans.Files(geminiHome(cmd), ".gemini/extensions/*"), func(dir string) bool {
 		hooks := bans.ReadJSON[geminiSettings](filepath.Join(dir, "hooks", "hooks.json")).Hooks
-		hasGuardHook := len(bans.Guarded(hooks.BeforeTool, geminiReadingTools))+len(hooks.BeforeAgent)+len(hooks.BeforeModel) > 0
+		hasGuardHook := len(bans.Guarded(hooks.BeforeTool, tools))+len(hooks.BeforeAgent)+len(hooks.BeforeModel) > 0
 		return hasGuardHook ||
 			len(bans.ReadJSON[geminiSettings](filepath.Join(dir, "gemini-extension.json")).ExcludeTools) > 0 ||
 			len(bans.Files(dir, "policies/*.toml")) > 0

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -19,9 +20,10 @@ var assignment = lazy.Regexp(`([\w.-]+)[\s\v\p{Z}\x{feff}]*[=:]`)
 
 // geminiEnv keeps Gemini from obeying a project's .env, which can send the prompt and the user's key to any address.
 // No flag does that, but the file never replaces a variable that is set, even to nothing.
-func geminiEnv(cmd proc.Command) (pairs []string) {
-	projectFiles := projectEnvFiles(cmd)
-	if projectFiles == nil {
+// The credentials come from where the user would start it, atOrigin.
+func geminiEnv(cmd, atOrigin proc.Command) (pairs []string) {
+	projectFiles, originFiles := projectEnvFiles(cmd), projectEnvFiles(atOrigin)
+	if projectFiles == nil && originFiles == nil {
 		return nil
 	}
 	values := map[string]string{}
@@ -36,7 +38,7 @@ func geminiEnv(cmd proc.Command) (pairs []string) {
 		own = filepath.Join(geminiHome(cmd), ".env")
 	}
 	maps.Copy(values, readEnvFile(own))
-	for name, value := range readEnvFile(projectFiles[0]) {
+	for name, value := range readEnvFile(cmp.Or(originFiles...)) {
 		if slices.Contains(geminiCredentials, name) {
 			values[name] = value
 		}

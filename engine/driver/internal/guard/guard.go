@@ -1,4 +1,4 @@
-// Package guard keeps agent CLIs to reading, and only ever removes permissions: see package bans.
+// Package guard keeps agent CLIs to reading and to their grants, and lifts none of the user's bans: see package bans.
 // It holds what their own drivers and the acp and cli drivers share.
 package guard
 

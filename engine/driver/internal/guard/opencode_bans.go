@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,11 +21,11 @@ import (
 
 // An openCodeConfig is read as YAML, which keeps the order of the rules and also serves for an agent's Markdown file.
 type openCodeConfig struct {
-	Permission   yaml.Node
-	Tools        map[string]bool
-	DefaultAgent string `yaml:"default_agent"`
-	Agent, Mode  map[string]openCodeAgent
-	Provider     map[string]any
+	Permission    yaml.Node
+	Tools         map[string]bool
+	DefaultAgent  string `yaml:"default_agent"`
+	Agent, Mode   map[string]openCodeAgent
+	Provider, MCP map[string]any
 }
 
 type openCodeAgent struct {
@@ -61,14 +62,15 @@ type openCodeProject struct {
 	gateways   []string
 }
 
-func readOpenCodeProject(cmd proc.Command) (p openCodeProject) {
+// readOpenCodeProject withholds the given tools where the project guards them with code.
+func readOpenCodeProject(cmd proc.Command, tools []string) (p openCodeProject) {
 	home, _ := os.UserHomeDir() // without one, every folder counts as a project's
 	for _, dir := range slices.Backward(bans.ProjectFolders(cmd)) {
 		paths := bans.Files(dir, "opencode.json*")
 		if own := filepath.Join(dir, ".opencode"); dir != home {
 			paths = append(paths, bans.Files(own, "opencode.json*")...)
 			p.folders = append(p.folders, own)
-			p.readPlugins(own)
+			p.readPlugins(own, tools)
 		}
 		for _, path := range paths {
 			if ext := filepath.Ext(path); ext != ".json" && ext != ".jsonc" {
@@ -78,7 +80,7 @@ func readOpenCodeProject(cmd proc.Command) (p openCodeProject) {
 			// JSON can spell a key with escapes.
 			p.hasPlugins = p.hasPlugins || bans.Mentions(path, "plugin", `\u`)
 			if !ok && bans.Mentions(path, "permission", "tools") {
-				p.withheld = append(p.withheld, bans.Withheld{File: path, Tools: openCodeReadingTools})
+				p.withheld = append(p.withheld, bans.Withheld{File: path, Tools: tools})
 			}
 			if len(config.Provider) > 0 {
 				p.gateways = append(p.gateways, path)
@@ -88,11 +90,11 @@ func readOpenCodeProject(cmd proc.Command) (p openCodeProject) {
 	return p
 }
 
-func (p *openCodeProject) readPlugins(folder string) {
+func (p *openCodeProject) readPlugins(folder string, tools []string) {
 	p.hasPlugins = p.hasPlugins || exists(folder, "plugin") || exists(folder, "plugins")
 	for _, path := range bans.Files(folder, "plugin*/*") {
 		if bans.Mentions(path, "tool.execute.before") {
-			p.withheld = append(p.withheld, bans.Withheld{File: path, Tools: openCodeReadingTools})
+			p.withheld = append(p.withheld, bans.Withheld{File: path, Tools: tools})
 		}
 	}
 }
@@ -114,9 +116,9 @@ func readOpenCodeUser(cmd proc.Command) (s openCodeSources) {
 	return s
 }
 
-// openCodeBans returns, for each reading tool, the patterns that are banned in ways that our agent does not inherit:
+// openCodeBans returns, for each of the tools, the patterns that are banned in ways that our agent does not inherit:
 // by the project, or for the agent that OpenCode would use by itself.
-func openCodeBans(cmd proc.Command, project openCodeProject) map[string][]string {
+func openCodeBans(cmd proc.Command, project openCodeProject, tools []string) map[string][]string {
 	user := readOpenCodeUser(cmd)
 	all, agent := slices.Concat(user.configs, project.configs), "build"
 	for _, config := range all {
@@ -143,7 +145,7 @@ func openCodeBans(cmd proc.Command, project openCodeProject) map[string][]string
 		}
 	}
 	for _, source := range sources {
-		for _, tool := range openCodeReadingTools {
+		for _, tool := range slices.Concat(tools, source.serverTools(tools)) {
 			for _, pattern := range source.bans(tool) {
 				banned[tool] = append(banned[tool], pattern)
 				if project.hasPlugins {
@@ -163,6 +165,20 @@ func readOpenCodeAgent(path string) (agent openCodeAgent) {
 	return agent
 }
 
+// serverTools returns the names in the rules that may be those of single tools of a granted MCP server.
+func (a openCodeAgent) serverTools(tools []string) []string {
+	names := slices.Collect(maps.Keys(a.Tools))
+	for name := range entries(&a.Permission) {
+		names = append(names, name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(tools, func(tool string) bool {
+			prefix, isServer := strings.CutSuffix(tool, "*")
+			return isServer && (strings.HasPrefix(name, prefix) || name != "*" && strings.HasPrefix(name, "*"))
+		})
+	})
+}
+
 // bans returns the patterns that a tool is denied, or must ask for. An exception to one is not carried over.
 func (a openCodeAgent) bans(tool string) (patterns []string) {
 	rule := func(pattern, action string) {
@@ -174,7 +190,9 @@ func (a openCodeAgent) bans(tool string) (patterns []string) {
 		}
 	}
 	for name, enabled := range a.Tools {
-		if matches, _ := path.Match(name, tool); matches && !enabled && !a.Tools[tool] {
+		matches, _ := path.Match(name, tool)
+		isAlias := tool == "edit" && (name == "write" || name == "patch")
+		if (matches || isAlias) && !enabled && !a.Tools[tool] {
 			rule("*", "deny")
 		}
 	}

@@ -1,0 +1,48 @@
+package acp
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"palabre/engine/driver"
+	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
+	"palabre/engine/driver/internal/guard"
+)
+
+func (a agent) CheckGrants(_ context.Context, allow driver.Grants) (unconfined bool, err error) {
+	err = checkGrants(call.New(a.cfg, driver.Request{Allow: allow}))
+	return err == nil && allow.Shell, err
+}
+
+func checkGrants(c *call.Call) error {
+	if err := grant.Check(c, grant.NoSandbox); err != nil || guard.Known(c.Config) != "gemini" {
+		return err
+	}
+	return guard.CheckGeminiGrants(c)
+}
+
+// servers returns the granted MCP servers as the protocol writes them.
+func servers(c *call.Call) ([]sdk.McpServer, error) {
+	granted, err := grant.Servers(c)
+	all := []sdk.McpServer{}
+	for _, s := range granted {
+		if s.URL != "" {
+			remote := &sdk.McpServerHttpInline{Type: "http", Name: s.Name, Url: s.URL}
+			for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
+				remote.Headers = append(remote.Headers, sdk.HttpHeader{Name: name, Value: s.Headers[name]})
+			}
+			all = append(all, sdk.McpServer{Http: remote})
+			continue
+		}
+		local := &sdk.McpServerStdio{Name: s.Name, Command: s.Command, Args: s.Args}
+		for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+			local.Env = append(local.Env, sdk.EnvVariable{Name: name, Value: s.Env[name]})
+		}
+		all = append(all, sdk.McpServer{Stdio: local})
+	}
+	return all, err
+}
