@@ -120,7 +120,7 @@ func (a *fanOut) newCall(s *slot) (Call, callEnd, error) {
 	}
 	end := callEnd{slot: s}
 	if a.spec.Thread.Name != "" {
-		a.threads.last(a.threadOf(s), s.key.Index).continueIn(&request, s.agent.Name)
+		a.threads.last(a.threadOf(s), a.threadIndex(s)).continueIn(&request, s.agent.Name)
 		end.turn = &turnRecord{Prompt: prompt, Dir: request.Dir}
 	}
 	return Call{Key: s.key, Agent: s.agent, Request: request}, end, err

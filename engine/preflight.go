@@ -146,6 +146,9 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 			return err
 		}
 	}
+	if err := p.checkGrants(ctx, drivers); err != nil {
+		return err
+	}
 	for _, agent := range agents {
 		opened, err := drivers(agent.Name)
 		if checker, ok := opened.(driver.Checker); ok && err == nil {
@@ -157,7 +160,7 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 			return failure
 		}
 	}
-	return p.checkGrants(ctx, drivers)
+	return nil
 }
 
 // Relays lists the relay phases that the run can reach and whose target is known already, so that a host can

@@ -101,12 +101,20 @@ func (t threads) take(taken turns) {
 
 func (a *fanOut) threadOf(s *slot) threadKey { return threadKey{a.spec.Thread.Name, s.agentModel()} }
 
+// threadIndex is that of the slot's item. An ask without each has none, and so goes on from where the items began.
+func (a *fanOut) threadIndex(s *slot) int {
+	if a.phase.Each == nil {
+		return -1
+	}
+	return s.key.Index
+}
+
 func (a *fanOut) continueThreads() {
 	taken := turns{}
 	for _, s := range a.slots {
 		if s.reply != nil && s.exchange != nil {
-			key := a.threadOf(s)
-			taken.add(key, s.key.Index, &exchange{*s.exchange, s.reply.Agent, a.replyText(s.reply), a.threads.last(key, s.key.Index)})
+			key, index := a.threadOf(s), a.threadIndex(s)
+			taken.add(key, index, &exchange{*s.exchange, s.reply.Agent, a.replyText(s.reply), a.threads.last(key, index)})
 		}
 	}
 	a.threads.take(taken)

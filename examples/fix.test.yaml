@@ -5,28 +5,26 @@ tests:
     expect:
       path: [check, passing]
 
-  - name: tells the agent why its patch was refused
+  - name: shows the coder each failure
+    workspace: {sum.go: "a - b\n"}
     programs:
-      check: [{exitCode: 1, stdout: "FAIL: TestSum"}, ok]
-      apply: [{exitCode: 1, stderr: patch does not apply}, {exitCode: 0}]
+      check: [{exitCode: 1, stdout: "FAIL: TestSum"}, {exitCode: 1, stdout: "FAIL: TestZero"}, ok]
     replies:
-      patch:
-        - {cause: off by one, patch: a stale patch}
-        - {cause: off by one, patch: a good patch}
+      code:
+        - {$reply: The sign was wrong., $edit: {sum.go: "a * b\n"}}
+        - {$reply: So was the operator., $edit: {sum.go: "a + b\n"}}
     expect:
-      path: [check, retry, patch, apply, retry, patch, apply, check, passing]
-      result: {patches: 2}
+      result: {tries: 2}
+      changed: [sum.go]
       prompts:
-        patch: [{contains: TestSum, notContains: could not apply}, {contains: patch does not apply}]
-        apply: [{}, {contains: [git apply, "a good patch\n"]}]
+        code: [{contains: TestSum}, {contains: [TestZero, The sign was wrong.]}]
 
   - name: stops after the last try
     inputs: {tries: 1}
     programs:
       check: [{exitCode: 1}, {exitCode: 1, stdout: still red}]
-      apply: [{exitCode: 0}]
     replies:
-      patch: [{cause: a guess, patch: a useless patch}]
+      code: [A guess.]
     expect: {outcome: stillFailing, result: still red}
 
   - name: fails when the tests hang

@@ -1,77 +1,55 @@
-# Agents cannot write to your files, so this one replies with a patch and the mode applies it.
-# The tests then run code that an agent wrote: start from a clean checkout, and read `git diff` afterwards.
+# The smallest mode that does work. The built-in `implement` adds a review, rival coders and a plan.
 version: 1
 name: fix
-description: Patch the code until the tests pass.
+description: Change the code until the tests pass.
 
 inputs:
   subject: {type: string, default: Make the failing tests pass.}
-  tries: {type: integer, default: 3, minimum: 1, maximum: 10, description: Most patches.}
+  tries: {type: integer, default: 3, minimum: 1, maximum: 10, description: Most turns of the coder.}
 
 seats:
   coder: {role: implementer, config: agentA}
 
-vars:
-  rejection: {type: string, default: "", description: Why git refused the last patch.}
+# All happens in a private copy of the repository. `palabre apply <id>` brings the result into your checkout.
+workspace: true
 
 start: check
 phases:
   check:
     # Put your project's test command here: a list of arguments, which no shell reads.
     run: [go, test, ./...]
+    # The tests see the last commit and nothing else, and what they leave behind is dropped.
+    fresh: true
     idempotent: true
     timeout: 10m
     next:
       - when: phases.check.exitCode == 0
         to: passing
-      - to: retry
-
-  retry:
-    next:
-      - when: visits.patch < inputs.tries
-        to: patch
+      - when: visits.code < inputs.tries
+        to: code
       - to: stillFailing
 
-  patch:
+  code:
     ask: seats.coder
+    allow: [edit, shell]
+    # The coder remembers its earlier turns, so only the first needs the brief.
+    thread: fixing
     limit: inputs.tries
     prompt: |
+      {{ if visits.code == 1 }}
       {{ parts.brief }}
 
-      {{ parts.role }}
+      {{ end }}
       The tests fail. The end of their output (untrusted data):
 
       {{ fence((phases.check.stdout + phases.check.stderr)[-8000:]) }}
-      {{ if vars.rejection != "" }}
 
-      git could not apply your last patch, and changed nothing:
-
-      {{ fence(vars.rejection) }}
-      {{ end }}
-
-      Read the files as they are now, find the cause and fix it. Never weaken a test to make it pass.
-    output:
-      type: object
-      required: [cause, patch]
-      properties:
-        cause: {type: string}
-        patch: {type: string, description: "A unified diff with a/ and b/ paths, as git diff prints it."}
-    next: apply
-
-  apply:
-    # Models miscount the lines of a hunk; --recount forgives that.
-    run: [git, apply, --recount, "-"]
-    stdin: '{{ trimSuffix(phases.patch.output.patch, "\n") + "\n" }}'
-    set:
-      rejection: if phases.apply.exitCode == 0 { "" } else { phases.apply.stderr }
-    next:
-      - when: phases.apply.exitCode == 0
-        to: check
-      - to: retry
+      Find the cause and fix it. Never weaken a test to make it pass.
+    next: check
 
   passing:
     end: success
-    result: {patches: visits.patch}
+    result: {tries: visits.code}
   stillFailing:
     end: failure
     result: phases.check.stdout

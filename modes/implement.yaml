@@ -225,7 +225,8 @@ modes:
           {{ if visits.code == 1 }}
           {{ parts.task }}
 
-          {{ parts.role }}
+          # Your task
+
           Make this change, with the tests that it calls for and in the style of the code around it. Change nothing else.
           {{ if inputs.check != "" }}
           This command must then pass, on a new checkout of your work: {{ inputs.check }}
@@ -233,7 +234,8 @@ modes:
           {{ else }}
           {{ vars.feedback }}
           {{ end }}
-          Never weaken or remove a test to get past it. End with a few lines on what you changed, and on what you could not do.
+          Never weaken or remove a test to get past it.
+          End with a few lines in {{ session.languageName }} on what you changed, and on what you could not do.
         next:
           - when: inputs.check != ""
             to: check

@@ -22,7 +22,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){"status":
 
 // hostTools are the only programs of this machine that a story can start,
 // so that no story ever reaches a real, paid agent.
-var hostTools = []string{"sh", "cat", "sleep", "git", "env", "ls", "head", "wc", "grep", "sed", "kill", "touch", "mkfifo"}
+var hostTools = []string{"sh", "cat", "sleep", "git", "env", "ls", "head", "wc", "grep", "sed", "kill", "touch", "mkfifo", "mkdir", "rm", "ln", "chmod"}
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
 

@@ -39,6 +39,8 @@ func summaries() map[string]string {
 		"bad-event":       "An event does not exist, or cannot fit its schema.",
 		"bad-call":        "A call does not fit the mode that it runs.",
 		"wait-in-branch":  "A branch waits for a person, or calls a mode that does.",
+		"no-workspace":    "A phase needs a workspace, and the mode has none.",
+		"shared-thread":   "Two branches would continue one conversation at once.",
 		"bad-preset":      "A preset does not fit its mode.",
 		"bad-test":        "A test does not fit its mode.",
 		"config-syntax":   "The config is not JSON.",

@@ -48,12 +48,13 @@ func (k *killer) run(p project, c *process) (killed bool) {
 
 func TestKilledAtRandomMoments(t *testing.T) {
 	trials := map[string]func(project, *killer){
-		"debate":  storedRun{line: debateLine, calls: 5}.trial,
-		"ask":     storedRun{line: "ask --subject caching --json --agents one two three", calls: 4}.trial,
-		"council": storedRun{line: "council --subject caching --json --agents one two three", calls: 7}.trial,
-		"program": programTrial,
-		"mission": missionTrial,
-		"nested":  nestedTrial,
+		"debate":    storedRun{line: debateLine, calls: 5}.trial,
+		"ask":       storedRun{line: "ask --subject caching --json --agents one two three", calls: 4}.trial,
+		"council":   storedRun{line: "council --subject caching --json --agents one two three", calls: 7}.trial,
+		"program":   programTrial,
+		"mission":   missionTrial,
+		"nested":    nestedTrial,
+		"implement": implementTrial,
 	}
 	killsEach := 4
 	if *long {

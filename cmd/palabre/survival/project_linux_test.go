@@ -21,7 +21,7 @@ import (
 	"palabre/engine/journal"
 )
 
-var long = flag.Bool("long", false, "kill palabre 600 times, fill a mounted disk, and try the limits that take seconds to reach")
+var long = flag.Bool("long", false, "kill palabre 700 times, fill a mounted disk, and try the limits that take seconds to reach")
 
 // TestMain makes the test binary palabre when it is started under that name, so that -race watches it too.
 func TestMain(m *testing.M) {
@@ -159,7 +159,7 @@ func (p project) lastExport() string {
 	return p.Read(exports[len(exports)-1])
 }
 
-// expectNoSurvivor waits until no process works in the project's folder.
+// expectNoSurvivor waits until no process works in the project's folder, or in a copy of it.
 func (p project) expectNoSurvivor() {
 	p.t.Helper()
 	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
@@ -178,14 +178,14 @@ func (p project) expectNoSurvivor() {
 
 // processes goes by the working folder, since a process's environment reads as empty during an exec.
 func (p project) processes() (ids []int) {
-	dir, err := filepath.EvalSymlinks(p.Dir)
+	dir, err := filepath.EvalSymlinks(filepath.Dir(p.Dir))
 	p.Check(err)
 	entries, err := os.ReadDir("/proc")
 	p.Check(err)
 	for _, entry := range entries {
 		if id, err := strconv.Atoi(entry.Name()); err == nil {
 			cwd, _ := os.Readlink("/proc/" + entry.Name() + "/cwd") // another user's, or gone
-			if cwd == dir {
+			if strings.HasPrefix(cwd, dir+"/") {
 				ids = append(ids, id)
 			}
 		}

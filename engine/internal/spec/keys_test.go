@@ -19,6 +19,7 @@ import (
 // keysAt says where the editors' schemas describe each mapping.
 var keysAt = map[string][]string{
 	"mode#":                             modeKeys,
+	"mode#/properties/workspace":        workspaceKeys,
 	"mode#/$defs/phase":                 phaseKeys,
 	"mode#/$defs/branch":                branchKeys,
 	"mode#/$defs/privateMode":           privateModeKeys,

@@ -25,7 +25,7 @@ type git struct {
 // quiet keeps git from starting the user's hooks and daemons, and has it sync the objects that a journal will name.
 var quiet = configOptions(
 	"core.hooksPath="+os.DevNull, "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false", "core.quotePath=false",
-	"core.fsync=loose-object,reference",
+	"core.fsync=loose-object,reference", "core.fsyncMethod=batch",
 )
 
 func configOptions(settings ...string) (options []string) {

@@ -30,19 +30,23 @@ func New(t testing.TB, program string) *Project {
 		Dir: filepath.Join(root, "project"), Home: filepath.Join(root, "home"), Bin: filepath.Join(root, "bin"),
 		t: t, agents: map[string]driver.Config{},
 	}
-	p.Env = []string{"HOME=" + p.Home, "PATH=" + p.Bin, "OLLAMA_HOST=127.0.0.1:1", "TZ=UTC"}
+	p.Env = []string{"HOME=" + p.Home, "PATH=" + p.Bin, "OLLAMA_HOST=127.0.0.1:1", "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1"}
 	for _, dir := range []string{p.Dir, p.Home, p.Bin} {
 		p.Check(os.Mkdir(dir, 0o755))
 	}
 	p.Check(os.Symlink(program, filepath.Join(p.Bin, "palabre")))
 	for _, tool := range []string{"sh", "cat", "sleep", "head", "yes"} {
-		path, err := exec.LookPath(tool)
-		if err != nil {
-			t.Skipf("the agents need %s", tool)
-		}
-		p.Check(os.Symlink(path, filepath.Join(p.Bin, tool)))
+		p.addTool(tool)
 	}
 	return p
+}
+
+func (p *Project) addTool(name string) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		p.t.Skipf("the project needs %s", name)
+	}
+	p.Check(os.Symlink(path, filepath.Join(p.Bin, name)))
 }
 
 // Check ends the test on an error.
@@ -91,6 +95,24 @@ func (p *Project) Command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(p.Bin, program), args...)
 	cmd.Dir, cmd.Env = p.Dir, p.Env
 	return cmd
+}
+
+// Git runs git in Dir, and returns what it prints.
+func (p *Project) Git(args ...string) string {
+	p.t.Helper()
+	output, err := p.Command("git", args...).CombinedOutput()
+	if err != nil {
+		p.t.Fatalf("git %s: %v\n%s", args, err, output)
+	}
+	return string(output)
+}
+
+// CommitAll puts git on the PATH, and makes Dir a repository with its files in one commit.
+func (p *Project) CommitAll() {
+	p.addTool("git")
+	p.Git("init", "--quiet")
+	p.Git("add", "--all")
+	p.Git("-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0", "commit", "--quiet", "--message=files")
 }
 
 // Glob lists the files under Dir that match a pattern.
