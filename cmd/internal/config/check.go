@@ -85,7 +85,7 @@ func keysOf[T any](more ...string) []string {
 }
 
 func (k checker) root() {
-	k.spelling(keysOf[scalars]("$schema", "defaults", "agents", "relay", "context"))
+	k.spelling(keysOf[scalars]("$schema", "defaults", "agents", "relay", "context", serversKey))
 	if _, err := ParseLanguage(k.c.Language); err != nil && strings.TrimSpace(k.c.Language) != "" {
 		k.fail("config-value", []string{"language"}, fmt.Sprintf("cannot be %q", k.c.Language), languageFix)
 	}
@@ -157,8 +157,7 @@ func (k checker) agent(agent driver.Config) {
 		}
 	}
 	// Report the driver's own error only when the checks above found none.
-	explained := slices.ContainsFunc(k.c.problems, func(p Problem) bool { return p.Breaks("agents", agent.Name) })
-	if _, err := registry.Open(agent); err != nil && !explained {
+	if _, err := registry.Open(agent); err != nil && !k.c.broken("agents", agent.Name) {
 		k.refused([]string{"agents", agent.Name}, err)
 	}
 }

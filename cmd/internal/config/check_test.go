@@ -78,7 +78,8 @@ func TestTheSchemaKnowsWhatTheCodeKnows(t *testing.T) {
 	keys := func(o object) []string { return slices.Collect(maps.Keys(o.Properties)) }
 	agent := schema.Defs["agent"]
 	for _, pair := range [][2][]string{
-		{keys(schema), keysOf[scalars]("defaults", "agents", "relay", "context")},
+		{keys(schema), keysOf[scalars]("defaults", "agents", "relay", "context", serversKey)},
+		{keys(schema.Defs["mcpServer"]), keysOf[driver.MCPServer]("type")},
 		{keys(schema.Properties["defaults"]), keysOf[Defaults]("councilAgents", "reviewAgents")}, // the two that only modes read
 		{keys(schema.Properties["relay"]), keysOf[Relay]()},
 		{keys(schema.Properties["context"]), keysOf[Context]()},

@@ -28,6 +28,8 @@ type Config struct {
 	Agents  []driver.Config
 	Relay   Relay
 	Context Context
+	// MCPServers holds the entries that have no fault.
+	MCPServers map[string]driver.MCPServer
 
 	source   string
 	root     node
@@ -92,6 +94,7 @@ func (f File) Parse() (*Config, error) {
 	c.decode(&c.Defaults, "defaults")
 	c.decode(&c.Relay, "relay")
 	c.decode(&c.Context, "context")
+	c.decodeServers()
 	for _, m := range agents {
 		agent := driver.Config{Name: m.key}
 		c.decode(&agent, "agents", m.key)
@@ -176,6 +179,7 @@ func (c *Config) Resolve(ctx context.Context, name string, flags Overrides) (dri
 			return agent, p
 		}
 	}
+	agent.MCPServers = c.MCPServers
 	agent.MaxOutputBytes = max(agent.MaxOutputBytes, 0)
 	if flags.Timeout > 0 {
 		agent.TimeoutMs = max(flags.Timeout.Milliseconds(), 1)

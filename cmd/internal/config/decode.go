@@ -81,7 +81,21 @@ func (c *Config) decode(target any, path ...string) {
 		key := jsonKey(field)
 		if n := object.at(key); key != "-" && !n.missing() && !decodeValue(n.raw, value) {
 			value.SetZero()
-			c.wrongType(append(slices.Clone(path), key), describe(field.Type))
+			c.wrongValue(append(slices.Clone(path), key), field.Type)
+		}
+	}
+}
+
+// wrongValue points inside an object of strings, since its other values may be secrets.
+func (c *Config) wrongValue(path []string, want reflect.Type) {
+	n := c.root.at(path...)
+	if want.Kind() != reflect.Map || !n.isObject() {
+		c.wrongType(path, describe(want))
+		return
+	}
+	for _, m := range n.object {
+		if json.Unmarshal(m.raw, new(string)) != nil {
+			c.wrongType(append(slices.Clone(path), m.key), describe(want.Elem()))
 		}
 	}
 }
@@ -114,6 +128,8 @@ func describe(t reflect.Type) string {
 		return "true or false"
 	case reflect.Slice:
 		return "a list of strings"
+	case reflect.Map:
+		return "an object of strings"
 	case reflect.Float64:
 		return "a number"
 	}

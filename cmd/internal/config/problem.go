@@ -45,6 +45,11 @@ func (p Problem) Breaks(path ...string) bool {
 	return p.Severity == Error && len(p.path) >= len(path) && slices.Equal(p.path[:len(path)], path)
 }
 
+// broken reports whether an error has been found in the value at path.
+func (c *Config) broken(path ...string) bool {
+	return slices.ContainsFunc(c.problems, func(p Problem) bool { return p.Breaks(path...) })
+}
+
 // problem points at the value under path or, when it is missing, at the object that lacks it.
 func (c *Config) problem(severity Severity, rule string, path []string, message, fix string) Problem {
 	present := path

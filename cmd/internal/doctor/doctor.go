@@ -1,4 +1,4 @@
-// Package doctor checks a user's set-up without calling any agent.
+// Package doctor checks a user's set-up without calling any model.
 package doctor
 
 import (
@@ -48,7 +48,7 @@ func examine(ctx context.Context, p project.Project) []Check {
 	if cfg != nil {
 		e.configuredAgents(ctx, cfg, trusted, found)
 	} else {
-		e.detectedAgents(found)
+		e.detectedAgents(ctx, found)
 	}
 	e.section = "Exports"
 	e.exports(cfg.OutputPath(e.Dir))
@@ -138,6 +138,9 @@ func (e *examination) configuredAgents(ctx context.Context, cfg *config.Config, 
 				e.add(Warning, obstacle.Reason, obstacle.Fix)
 			} else {
 				e.add(OK, agent.Name+" is available", "")
+				if trusted {
+					e.shell(ctx, cfg, agent.Name)
+				}
 			}
 			e.driverWarnings(cfg, agent.Name)
 		}
@@ -148,7 +151,7 @@ func (e *examination) configuredAgents(ctx context.Context, cfg *config.Config, 
 	}
 }
 
-func (e *examination) detectedAgents(found config.Detection) {
+func (e *examination) detectedAgents(ctx context.Context, found config.Detection) {
 	if found.Ollama.Address == "" {
 		e.addError(Warning, found.Ollama.Err)
 	}
@@ -159,6 +162,7 @@ func (e *examination) detectedAgents(found config.Detection) {
 	for _, name := range config.KnownAgents() {
 		if found.Has(name) {
 			e.add(OK, name+" is detected", "")
+			e.shell(ctx, cfg, name)
 			e.driverWarnings(cfg, name)
 		}
 	}

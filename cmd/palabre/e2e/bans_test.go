@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -98,7 +99,7 @@ func (b ban) set(t *testing.T, s *sandbox.Sandbox) {
 			}
 			content = before + strings.TrimPrefix(string(old), "{") + after
 		}
-		s.Write(path, strings.ReplaceAll(content, "PROJECT", s.Project))
+		s.Write(path, regexp.MustCompile(`\bPROJECT\b`).ReplaceAllLiteralString(content, s.Project))
 	}
 	for _, pair := range b.env {
 		name, value, _ := strings.Cut(pair, "=")

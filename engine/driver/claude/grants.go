@@ -72,6 +72,9 @@ func (d *dialect) withGrants() (batch.Plan, error) {
 		Last: []string{"--setting-sources=", "--settings", settings},
 		Env:  slices.Clone(withoutMemory),
 	}
+	if d.Copy != nil {
+		plan.Env = append(plan.Env, bans.OriginVariable+"="+d.Copy.Origin)
+	}
 	if err := d.addServers(&plan); err != nil {
 		return plan, err
 	}
@@ -157,7 +160,7 @@ func (d *dialect) addShellEnv(plan *batch.Plan) error {
 	if err != nil {
 		return err
 	}
-	var script []byte
+	script := []byte("unset " + bans.OriginVariable + "\n")
 	for _, pair := range pairs {
 		script = append(script, "export "+bans.ShellQuote(pair)+"\n"...)
 	}

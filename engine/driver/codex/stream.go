@@ -96,8 +96,9 @@ func incompleteReason(message string) string {
 
 // withoutShell shortens `/bin/bash -lc 'ls'` to `ls`.
 func withoutShell(command string) string {
-	_, script, found := strings.Cut(command, " -lc ")
-	if !found {
+	_, rest, _ := strings.Cut(command, " ")
+	flag, script, _ := strings.Cut(rest, " ")
+	if flag != "-lc" && flag != "-c" {
 		return command
 	}
 	if quoted, ok := strings.CutPrefix(script, "'"); ok {

@@ -26,6 +26,9 @@ type ClaudeCarried struct {
 	ProjectHooks []Withheld
 }
 
+// OriginVariable must hold Copy.Origin for the carried commands. They do not spell it, since the model is shown a hook that refuses.
+const OriginVariable = "PALABRE_ORIGIN"
+
 var (
 	// claudeDropped are the settings that can grant something, or load code.
 	claudeDropped = []string{"permissions", "sandbox", "hooks", "enabledPlugins", "agent"}
@@ -130,8 +133,8 @@ func (c *carrier) moveHandler(handler map[string]any, pluginRoot string) {
 func (c *carrier) fromOrigin(command, pluginRoot string) string {
 	if c.private != nil {
 		// Claude Code takes exit code 2 as a refusal.
-		command = "PALABRE_ORIGIN=" + ShellQuote(c.dir) + `; cd "$PALABRE_ORIGIN" || exit 2; ` +
-			strings.NewReplacer("$CLAUDE_PROJECT_DIR", "$PALABRE_ORIGIN", "${CLAUDE_PROJECT_DIR", "${PALABRE_ORIGIN").Replace(command)
+		command = `cd "$` + OriginVariable + `" || exit 2; ` +
+			strings.NewReplacer("$CLAUDE_PROJECT_DIR", "$"+OriginVariable, "${CLAUDE_PROJECT_DIR", "${"+OriginVariable).Replace(command)
 	}
 	if pluginRoot != "" {
 		// Outside a plugin, Claude Code refuses a command that has ${CLAUDE_PLUGIN_ROOT}.

@@ -64,6 +64,13 @@ func (a CodexAccess) apply(filesystem, roots map[string]any) {
 				filesystem[inCopy] = access
 			}
 		}
+		// Commands can read the checkout, which is no longer among the roots.
+		inProject, _ := filesystem[ownRoots].(map[string]any)
+		for path, access := range inProject {
+			if access == "deny" {
+				filesystem[filepath.Join(a.Copy.Origin, path)] = access
+			}
+		}
 	}
 	if !a.Write {
 		replaceWrites(filesystem, func(table map[string]any, key string) { table[key] = "read" })

@@ -27,7 +27,7 @@ type requestBody struct {
 }
 
 type tool struct {
-	Name                        string
+	Name, Type                  string
 	InputSchema                 json.RawMessage `json:"input_schema"`
 	Function                    *tool
 	Tools, FunctionDeclarations []tool
@@ -98,8 +98,9 @@ func (r *Request) addTools(tools []tool) {
 		if t.Name == structuredOutputTool {
 			r.Schema = t.InputSchema
 		}
-		if t.Name != "" {
-			r.Tools = append(r.Tools, t.Name)
+		// A tool that the vendor runs has only a type.
+		if name := cmp.Or(t.Name, t.Type); name != "" {
+			r.Tools = append(r.Tools, name)
 		}
 		r.addTools(slices.Concat(t.Tools, t.FunctionDeclarations))
 	}

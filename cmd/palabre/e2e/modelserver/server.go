@@ -74,6 +74,8 @@ func (s Stop) or(finished, length, filter string) string {
 type ToolCall struct {
 	Name  string
 	Input any
+	// Namespace is the group in which Codex offers the tool, if any.
+	Namespace string
 }
 
 // A Script decides each reply. It is called for one request at a time.
@@ -91,7 +93,7 @@ func Use(tool string, input any) Script {
 		if r.ToolResult != nil {
 			return Reply{Text: "Scripted: the tool said " + *r.ToolResult}
 		}
-		return Reply{Tool: &ToolCall{tool, input}}
+		return Reply{Tool: &ToolCall{Name: tool, Input: input}}
 	}
 }
 
@@ -165,7 +167,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	switch request.Protocol {
 	case Claude:
 		if request.Schema != nil && json.Valid([]byte(reply.Text)) {
-			out.Text, out.Tool = "", &ToolCall{structuredOutputTool, json.RawMessage(reply.Text)}
+			out.Text, out.Tool = "", &ToolCall{Name: structuredOutputTool, Input: json.RawMessage(reply.Text)}
 		}
 		out.anthropic()
 	case Codex:

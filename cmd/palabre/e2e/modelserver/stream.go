@@ -97,6 +97,9 @@ func (s *stream) responses() {
 			item = object{"type": "custom_tool_call", "input": freeForm}
 		}
 		maps.Copy(item, object{"call_id": "call_" + s.id, "name": s.Tool.Name})
+		if s.Tool.Namespace != "" {
+			item["namespace"] = s.Tool.Namespace
+		}
 		s.event("response.output_item.done", object{"output_index": 1, "item": item})
 	}
 	response["usage"] = object{

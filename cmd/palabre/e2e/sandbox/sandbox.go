@@ -24,7 +24,7 @@ import (
 const Key = "made-up-key-for-a-scripted-model"
 
 // hostTools are the only programs of this machine on a sandbox's PATH, which so holds no agent of the user's.
-var hostTools = []string{"sh", "bash", "env", "git", "cat", "ls", "touch", "sleep", "grep", "rg", "ps", "uname", "which"}
+var hostTools = strings.Fields("sh bash env git cat ls touch sleep grep rg ps uname which readlink rm bwrap socat go npm")
 
 // A Sandbox is a home, a project and a model server.
 type Sandbox struct {

@@ -37,7 +37,7 @@ var (
 // Try runs a command that starts a sandbox, and returns its output and whether the sandbox works.
 func Try(ctx context.Context, cmd proc.Command) (string, Sandbox) {
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr, cmd.Timeout = &stdout, &stderr, 30*time.Second
+	cmd.Stdout, cmd.Stderr, cmd.Timeout = &stdout, &stderr, 15*time.Second
 	exit, err := proc.Run(ctx, cmd)
 	if err == nil && exit.Code == 0 {
 		return strings.TrimSpace(stdout.String()), Sandbox{}
