@@ -29,7 +29,7 @@ func (a *fanOut) enterCopyToAsk(ctx context.Context) (leave func()) {
 		return func() {}
 	}
 	return func() {
-		a.leaveCopy()
+		a.leaveCopy(stepDrops)
 		switch s := a.slots[0]; {
 		case !a.writes():
 			a.dropStrayEdits(ctx)
@@ -44,7 +44,7 @@ func (a *fanOut) enterCopyToAsk(ctx context.Context) (leave func()) {
 // dropStrayEdits follows calls that may only read. Nothing holds a `cli` agent to that.
 func (a *fanOut) dropStrayEdits(ctx context.Context) {
 	c := a.copy
-	if c.users > 0 || c.committing > 0 || ctx.Err() != nil {
+	if c.users > 0 || c.committing > 0 || c.busy || ctx.Err() != nil {
 		return
 	}
 	var dropped []string

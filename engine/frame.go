@@ -228,12 +228,22 @@ func (f *frame) beforeEffect(ctx context.Context) error {
 		return failf(KindStorageError, "%v: the run left phase %q without a result", journal.ErrCorrupt, f.key.Phase)
 	case f.inspecting:
 		return ErrSuspend
+	}
+	if err := f.interrupted(ctx); err != nil {
+		return err
+	}
+	return f.storeStatus(f, journal.Running)
+}
+
+// interrupted returns why the branch must start nothing more, or nil.
+func (f *frame) interrupted(ctx context.Context) error {
+	switch {
 	case ctx.Err() != nil || f.phase.Wait == nil && f.stopRequest() != nil:
 		return cancelled()
 	case f.stopped():
 		return errStopped
 	}
-	return f.storeStatus(f, journal.Running)
+	return nil
 }
 
 // caught reports whether an onError route will take a failure of the phase under way.

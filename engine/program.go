@@ -109,7 +109,7 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 	}
 	if err != nil {
 		_ = f.storeUncertain(-1) // the journal has just failed
-		f.leaveCopy()
+		f.leaveCopy(stepOfProgram(f.phase.Run))
 		return nil, err
 	}
 	effect := f.execute(ctx, program, timeout)

@@ -23,8 +23,8 @@ func (f *frame) commitProgram(ctx context.Context, record *resultRecord) {
 	}
 	c := f.copy
 	record.Commit = later(f.state, c.latest).Commit
-	if f.phase.Run.Fresh || c.users > 1 && !f.copyHasChanged(ctx) {
-		f.leaveCopy()
+	if f.phase.Run.Fresh || c.writers > 1 && !f.copyHasChanged(ctx) {
+		f.leaveCopy(stepOfProgram(f.phase.Run))
 		return
 	}
 	if c.batch == nil {
@@ -35,8 +35,8 @@ func (f *frame) commitProgram(ctx context.Context, record *resultRecord) {
 		own.failure = record.Failure
 	}
 	c.committing++
-	f.leaveCopy()
-	c.await(f.branch, func() bool { return own.done || c.users == 0 && !c.busy })
+	f.leaveCopy(stepKeeps)
+	c.await(f.branch, func() bool { return own.done || c.writers == 0 && !c.busy })
 	if !own.done {
 		f.commitBatch(ctx, own, record.Args[0])
 	}

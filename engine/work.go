@@ -22,7 +22,7 @@ type Workspaces interface{ workspace.Provider }
 // named after its Session.ID, which is required. folder must lie outside the repository.
 func GitWorkspaces(folder string) Workspaces { return workspace.Git{Folder: folder} }
 
-// PreviewWorkspaces makes no copy and runs no setup, for a host that asks nobody. It serves one run, whose workspace seems to be at root.
+// PreviewWorkspaces makes no copy and runs no setup, for a Serial host that asks nobody. It serves one run, whose workspace seems to be at root.
 func PreviewWorkspaces(root string) Workspaces {
 	return workspace.NewMemory(filepath.Dir(root), filepath.Base(root), nil)
 }

@@ -28,11 +28,12 @@ type workCopy struct {
 	// changed says that its branch has made a commit.
 	changed bool
 
-	// users counts the steps at work in it, and committing the programs that wait for those to end. busy is set while git has it.
-	users, committing int
-	busy              bool
-	batch             *batch
-	waiting           []*branch
+	// users counts the steps at work in it, and writers those whose changes count. committing counts the programs
+	// that wait for the writers to end. busy is set while git or the setup has the folder.
+	users, writers, committing int
+	busy                       bool
+	batch                      *batch
+	waiting                    []*branch
 }
 
 // await sleeps until ready holds. Whatever changes the copy's counts must call notify.
@@ -50,7 +51,7 @@ func (c *workCopy) notify() {
 	c.waiting = nil
 }
 
-// alone does work on a copy that no step is in, while the branches of other copies go on.
+// alone does work on a copy that no step writes in, while the branches of other copies go on.
 func (b *branch) alone(c *workCopy, work func() error) (err error) {
 	c.busy = true
 	b.perform(!b.host.Serial, func() { err = work() })
@@ -117,7 +118,7 @@ func stepOfProgram(run *spec.Run) stepKind {
 	return stepKeeps
 }
 
-// enterCopy brings the branch's folder to its last stored commit, unless other steps are at work in it. leaveCopy must follow.
+// enterCopy brings the branch's folder to its last stored commit, unless other steps are writing in it. leaveCopy must follow.
 func (f *frame) enterCopy(ctx context.Context, kind stepKind) error {
 	if f.ws == nil {
 		return nil
@@ -127,7 +128,10 @@ func (f *frame) enterCopy(ctx context.Context, kind stepKind) error {
 	}
 	c := f.copy
 	c.await(f.branch, func() bool { return !c.busy && c.committing == 0 })
-	if c.users == 0 {
+	if err := f.interrupted(ctx); err != nil {
+		return err
+	}
+	if c.writers == 0 {
 		commit := later(f.state, c.latest).Commit
 		if c.at == "" || kind == stepFresh && c.used {
 			if err := f.buildCopy(ctx, c, commit); err != nil {
@@ -137,22 +141,27 @@ func (f *frame) enterCopy(ctx context.Context, kind stepKind) error {
 		if err := f.alone(c, func() error { return c.restore(ctx, commit) }); err != nil {
 			return err
 		}
-	}
-	if c.users == 0 || kind == stepKeeps {
 		if err := c.folder.Begin(kind == stepKeeps); err != nil {
 			return workspaceFailure(ctx, err)
 		}
 	}
 	c.used, c.dirty = true, kind == stepFresh
-	c.users++
+	c.count(kind, 1)
 	return nil
 }
 
-func (b *branch) leaveCopy() {
+func (b *branch) leaveCopy(kind stepKind) {
 	if b.ws != nil {
-		b.copy.users--
-		b.copy.notify()
+		b.copy.count(kind, -1)
 	}
+}
+
+func (c *workCopy) count(kind stepKind, change int) {
+	c.users += change
+	if kind == stepKeeps {
+		c.writers += change
+	}
+	c.notify()
 }
 
 // buildCopy makes a copy's folder anew, and runs the setup in it.
@@ -237,7 +246,7 @@ func (f *frame) showCopyAtGate(ctx context.Context, prompt string) error {
 	}
 	err := f.enterCopy(ctx, stepKeeps)
 	if err == nil {
-		f.leaveCopy()
+		f.leaveCopy(stepKeeps)
 	}
 	return err
 }

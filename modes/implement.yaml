@@ -279,6 +279,9 @@ modes:
           {{ if len(workspace.diff) > 200000 }}
           This diff is cut short. Read the rest in the files, and object if you cannot: {{ cell(join(workspace.files, ", ")) }}
           {{ end }}
+          {{ if workspace.diff contains "\nBinary files " }}
+          The diff does not show the files that it calls binary. Look at any that should be text.
+          {{ end }}
           {{ for file in defs.oldTests }}
           Take care: the existing test file {{ cell(file) }} was {{ if file in workspace.removed { "REMOVED" } else { "CHANGED" } }}.
           {{ end }}

@@ -52,9 +52,13 @@ var releasedModes = []string{
 func acts(mode *engine.Mode) bool { return mode.HasSideEffects() || mode.HasGrants() }
 
 // needsApproval reports whether a mode acts and is not, to the letter, one of this binary's or of an earlier release's.
+// One with a workspace always does: its inputs say what agents are to write, and which commands then run it.
 func needsApproval(mode *engine.Mode) bool {
 	if !acts(mode) {
 		return false
+	}
+	if mode.HasWorkspace() {
+		return true
 	}
 	for path, stored := range mode.Sources() {
 		if !strings.HasPrefix(path, engine.BuiltinPrefix) {

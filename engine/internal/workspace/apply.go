@@ -31,10 +31,8 @@ func (w *Work) open(ctx context.Context) (r repository, done func(), err error) 
 			return r, nil, err
 		}
 	}
-	for _, commit := range []string{w.Base, w.Commit} {
-		if err := c.require(ctx, commit); err != nil {
-			return r, nil, err
-		}
+	if err := c.require(ctx, w.Base, w.Commit); err != nil {
+		return r, nil, err
 	}
 	scratch, err := os.MkdirTemp("", "palabre-")
 	if err != nil {

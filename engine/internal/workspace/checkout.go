@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,9 +45,20 @@ func findCheckout(ctx context.Context, dir string) (*checkout, error) {
 		return nil, cmp.Or(checkVersion(ctx), fmt.Errorf("the path of the repository at %q holds a line break; rename it", dir))
 	}
 	return &checkout{
-		git: git{dir: filepath.Clean(lines[0])}, gitDir: lines[1], common: lines[2], index: lines[3], objects: lines[4],
+		git: git{dir: filepath.Clean(lines[0]), env: []string{"GIT_OPTIONAL_LOCKS=0"}}, gitDir: lines[1], common: lines[2], index: lines[3], objects: lines[4],
 		prefix: strings.TrimSuffix(lines[5], "/"), objectFormat: lines[6],
 	}, nil
+}
+
+// checkStart returns the HEAD of a checkout that a new run can start from.
+func (c *checkout) checkStart(ctx context.Context) (string, error) {
+	if err := checkVersion(ctx); err != nil {
+		return "", err
+	}
+	if _, err := c.run(ctx, "show-ref", "--verify", "--quiet", path.Dir(branchRef("id"))); err == nil {
+		return "", errors.New("git cannot make a branch under palabre/ while one is called palabre; rename that with `git branch -m palabre <name>`")
+	}
+	return c.head(ctx)
 }
 
 // checkVersion requires the first git that can merge without a working tree.
@@ -96,7 +108,7 @@ func (c *checkout) stage(ctx context.Context, scratch string) (git, error) {
 
 // snapshot returns HEAD or, if tracked files have changed, a commit of them on top of it.
 func (c *checkout) snapshot(ctx context.Context, r repository) (string, error) {
-	head, err := c.head(ctx)
+	head, err := c.checkStart(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -39,7 +39,12 @@ func bring(ctx context.Context, from, to, start string) (made []string, err erro
 		case len(made) == 0 || !within(name, made[len(made)-1:]):
 			made = append(made, name)
 		}
-		switch entry.Type() {
+		kind := entry.Type()
+		// A .env that is a link to a file elsewhere would lead nowhere from the copy.
+		if info, err := os.Stat(source); name == start && err == nil && info.Mode().IsRegular() {
+			kind = 0
+		}
+		switch kind {
 		case fs.ModeDir:
 			return target.Mkdir(name, 0o777)
 		case fs.ModeSymlink:

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -75,13 +74,19 @@ func (c *checkout) removeLocks(id string) {
 	}
 }
 
-// require fails unless the repository has a commit that a journal names.
-func (c *checkout) require(ctx context.Context, commit string) error {
-	found, err := c.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", commit+"^{commit}")
-	if _, refused := errors.AsType[*gitError](err); refused || err == nil && found != commit {
-		return fmt.Errorf("the repository at %s does not have the run's commit %.12s; the run is from another clone, or its refs were deleted", c.dir, commit)
+// require fails unless the repository has these commits, by these very names. They come from a journal, which may be anybody's.
+func (c *checkout) require(ctx context.Context, commits ...string) error {
+	found, err := c.feed(ctx, strings.Join(commits, "\n")+"\n", "cat-file", "--batch-check")
+	if err != nil {
+		return err
 	}
-	return err
+	lines := strings.Split(found, "\n")
+	for i, commit := range commits {
+		if !strings.HasPrefix(lines[i], commit+" commit ") {
+			return fmt.Errorf("the repository at %s does not have the run's commit %.12q; the run is from another clone, or its refs were deleted", c.dir, commit)
+		}
+	}
+	return nil
 }
 
 // Delete removes the copies and the refs of a run, and its branch if that is still at base. It reports whether the branch stays.

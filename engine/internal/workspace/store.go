@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -63,9 +65,6 @@ func (g Git) Open(ctx context.Context, req Request) (Store, error) {
 }
 
 func (s *store) start(ctx context.Context) (err error) {
-	if err := checkVersion(ctx); err != nil {
-		return err
-	}
 	if s.layout.Base, err = s.checkout.snapshot(ctx, s.repository); err != nil {
 		return err
 	}
@@ -77,7 +76,7 @@ func (s *store) start(ctx context.Context) (err error) {
 
 func (s *store) reopen(ctx context.Context, stored map[string]bool) error {
 	s.warnings = nil // the first process has given them
-	if err := s.checkout.require(ctx, s.layout.Base); err != nil {
+	if err := s.checkout.require(ctx, slices.Collect(maps.Keys(stored))...); err != nil {
 		return err
 	}
 	s.checkout.removeLocks(s.id)

@@ -28,10 +28,7 @@ func Check(ctx context.Context, dir string, bring []string) error {
 	if err != nil {
 		return err
 	}
-	if err := checkVersion(ctx); err != nil {
-		return err
-	}
-	if _, err := c.head(ctx); err != nil {
+	if _, err := c.checkStart(ctx); err != nil {
 		return err
 	}
 	_, err = c.survey(ctx, bring)

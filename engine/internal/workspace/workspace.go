@@ -22,7 +22,7 @@ type Request struct {
 	ID, Dir string
 	// Bring holds the patterns, from Dir, of the files that each copy gets besides those of its commit.
 	Bring []string
-	// Base is empty for a new run. Stored holds the commits of a resumed one.
+	// Base is empty for a new run. Stored holds all the commits of a resumed one.
 	Base   string
 	Stored map[string]bool
 }
