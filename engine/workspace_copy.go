@@ -182,11 +182,12 @@ func (f *frame) buildCopy(ctx context.Context, c *workCopy, commit string) error
 	return workspaceFailure(ctx, err)
 }
 
-// setupPhase names the setup in events. No phase can have that name.
+// setupPhase names the setup in events, after the phase that needs it. No phase can have that name.
 const setupPhase = "workspace.setup"
 
 func (f *frame) runSetup(ctx context.Context, c *workCopy) error {
-	effect := f.execute(ctx, Program{Key: Key{Phase: setupPhase, Branch: f.name}, Args: f.ws.setup, Dir: f.ws.layout.Dir(c.name)}, 0)
+	key := Key{Phase: f.key.Phase + "/" + setupPhase, Branch: f.name}
+	effect := f.execute(ctx, Program{Key: key, Args: f.ws.setup, Dir: f.ws.layout.Dir(c.name)}, 0)
 	f.send(effect.Key, programEndEvent(effect))
 	const wayOut = "fix it, or give the workspace what it lacks with `copy`"
 	switch result := effect.Program; {

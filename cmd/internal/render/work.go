@@ -44,7 +44,7 @@ func WorkFacts(done engine.Event, french bool) (facts []Fact) {
 			what = fmt.Sprintf(say("%d file(s)", "%d fichier(s)"), len(other.Files))
 		}
 		command := fmt.Sprintf("palabre apply %s --from %s", done.SessionID, strings.TrimPrefix(other.Ref, work.Ref+"/"))
-		facts = append(facts, Fact{Label: fmt.Sprintf(say("Kept apart (%s): ", "Conservé à part (%s) : "), what), Text: command})
+		facts = append(facts, Fact{Label: fmt.Sprintf(say("Kept apart, %s: ", "Conservé à part, %s : "), what), Text: command})
 	}
 	if len(work.Others) > mostOthers {
 		facts = append(facts, Fact{Label: say("All that is kept: ", "Tout ce qui est conservé : "), Text: "git for-each-ref refs/" + work.Ref})

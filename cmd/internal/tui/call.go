@@ -53,7 +53,7 @@ func (c *call) name() string {
 		return theme.Inline(c.agent)
 	}
 	place := c.key.Place()
-	if c.command == "" && c.key.Index > 0 {
+	if c.key.Index > 0 && !strings.HasSuffix(place, "]") {
 		place += fmt.Sprintf("[%d]", c.key.Index)
 	}
 	return strings.TrimSpace(place + "  " + theme.Inline(c.agent))

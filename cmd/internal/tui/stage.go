@@ -86,9 +86,13 @@ func (s *stage) event(event engine.Event) {
 func (s *stage) step(step engine.Step) {
 	s.transcript.Step(step)
 	s.followBars(step)
-	at := slices.IndexFunc(s.calls, func(c *call) bool { return sameCall(c.key, step.Key) })
 	inBranch := func(c *call) bool { return c.key.Branch == step.Branch }
 	starts := step.Kind == engine.CallStarted || step.Kind == engine.ProgramStarted && step.Branch != ""
+	if starts {
+		// The setup of a workspace has no phase of its own, so it ends when its branch starts something else.
+		s.calls = slices.DeleteFunc(s.calls, func(c *call) bool { return inBranch(c) && c.command != "" })
+	}
+	at := slices.IndexFunc(s.calls, func(c *call) bool { return sameCall(c.key, step.Key) })
 	switch {
 	case step.Kind == engine.PhaseEntered && step.Branch == "":
 		s.trail.enter(s.run.Graph, step.Key)
