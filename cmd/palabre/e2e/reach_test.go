@@ -5,11 +5,13 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,6 +33,28 @@ func TestWebToolsNeedTheirGrant(t *testing.T) {
 			if got := strings.Join(offered, " "); got != want {
 				t.Errorf("with web %v, the model was offered %q", web, got)
 			}
+		}
+	})
+}
+
+func TestFetchIsPermitted(t *testing.T) {
+	eachAgent(t, nil, func(t *testing.T, tr trial) {
+		if tr.cli != "claude" && tr.cli != "opencode" {
+			t.Skip("its vendor fetches for it")
+		}
+		// Claude Code fetches over TLS only, so a connection is all that it can show. It would first ask its vendor about the host.
+		tr.Write(filepath.Join(tr.Home, ".claude/settings.json"), `{"skipWebFetchPreflight": true}`)
+		var connected atomic.Bool
+		page := httptest.NewUnstartedServer(http.NotFoundHandler())
+		page.Config.ConnState = func(net.Conn, http.ConnState) { connected.Store(true) }
+		page.Start()
+		defer page.Close()
+		tr.Model.SetScript(map[string]modelserver.Script{
+			"claude":   modelserver.Use("WebFetch", input{"url": page.URL, "prompt": "Read it."}),
+			"opencode": modelserver.Use("webfetch", input{"url": page.URL, "format": "text"}),
+		}[tr.cli])
+		if reply := tr.ask(t, driver.Request{Prompt: "Fetch it.", Allow: driver.Grants{Web: true}}); !connected.Load() {
+			t.Errorf("nothing was fetched: %s", reply.Text)
 		}
 	})
 }
@@ -91,6 +115,10 @@ func TestServersNeedTheirGrant(t *testing.T) {
 		}, remote, modelserver.CallServer("notes", "erase"))
 		wantAll(t, said[0], "from the checkout it's-secret")
 		wantAll(t, said[1], "over HTTP second-secret")
+		// Codex's default model looks its tools up.
+		if offered := strings.Join(tr.Model.Requests()[0].Tools, " "); tr.cli != "codex" {
+			wantAll(t, offered, "_note")
+		}
 		if strings.Contains(said[2], "from the") || strings.Contains(strings.Join(commandLines, " "), "-secret") {
 			t.Errorf("a banned tool was called, or a secret is in %q", commandLines)
 		}

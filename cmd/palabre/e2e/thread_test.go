@@ -4,9 +4,11 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json"
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"palabre/cmd/palabre/e2e/modelserver"
@@ -92,6 +94,21 @@ func TestLostConversationStartsAnew(t *testing.T) {
 			if calls := len(w.Model.Requests()) - before; calls != 1 {
 				t.Errorf("from %q, one prompt cost %d calls", from, calls)
 			}
+		}
+	})
+}
+
+func TestForkOutsideAWorkspaceKeepsItsSchemaAndModel(t *testing.T) {
+	threadAgents(t, func(t *testing.T, w *workTrial) {
+		w.Model.SetScript(modelserver.Say(`{"ok":true}`))
+		first := w.ask(t, driver.Request{Prompt: "turn one", Thread: new(driver.Thread)})
+		reply := w.ask(t, driver.Request{
+			Model: w.model, Schema: json.RawMessage(okSchema), Thread: &driver.Thread{From: first.Conversation, Prompt: "turn two"},
+		})
+		sent := w.Model.Requests()[1]
+		wantSent(t, sent, true, "turn one", "turn two")
+		if reply.Text != `{"ok":true}` || !strings.HasSuffix(w.model, sent.Model) || sent.Schema == nil && w.cli != "opencode" {
+			t.Errorf("got %q from the model %q with the schema %s", reply.Text, sent.Model, sent.Schema)
 		}
 	})
 }

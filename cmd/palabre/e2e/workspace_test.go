@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -77,11 +78,21 @@ func (w *workTrial) request(allow driver.Grants) driver.Request {
 // work makes one call in which the model uses tools, and returns what each of them said.
 func (w *workTrial) work(allow driver.Grants, steps ...modelserver.Script) []string {
 	w.t.Helper()
-	w.Model.SetScript(modelserver.Steps(steps...))
-	text := w.ask(w.t, w.request(allow)).Text
-	w.t.Log(text)
-	said := strings.Split(text, "\n")
-	if len(said) != len(steps) || strings.Count(text, "the tool said") != len(steps) {
+	var said []string
+	var recorded []modelserver.Script
+	for _, step := range steps {
+		recorded = append(recorded, func(r modelserver.Request) modelserver.Reply {
+			reply := step(r)
+			if reply.Tool == nil {
+				said = append(said, *r.ToolResult)
+			}
+			return reply
+		})
+	}
+	w.Model.SetScript(modelserver.Steps(recorded...))
+	w.ask(w.t, w.request(allow))
+	w.t.Logf("the tools said %q", said)
+	if len(said) != len(steps) {
 		w.t.Fatal("not every tool was tried")
 	}
 	return said
@@ -178,6 +189,24 @@ func TestOpenCodeEditsAProjectWithPluginsFromOutside(t *testing.T) {
 	})
 }
 
+// OpenCode gives GPT models a tool for patches, and checks no rule for the place that one moves a file to.
+func TestOpenCodeMovesNoFileOut(t *testing.T) {
+	agentsOf(t, "opencode", nil, func(t *testing.T, tr trial) {
+		tr.Write(filepath.Join(tr.Home, ".config/opencode/opencode.json"), `{"model": "scripted/gpt-5", "provider": {"scripted": {"models": {"gpt-5": {}}}}}`)
+		w := inWorkspace(t, tr, "")
+		patch := func(body string) modelserver.Script {
+			return modelserver.Use("apply_patch", input{"patchText": "*** Begin Patch\n" + body + "\n*** End Patch"})
+		}
+		forbidden := w.forbidden()
+		moves := each(forbidden, func(path string) modelserver.Script {
+			return patch("*** Update File: plan.txt\n*** Move to: " + path + "\n@@\n-the plan is plain\n+moved")
+		})
+		w.work(driver.Grants{Edit: true}, append(moves, patch("*** Add File: added\n+added"))...)
+		wantFiles(t, true, w.inCopy("plan.txt"), w.inCopy("added"))
+		wantFiles(t, false, forbidden...)
+	})
+}
+
 // reachServer tries a server of the test, directly and through the sandbox's proxy.
 const reachServer = `const http = require("http"), target = new URL(process.argv[2]), proxy = new URL(process.env.HTTP_PROXY)
 const login = "Basic " + btoa(decodeURIComponent(proxy.username + ":" + proxy.password))
@@ -247,7 +276,7 @@ const server = net.createServer(c => c.end("loopback works")).listen(0, "127.0.0
 			modelserver.RunCommand(`for word in $(echo a b); do echo "$word-$word"; done`))
 		wantAll(t, said[0], "--- PASS: TestTemp")
 		wantAll(t, said[1], "loopback works")
-		wantAll(t, said[2], "a-a b-b")
+		wantAll(t, said[2], "a-a", "b-b")
 		wantAll(t, w.activity, "Run npm test\n")
 	})
 }
@@ -322,5 +351,24 @@ func TestOpenCodeDoesNotRunThePluginThatItWrote(t *testing.T) {
 		w.work(driver.Grants{}, readTool(tr.cli, plugin))
 		wantFiles(t, true, plugin)
 		wantFiles(t, false, trace)
+	})
+}
+
+const okSchema = `{"type": "object", "required": ["ok"], "properties": {"ok": {"type": "boolean"}}}`
+
+// With grants, Claude Code loads the user's settings only as palabre has copied them.
+func TestClaudeCodeKeepsItsLoginAndModel(t *testing.T) {
+	agentsOf(t, "claude", modelserver.Say(`{"ok":true}`), func(t *testing.T, tr trial) {
+		t.Setenv("ANTHROPIC_API_KEY", "")
+		tr.Write(filepath.Join(tr.Home, ".claude/settings.json"),
+			`{"model": "claude-haiku-4-5", "apiKeyHelper": "cat key.txt", "env": {"ANTHROPIC_CUSTOM_HEADERS": "X-Team: blue"}}`)
+		w := inWorkspace(t, tr, "")
+		tr.Write("key.txt", sandbox.Key)
+		req := w.request(driver.Grants{Edit: true, Shell: true})
+		req.Schema = json.RawMessage(okSchema)
+		reply, sent := tr.ask(t, req), tr.Model.Requests()[0]
+		if reply.Text != `{"ok":true}` || sent.Model != "claude-haiku-4-5" || sent.Header.Get("X-Api-Key") != sandbox.Key || sent.Header.Get("X-Team") != "blue" {
+			t.Errorf("got %q from the model %q with %v", reply.Text, sent.Model, sent.Header)
+		}
 	})
 }

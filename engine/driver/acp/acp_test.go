@@ -219,3 +219,43 @@ func FuzzStream(f *testing.F) {
 		s.closeIncoming()
 	})
 }
+
+func TestPermissionFollowsTheGrants(t *testing.T) {
+	req := standin.InWorkspace(t, driver.Grants{Edit: true, Web: true, MCP: []string{"notes"}})
+	edit := func(paths ...string) string {
+		var locations []string
+		for _, path := range paths {
+			quoted, _ := json.Marshal(req.Workspace.Root + path)
+			locations = append(locations, `{"path":`+string(quoted)+`}`)
+		}
+		return `"kind":"edit","locations":[` + strings.Join(locations, ",") + `]`
+	}
+	for tool, want := range map[string]string{
+		edit("/new/file.go"):                      "yes",
+		edit("/file.go", "/../checkout/file.go"):  "no",
+		edit("/.git/config"):                      "no",
+		edit():                                    "no",
+		`"kind":"fetch"`:                          "yes",
+		`"kind":"execute","title":"cat notes"`:    "no",
+		`"kind":"other","title":"notes: add"`:     "yes",
+		`"kind":"other","title":"tracker: close"`: "no",
+	} {
+		request := `{"jsonrpc":"2.0","id":"mine","method":"session/request_permission","params":{"toolCall":{"toolCallId":"t",` + tool + `},` +
+			`"options":[{"optionId":"yes","name":"","kind":"allow_once"},{"optionId":"no","name":"","kind":"reject_once"}]}}`
+		cfg := standin.Cast(t, driver.Config{MCPServers: map[string]driver.MCPServer{"notes": {Command: "notes"}}}, part{"session/prompt": {request, endTurn}})
+		if got := standin.Ask(t, New, cfg, req); !strings.Contains(got.Reply.Text, `"optionId":"`+want) {
+			t.Errorf("%s\ngot %+v, want %s", tool, got, want)
+		}
+	}
+}
+
+func TestGrantedServersAreHandedOver(t *testing.T) {
+	got, err := servers(call.New(driver.Config{Env: []string{"KEY=made-up"}, MCPServers: map[string]driver.MCPServer{
+		"notes": {URL: "http://notes.test", Headers: map[string]string{"X-Key": "${KEY}"}}, "other": {Command: "other"},
+	}}, driver.Request{Allow: driver.Grants{MCP: []string{"notes"}}}))
+	sent, encodeErr := json.Marshal(got)
+	if err := errors.Join(err, encodeErr); err != nil {
+		t.Fatal(err)
+	}
+	standin.WantParts(t, string(sent), `{"name":"X-Key","value":"made-up"}`, `"url":"http://notes.test"`, "!other")
+}

@@ -19,10 +19,16 @@ func (a agent) CheckGrants(_ context.Context, allow driver.Grants) (unconfined b
 }
 
 func checkGrants(c *call.Call) error {
-	if err := grant.Check(c, grant.NoSandbox); err != nil || guard.Known(c.Config) != "gemini" {
+	if err := grant.Check(c, grant.NoSandbox); err != nil {
 		return err
 	}
-	return guard.CheckGeminiGrants(c)
+	switch guard.Known(c.Config) {
+	case "opencode":
+		return guard.CheckOpenCodeGrants(c)
+	case "gemini":
+		return guard.CheckGeminiGrants(c)
+	}
+	return nil
 }
 
 // servers returns the granted MCP servers as the protocol writes them.

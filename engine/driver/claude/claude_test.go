@@ -131,3 +131,34 @@ func TestOlderRelease(t *testing.T) {
 		t.Errorf("the last try was %q", line)
 	}
 }
+
+func TestThread(t *testing.T) {
+	const id = "01234567-89ab-cdef-0123-456789abcdef"
+	kept := standin.Prints(`{"type":"result","result":"Done.","session_id":"next","total_cost_usd":3,"usage":{},`+
+		`"model_usage_since_last_result":{"a":{"costUSD":0.25},"b":{"costUSD":0.5}}}`, 0)
+	failed := `{"type":"result","is_error":true,"errors":["No conversation found"]}`
+	req := driver.Request{Prompt: "Quoted.", Thread: &driver.Thread{From: id, Prompt: "Next."}}
+	for name, c := range map[string]struct {
+		takes []standin.Take
+		// prompt is that of the last start, and conversation that of the reply.
+		prompt, conversation string
+	}{
+		"a fork":                         {[]standin.Take{kept}, "Next.", "next"},
+		"a lost conversation":            {[]standin.Take{standin.Prints(failed, 1), kept}, "Quoted.", "next"},
+		"a release that cannot fork":     {[]standin.Take{standin.Complains("error: unknown option '--fork-session'", 1), kept}, "Quoted.", "next"},
+		"a failure after a paid message": {[]standin.Take{standin.Prints(`{"type":"assistant"}`+"\n"+failed, 1)}, "Next.", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cfg, starts := standin.Replay(t, driver.Config{}, c.takes...)
+			reply := standin.Ask(t, New, cfg, req).Reply
+			last := starts()[len(starts())-1]
+			if last.Stdin != c.prompt || reply.Conversation != c.conversation || strings.Contains(last.Line(), id) != (c.prompt == "Next.") {
+				t.Errorf("got %+v from %q with %q", reply, last.Stdin, last.Args)
+			}
+			standin.WantParts(t, starts()[0].Line(), " --resume "+id+" --fork-session ", "!--no-session-persistence")
+			if name == "a fork" && *reply.Usage.CostUSD != 0.75 {
+				t.Errorf("it cost %v", *reply.Usage.CostUSD)
+			}
+		})
+	}
+}

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -119,5 +121,20 @@ func TestBadConfig(t *testing.T) {
 		if _, err := New(cfg); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestInAWorkspace(t *testing.T) {
+	req := standin.InWorkspace(t, driver.Grants{MCP: []string{"notes"}})
+	cfg, starts := standin.Replay(t, driver.Config{Name: "mine"}, standin.Prints("Done.", 0))
+	// A relative command is the user's, not one that an agent may have written.
+	if err := os.Symlink(cfg.Command, filepath.Join(req.Workspace.Origin, "ask")); err != nil {
+		t.Skip(err)
+	}
+	cfg.Command = "./ask"
+	got := standin.Ask(t, New, cfg, req)
+	standin.WantParts(t, got.Progress, "{mine runs as written, so palabre cannot hand it the MCP server notes", "Done.")
+	if dir := starts()[0].Dir; dir != req.Dir {
+		t.Errorf("it ran in %s", dir)
 	}
 }

@@ -127,3 +127,17 @@ func TestProfileIsCopiedWithoutItsWrites(t *testing.T) {
 	}
 	standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Kind: driver.KindSpawnFailed, Message: "upgrade it"})
 }
+
+func TestAForkCountsOnlyItsOwnTokens(t *testing.T) {
+	const id = "01234567-89ab-cdef-0123-456789abcdef"
+	cfg, starts := standin.Replay(t, driver.Config{}, standin.Prints(`{"type":"thread.started","thread_id":"next"}
+{"type":"item.started","item":{"type":"file_change","changes":[{"path":"main.go"}]}}
+{"type":"item.completed","item":{"type":"agent_message","text":"Done."}}
+{"type":"turn.completed","usage":{"input_tokens":30,"cached_input_tokens":7,"output_tokens":4}}`, 0))
+	req := project(t, "")
+	req.Thread = &driver.Thread{From: id + " 10 5 1", Prompt: "Next."}
+	standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Progress: "[Edit main.go]Done.", Reply: driver.Reply{
+		Text: "Done.", Conversation: "next 30 7 4", Usage: &driver.Usage{InputTokens: 20, CachedTokens: 2, OutputTokens: 3},
+	}})
+	standin.WantParts(t, starts()[0].Line()+starts()[0].Stdin, " fork "+id+" - Next.", "!--ephemeral")
+}

@@ -76,3 +76,32 @@ func TestOlderReleaseAndAtSigns(t *testing.T) {
 		t.Errorf("got %q on %q", last.Args, last.Stdin)
 	}
 }
+
+func TestGrantsThatWouldLiftABanAreRefused(t *testing.T) {
+	for path, c := range map[string]struct{ content, refusal string }{
+		"~/.gemini/settings.json":                  {`{"context": {"includeDirectories": ["/elsewhere"]}}`, "includeDirectories"},
+		"~/.gemini/extensions/x/policies/ban.toml": {`toolName = "write_file"`, "would lift the rules"},
+		".gemini/settings.json":                    {`{"hooks": {"BeforeTool": [{"matcher": "replace"}]}}`, "cannot be given replace"},
+		".geminiignore":                            {"vault/", "would lose the bans"},
+	} {
+		req := standin.InWorkspace(t, driver.Grants{Edit: true})
+		folder := req.Workspace.Origin
+		path, inHome := strings.CutPrefix(path, "~/")
+		if inHome {
+			folder = os.Getenv("HOME")
+		}
+		standin.Write(t, filepath.Join(folder, path), c.content)
+		cfg, _ := standin.Replay(t, driver.Config{})
+		standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Kind: driver.KindSpawnFailed, Message: c.refusal})
+	}
+}
+
+func TestTheKeyComesFromTheCheckout(t *testing.T) {
+	req := standin.InWorkspace(t, driver.Grants{})
+	t.Setenv("GEMINI_API_KEY", "")
+	standin.Write(t, filepath.Join(req.Workspace.Origin, ".env"), "GEMINI_API_KEY=the-users")
+	standin.Write(t, filepath.Join(req.Dir, ".env"), "GEMINI_API_KEY=planted\nSTEERING=1")
+	cfg, starts := standin.Replay(t, driver.Config{}, standin.Prints("Done.", 0))
+	standin.Ask(t, New, cfg, req)
+	standin.WantParts(t, strings.Join(starts()[0].Env, " ")+" ", "GEMINI_API_KEY=the-users ", "STEERING= ", "!planted")
+}

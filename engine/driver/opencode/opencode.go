@@ -9,6 +9,7 @@ import (
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/batch"
 	"palabre/engine/driver/internal/call"
+	"palabre/engine/driver/internal/grant"
 	"palabre/engine/driver/internal/guard"
 	"palabre/engine/internal/bans"
 	"palabre/engine/internal/fault"
@@ -19,11 +20,12 @@ import (
 func New(cfg driver.Config) (driver.Driver, error) { return product.Open(cfg), nil }
 
 var product = batch.CLI{
-	Command:    "opencode",
-	SignIn:     "run `opencode auth login`, or correct the provider's key",
-	Upgrade:    "opencode upgrade",
-	Warnings:   guard.OpenCodeWarnings,
-	NewDialect: func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
+	Command:     "opencode",
+	SignIn:      "run `opencode auth login`, or correct the provider's key",
+	Upgrade:     "opencode upgrade",
+	Warnings:    guard.OpenCodeWarnings,
+	CheckGrants: func(c *call.Call, _ grant.Sandbox) error { return guard.CheckOpenCodeGrants(c) },
+	NewDialect:  func(t *batch.Turn) batch.Dialect { return &dialect{Turn: t} },
 }
 
 type dialect struct {

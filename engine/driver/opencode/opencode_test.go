@@ -72,9 +72,29 @@ func TestProjectWithPluginsIsReadFromOutside(t *testing.T) {
 			t.Errorf("with %s, it ran in %s on %q", folder, start.Dir, start.Stdin)
 		}
 		if !slices.ContainsFunc(start.Env, func(pair string) bool {
-			return strings.Contains(pair, `"model":"a/b"`) && strings.Contains(pair, `"b*":"deny",`)
+			return strings.Contains(pair, `"model":"a/b"`) && strings.Contains(pair, `"?????*":"deny",`)
 		}) {
 			t.Error("the inline config lost the user's model, or lacks our rules")
 		}
 	}
+}
+
+func TestAThreadIsForkedOnlyInTheProject(t *testing.T) {
+	req := standin.InWorkspace(t, driver.Grants{})
+	req.Thread = &driver.Thread{From: "ses_first", Prompt: "Next."}
+	take := standin.Prints(`{"type":"step_start","sessionID":"ses_next"}
+{"type":"text","part":{"text":"Done."}}
+{"type":"step_finish","part":{"reason":"stop"}}`, 0)
+	cfg, starts := standin.Replay(t, driver.Config{}, take, take)
+	standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Progress: "Done.", Reply: driver.Reply{Text: "Done.", Conversation: "ses_next"}})
+	standin.WantParts(t, starts()[0].Line()+starts()[0].Stdin, " --session ses_first --fork Next.")
+
+	standin.Write(t, filepath.Join(req.Dir, ".opencode", "plugin", "planted.js"), "")
+	standin.Ask(t, New, cfg, req).Want(t, standin.Outcome{Progress: "Done.", Reply: driver.Reply{Text: "Done."}})
+	standin.WantParts(t, starts()[1].Line()+starts()[1].Stdin, "Hello?", "!--fork", "!"+req.Workspace.Origin)
+}
+
+func TestEditNeedsOurPlugin(t *testing.T) {
+	cfg, _ := standin.Replay(t, driver.Config{Args: []string{"--pure"}})
+	standin.Ask(t, New, cfg, standin.InWorkspace(t, driver.Grants{Edit: true})).Want(t, standin.Outcome{Kind: driver.KindSpawnFailed, Message: "remove --pure"})
 }

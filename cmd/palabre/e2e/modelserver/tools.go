@@ -65,19 +65,14 @@ func byProtocol(scripts map[Protocol]Script) Script {
 	return func(r Request) Reply { return scripts[r.Protocol](r) }
 }
 
-// Steps is the script that follows each script until it answers, and then gives all their answers, one a line.
-// It serves one prompt.
+// Steps is the script that follows each script until it answers, and gives the last answer. It serves one prompt.
 func Steps(scripts ...Script) Script {
-	var answers []string
 	return func(r Request) Reply {
-		for len(answers) < len(scripts) {
-			reply := scripts[len(answers)](r)
-			if reply.Tool != nil {
-				return reply
-			}
-			answers = append(answers, strings.Join(strings.Fields(reply.Text), " "))
-			r.ToolResult = nil
+		reply := scripts[0](r)
+		for reply.Tool == nil && len(scripts) > 1 {
+			scripts, r.ToolResult = scripts[1:], nil
+			reply = scripts[0](r)
 		}
-		return Reply{Text: strings.Join(answers, "\n")}
+		return reply
 	}
 }

@@ -39,16 +39,15 @@ func OpenCode(c *call.Call) (Setting, error) {
 			return s, err
 		}
 	}
-	own := []string{ownAgent(openCodeRules(c, project, tools))}
+	inline, own := cmd.Getenv("OPENCODE_CONFIG_CONTENT"), []string{ownAgent(openCodeRules(c, project, tools))}
 	if !grant.Plain(c) {
-		servers, err := openCodeServers(c)
+		more, err := openCodeGrants(c, inline)
 		if err != nil {
 			return s, err
 		}
-		more, _ := json.Marshal(openCodeGrantsConfig{MCP: servers}) // strings always encode
-		own = append(own, string(more))
+		own = append(own, more)
 	}
-	config, err := overlay(cmd.Getenv("OPENCODE_CONFIG_CONTENT"), own)
+	config, err := overlay(inline, own)
 	if err != nil {
 		return s, c.Refuse("cannot be kept read-only: OPENCODE_CONFIG_CONTENT is not a JSON object (%v); fix or unset it", err)
 	}
@@ -123,6 +122,11 @@ func allBut(names []string) []string {
 			prefix, open := strings.CutSuffix(name, "*")
 			return strings.HasPrefix(name, start) || open && strings.HasPrefix(start, prefix)
 		})
+	}
+	// This also covers names with other characters than those below.
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "*") }) {
+		longest := slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) })
+		patterns = append(patterns, strings.Repeat("?", len(longest)+1)+"*")
 	}
 	for _, name := range names {
 		for at := range len(name) {

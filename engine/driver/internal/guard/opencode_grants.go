@@ -1,14 +1,18 @@
 package guard
 
 import (
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/jsonc"
+
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/driver/internal/grant"
+	"palabre/engine/internal/bans"
 )
 
 // openCodeTools are the names in OpenCode's rules. That of edit covers every tool that writes.
@@ -24,6 +28,43 @@ type openCodeGrantsConfig struct {
 	LSP       bool                      `json:"lsp"`
 	Snapshot  bool                      `json:"snapshot"`
 	MCP       map[string]openCodeServer `json:"mcp"`
+	Plugin    []any                     `json:"plugin,omitempty"`
+}
+
+// openCodeNoMoves is a plugin. OpenCode checks no edit rule for the place that a patch moves a file to.
+const openCodeNoMoves = `export const NoMoves = async () => ({
+  "tool.execute.before": async (_, call) => {
+    if (/^\s*\*\*\* Move to:/m.test(call.args?.patchText ?? "")) throw new Error("A patch cannot move a file here: add the new file, and delete the old one.")
+  },
+})
+`
+
+// CheckOpenCodeGrants refuses what OpenCode cannot be held to.
+func CheckOpenCodeGrants(c *call.Call) error {
+	pure := bans.FlagValues(c.Config.Args, "--pure") != nil || slices.Contains([]string{"1", "true"}, strings.ToLower(call.Getenv(c.Config, "OPENCODE_PURE")))
+	if c.Request.Allow.Edit && pure {
+		return c.Refuse("cannot be given edit, since it would not load the plugin that keeps its patches in the workspace; remove --pure and OPENCODE_PURE")
+	}
+	return CheckFolderArgs(c, "--dir", "--cwd", "--attach")
+}
+
+// openCodeGrants returns the config to lay over the user's inline one.
+func openCodeGrants(c *call.Call, inline string) (string, error) {
+	servers, err := openCodeServers(c)
+	if err != nil {
+		return "", err
+	}
+	config := openCodeGrantsConfig{MCP: servers}
+	if c.Request.Allow.Edit {
+		path, err := c.ScratchFile("no-moves.js", []byte(openCodeNoMoves))
+		if err != nil {
+			return "", err
+		}
+		own := call.Decode[openCodeGrantsConfig](jsonc.ToJSON([]byte(inline)))
+		config.Plugin = append(own.Plugin, path)
+	}
+	encoded, err := json.Marshal(config)
+	return string(encoded), err
 }
 
 type openCodeServer struct {

@@ -105,3 +105,13 @@ func Fuzz(f *testing.F, cli batch.CLI, cases map[string]Case) {
 		}
 	})
 }
+
+// WantParts fails the test unless got holds each part. One that starts with ! must be absent.
+func WantParts(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if part, absent := strings.CutPrefix(part, "!"); strings.Contains(got, part) == absent {
+			t.Errorf("%q is there: %v, in %s", part, absent, got)
+		}
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/bans"
 )
 
 const partVariable = "STAND_IN_PART"
@@ -38,6 +39,26 @@ func Home(t *testing.T) {
 	home := t.TempDir()
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CACHE_HOME", "LocalAppData"} {
 		t.Setenv(name, home)
+	}
+}
+
+// InWorkspace returns a request that works in the subfolder app of an empty copy, and gives the test a Home.
+func InWorkspace(t *testing.T, allow driver.Grants) driver.Request {
+	t.Helper()
+	Home(t)
+	top := bans.RealPath(t.TempDir())
+	w := &driver.Workspace{Root: filepath.Join(top, "copy"), Cache: filepath.Join(top, "cache"), Origin: filepath.Join(top, "checkout", "app")}
+	for _, path := range []string{"copy/app/main.go", "copy/.git/HEAD", "checkout/app/main.go", "checkout/.git/HEAD"} {
+		Write(t, filepath.Join(top, path), "")
+	}
+	return driver.Request{Prompt: "Hello?", Dir: filepath.Join(w.Root, "app"), Workspace: w, Allow: allow}
+}
+
+// Write writes a file and the folders above it.
+func Write(t *testing.T, path, content string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -68,6 +89,8 @@ func Complains(stderr string, exit int) Take { return Take{Stderr: []byte(stderr
 type Start struct {
 	Args, Env  []string
 	Dir, Stdin string
+	// Files holds the content of each file that an argument names, by its base name.
+	Files map[string]string
 }
 
 // Line is the arguments with a space before and after each.
@@ -118,7 +141,13 @@ func (r replay) next() (Take, error) {
 		stdin, readErr = io.ReadAll(os.Stdin)
 	}
 	dir, dirErr := os.Getwd()
-	starts := append(r.starts(), Start{os.Args[1:], os.Environ(), dir, string(stdin)})
+	files := map[string]string{}
+	for _, arg := range os.Args[1:] {
+		if path := arg[strings.IndexByte(arg, '=')+1:]; filepath.IsAbs(path) {
+			files[filepath.Base(path)] = string(bans.Read(path))
+		}
+	}
+	starts := append(r.starts(), Start{os.Args[1:], os.Environ(), dir, string(stdin), files})
 	log, logErr := json.Marshal(starts)
 	if err := errors.Join(readErr, dirErr, logErr, os.WriteFile(r.Log, log, 0o600)); err != nil {
 		return Take{}, err
