@@ -116,8 +116,8 @@ func TestServersNeedTheirGrant(t *testing.T) {
 		wantAll(t, said[0], "from the checkout it's-secret")
 		wantAll(t, said[1], "over HTTP second-secret")
 		// Codex's default model looks its tools up.
-		if offered := strings.Join(tr.Model.Requests()[0].Tools, " "); tr.cli != "codex" {
-			wantAll(t, offered, "_note")
+		if tr.cli != "codex" {
+			wantAll(t, strings.Join(tr.Model.Requests()[0].Tools, " "), "_note")
 		}
 		if strings.Contains(said[2], "from the") || strings.Contains(strings.Join(commandLines, " "), "-secret") {
 			t.Errorf("a banned tool was called, or a secret is in %q", commandLines)

@@ -84,7 +84,8 @@ func (p *permissions) answer(_ context.Context, method string, params json.RawMe
 		return nil, sdk.NewInvalidParams(err.Error())
 	}
 	wanted := sdk.PermissionOptionKindRejectOnce
-	if tool := p.record(request.ToolCall); p.allows(tool) && !p.refuseAll {
+	tool := p.record(request.ToolCall)
+	if p.allows(tool) && !p.refuseAll {
 		wanted = sdk.PermissionOptionKindAllowOnce
 	}
 	// An "always" option is never chosen: the agent would remember it beyond this call.

@@ -126,7 +126,7 @@ func (d *dialect) settings(carried bans.ClaudeCarried, granted []string) map[str
 		sandbox.Filesystem.AllowWrite = []string{d.Copy.Root, d.Copy.Cache}
 		sandbox.Filesystem.DenyRead = carried.DenyRead
 		// Claude Code would let commands write the two folders of logs.
-		sandbox.Filesystem.DenyWrite = append(carried.DenyWrite, filepath.Join(d.Copy.Root, ".git"), "~/.npm/_logs", "~/.claude/debug")
+		sandbox.Filesystem.DenyWrite = append([]string{filepath.Join(d.Copy.Root, ".git"), "~/.npm/_logs", "~/.claude/debug"}, carried.DenyWrite...)
 		settings["sandbox"] = sandbox
 	}
 	return settings

@@ -1,4 +1,4 @@
-// Package bans finds what a user has forbidden an agent CLI, where the flags that make it read-only would lift that.
+// Package bans finds what a user has forbidden an agent CLI, where the flags that make it read-only, or give it a grant, would lift that.
 //
 // A rule is carried over. The user's own hooks stay on when one of them can refuse something. A project's code
 // is never run, so where it could refuse a tool, the agent does not get that tool.

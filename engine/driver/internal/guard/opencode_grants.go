@@ -60,8 +60,8 @@ func openCodeGrants(c *call.Call, inline string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		own := call.Decode[openCodeGrantsConfig](jsonc.ToJSON([]byte(inline)))
-		config.Plugin = append(own.Plugin, path)
+		config.Plugin = call.Decode[openCodeGrantsConfig](jsonc.ToJSON([]byte(inline))).Plugin
+		config.Plugin = append(config.Plugin, path)
 	}
 	encoded, err := json.Marshal(config)
 	return string(encoded), err
