@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,24 +34,27 @@ func grantsOf(ask *spec.Ask, holds func(*eval.Expr) (bool, error)) (allow driver
 
 // Grant asks an agent's driver whether it can hold the agent to these grants, and serves as Host.Grant.
 func (d Drivers) Grant(ctx context.Context, agent Agent, allow driver.Grants) (unconfined bool, err error) {
+	return d.checkGrants(ctx, agent, driver.Request{Allow: allow})
+}
+
+func (d Drivers) checkGrants(ctx context.Context, agent Agent, request driver.Request) (unconfined bool, err error) {
 	opened, err := d(agent.Name)
 	if err != nil {
 		return false, err
 	}
-	granter, err := granterOf(opened, agent, allow)
-	if err != nil {
-		return false, err
+	if granter, ok := opened.(driver.Granter); ok {
+		return granter.CheckGrants(ctx, request)
 	}
-	return granter.CheckGrants(ctx, allow)
+	return false, refuseGrants(agent, request.Allow)
 }
 
-func granterOf(opened driver.Driver, agent Agent, allow driver.Grants) (driver.Granter, error) {
-	granter, ok := opened.(driver.Granter)
-	if !ok {
-		return nil, failf(driver.KindSpawnFailed, "%s cannot be given %s, since an agent of type %s has no tools; seat an agent CLI, such as Claude Code or Codex",
-			agent.Name, strings.Join(allow.Names(), " or "), agent.Type)
+// refuseGrants is for a driver that is no Granter. It returns nil when there are none.
+func refuseGrants(agent Agent, allow driver.Grants) error {
+	if allow.Names() == nil {
+		return nil
 	}
-	return granter, nil
+	return failf(driver.KindSpawnFailed, "%s cannot be given %s, since an agent of type %s has no tools; seat an agent CLI, such as Claude Code or Codex",
+		agent.Name, strings.Join(allow.Names(), " or "), agent.Type)
 }
 
 // A PlannedGrant is an ask that allows more than reading.
@@ -64,9 +69,14 @@ type PlannedGrant struct {
 }
 
 // Grants lists the asks with grants that the plan's inputs and seats do not rule out, those of called modes too.
-func (p *Plan) Grants() (planned []PlannedGrant) {
+func (p *Plan) Grants() []PlannedGrant {
+	return slices.DeleteFunc(p.asks(), func(ask PlannedGrant) bool { return ask.Allow == nil })
+}
+
+// asks lists those that have `allow` or are in a workspace.
+func (p *Plan) asks() (planned []PlannedGrant) {
 	for _, at := range p.places() {
-		if at.Ask == nil {
+		if at.Ask == nil || at.Ask.Allow == nil && !p.mode.HasWorkspace() {
 			continue
 		}
 		// A condition that the run decides may hold, and one that fails is reported by the run.
@@ -76,20 +86,30 @@ func (p *Plan) Grants() (planned []PlannedGrant) {
 			}
 			return at.Env.Bool(when)
 		})
-		if names := allow.Names(); names != nil {
-			planned = append(planned, PlannedGrant{Phase: at.Path, Allow: names, Agents: append([]string{}, at.Agents()...), grants: allow})
-		}
+		planned = append(planned, PlannedGrant{Phase: at.Path, Allow: allow.Names(), Agents: append([]string{}, at.Agents()...), grants: allow})
 	}
 	return planned
 }
 
+// checkGrants has the drivers prepare each ask in the checkout. In a workspace, one that only reads can be refused too.
 func (p *Plan) checkGrants(ctx context.Context, drivers Drivers) error {
-	for _, planned := range p.Grants() {
+	dir, err := filepath.Abs(p.header.Session.Dir)
+	request := driver.Request{Dir: dir}
+	if err == nil && p.mode.HasWorkspace() {
+		request.Workspace = &driver.Workspace{Root: dir, Origin: dir}
+		request.Workspace.Cache, err = os.MkdirTemp("", "palabre-")
+		defer os.RemoveAll(request.Workspace.Cache)
+	}
+	if err != nil {
+		return failf(KindStorageError, "the agents cannot be checked: %v", err)
+	}
+	for _, planned := range p.asks() {
+		request.Allow = planned.grants
 		for _, agent := range p.header.Agents {
 			if !slices.Contains(planned.Agents, agent.Name) {
 				continue
 			}
-			if _, err := drivers.Grant(ctx, agent, planned.grants); err != nil {
+			if _, err := drivers.checkGrants(ctx, agent, request); err != nil {
 				failure := *failureOf(err)
 				failure.Phase, failure.Agent = planned.Phase, agent.Name
 				return &failure

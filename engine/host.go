@@ -98,8 +98,8 @@ type Drivers func(agent string) (driver.Driver, error)
 // Ask puts a call to its agent's driver, and serves as Host.Ask.
 func (d Drivers) Ask(ctx context.Context, call Call) (driver.Reply, error) {
 	opened, err := d(call.Agent.Name)
-	if err == nil && call.Request.Allow.Names() != nil {
-		_, err = granterOf(opened, call.Agent, call.Request.Allow)
+	if _, honoursGrants := opened.(driver.Granter); err == nil && !honoursGrants {
+		err = refuseGrants(call.Agent, call.Request.Allow)
 	}
 	if err != nil {
 		return driver.Reply{}, err

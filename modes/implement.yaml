@@ -228,6 +228,7 @@ modes:
           # Your task
 
           Make this change, with the tests that it calls for and in the style of the code around it. Change nothing else.
+          If the project has an AGENTS.md or a CLAUDE.md, keep to the conventions that it describes.
           {{ if inputs.check != "" }}
           This command must then pass, on a new checkout of your work: {{ inputs.check }}
           {{ end }}

@@ -31,9 +31,11 @@ func (g Grants) Names() (names []string) {
 
 // A Granter is a Driver that honours Request.Allow. No other is ever sent a request with a grant.
 type Granter interface {
-	// CheckGrants fails, at no cost, unless the agent can be given these grants and held to them. Its error names the way out.
+	// CheckGrants fails, at no cost, unless the agent can be given the request's grants and held to them. Its error names the way out.
 	// unconfined says that its commands would run outside any sandbox, which Config.UnconfinedShell has accepted.
-	CheckGrants(ctx context.Context, allow Grants) (unconfined bool, err error)
+	//
+	// The request has no prompt. With a Dir, the project's settings are checked too; a Workspace then has the user's checkout for its Root, and nothing may be written there.
+	CheckGrants(ctx context.Context, req Request) (unconfined bool, err error)
 }
 
 // A Workspace is the private copy of a repository that a request's Dir lies in.

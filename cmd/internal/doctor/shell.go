@@ -20,7 +20,7 @@ func (e *examination) shell(ctx context.Context, cfg *config.Config, name string
 	if !ok {
 		return
 	}
-	switch unconfined, err := granter.CheckGrants(ctx, driver.Grants{Shell: true}); {
+	switch unconfined, err := granter.CheckGrants(ctx, driver.Request{Allow: driver.Grants{Shell: true}}); {
 	case unconfined:
 		e.add(Warning, name+" runs its commands outside any sandbox when a mode grants it a shell", "remove its unconfinedShell, unless you accept that")
 	case err == nil && agent.UnconfinedShell:

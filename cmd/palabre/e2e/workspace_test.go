@@ -307,7 +307,7 @@ func TestUnconfinedShellMustBeAccepted(t *testing.T) {
 		wantAll(t, wantKind(t, err, driver.KindSpawnFailed).Message, "install", "unconfinedShell")
 
 		w.reopen(func(cfg *driver.Config) { cfg.UnconfinedShell = true })
-		if unconfined, err := w.driver.(driver.Granter).CheckGrants(t.Context(), shell); !unconfined || err != nil || len(tr.Model.Requests()) > 0 {
+		if unconfined, err := w.driver.(driver.Granter).CheckGrants(t.Context(), driver.Request{Allow: shell}); !unconfined || err != nil || len(tr.Model.Requests()) > 0 {
 			t.Fatalf("got %v, %v, or the model was called", unconfined, err)
 		}
 		w.work(shell, modelserver.RunCommand("echo made > made"))

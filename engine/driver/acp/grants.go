@@ -13,9 +13,13 @@ import (
 	"palabre/engine/driver/internal/guard"
 )
 
-func (a agent) CheckGrants(_ context.Context, allow driver.Grants) (unconfined bool, err error) {
-	err = checkGrants(call.New(a.cfg, driver.Request{Allow: allow}))
-	return err == nil && allow.Shell, err
+func (a agent) CheckGrants(_ context.Context, req driver.Request) (unconfined bool, err error) {
+	c := call.New(a.cfg, req)
+	defer c.Close()
+	if err = checkGrants(c); err == nil && req.Dir != "" {
+		_, _, err = a.command(c)
+	}
+	return err == nil && req.Allow.Shell, err
 }
 
 func checkGrants(c *call.Call) error {

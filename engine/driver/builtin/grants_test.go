@@ -45,7 +45,7 @@ func TestCheckGrants(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		unconfined, err := d.(driver.Granter).CheckGrants(t.Context(), c.allow)
+		unconfined, err := d.(driver.Granter).CheckGrants(t.Context(), driver.Request{Allow: c.allow})
 		if unconfined != c.unconfined || (err != nil) != (c.refusal != "") {
 			t.Fatalf("%+v: got %v and %v", c, unconfined, err)
 		}

@@ -57,6 +57,10 @@ func TestAGrantThatAProjectsHookGuardsIsRefused(t *testing.T) {
 		if got := standin.Ask(t, New, cfg, req); (got.Kind == driver.KindSpawnFailed) != refused {
 			t.Errorf("with %s, got %+v", matcher, got)
 		}
+		d, _ := New(cfg)
+		if _, err := d.(driver.Granter).CheckGrants(t.Context(), req); (err != nil) != refused {
+			t.Errorf("with %s, the check before the run gave %v", matcher, err)
+		}
 	}
 }
 
@@ -75,7 +79,7 @@ func TestShellNeedsTheSandboxOrConsent(t *testing.T) {
 
 	withSandbox(t, "exit 0")
 	d, _ := New(cfg)
-	if unconfined, err := d.(driver.Granter).CheckGrants(t.Context(), req.Allow); unconfined || err != nil {
+	if unconfined, err := d.(driver.Granter).CheckGrants(t.Context(), req); unconfined || err != nil {
 		t.Errorf("with a sandbox, got %v and %v", unconfined, err)
 	}
 }

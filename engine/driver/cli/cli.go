@@ -49,8 +49,8 @@ func (p program) Warnings(string) []string {
 }
 
 // CheckGrants accepts them all, since the program runs as written.
-func (p program) CheckGrants(_ context.Context, allow driver.Grants) (unconfined bool, err error) {
-	return allow.Shell && p.cfg.UnconfinedShell, nil
+func (p program) CheckGrants(_ context.Context, req driver.Request) (unconfined bool, err error) {
+	return req.Allow.Shell && p.cfg.UnconfinedShell, nil
 }
 
 func (p program) Ask(ctx context.Context, req driver.Request) (driver.Reply, error) {

@@ -32,7 +32,7 @@ type agent struct {
 }
 
 // CheckGrants accepts them all, since canned replies use none.
-func (*agent) CheckGrants(context.Context, driver.Grants) (unconfined bool, err error) {
+func (*agent) CheckGrants(context.Context, driver.Request) (unconfined bool, err error) {
 	return false, nil
 }
 

@@ -214,8 +214,19 @@ func (c *gitCopy) removeStrays(ctx context.Context) error {
 // settle records the copy's head, and replaces the .git that agents and programs have had their hands on.
 func (c *gitCopy) settle(head string) error {
 	c.head = head
+	// One that lay nearer to the run's folder would be the one that the next agent's git reads.
+	dir := c.root
+	for step := range strings.SplitSeq(c.store.layout.Prefix+"/", "/") {
+		if err := removeAll(filepath.Join(dir, ".git")); err != nil {
+			return err
+		}
+		dir = filepath.Join(dir, step)
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			return fmt.Errorf("%s, where the run works, is no longer a folder", dir)
+		}
+	}
 	inner := filepath.Join(c.root, ".git")
-	if err := errors.Join(c.writeGitDir(c.gitDir), removeAll(inner)); err != nil {
+	if err := c.writeGitDir(c.gitDir); err != nil {
 		return err
 	}
 	if err := c.writeGitDir(inner); err != nil {

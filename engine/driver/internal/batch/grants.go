@@ -8,10 +8,13 @@ import (
 	"palabre/engine/driver/internal/grant"
 )
 
-func (a *agent) CheckGrants(ctx context.Context, allow driver.Grants) (unconfined bool, err error) {
-	c := call.New(a.cfg, driver.Request{Allow: allow})
+func (a *agent) CheckGrants(ctx context.Context, req driver.Request) (unconfined bool, err error) {
+	c := call.New(a.cfg, req)
 	defer c.Close()
 	sandbox, err := a.checkGrants(ctx, c)
+	if err == nil && req.Dir != "" {
+		_, err = a.cli.NewTurn(c, sandbox).dialect.Plan(ctx)
+	}
 	return err == nil && grant.Unconfined(c, sandbox), err
 }
 
