@@ -44,7 +44,7 @@ func (a *fanOut) enterCopyToAsk(ctx context.Context) (leave func()) {
 // dropStrayEdits follows calls that may only read. Nothing holds a `cli` agent to that.
 func (a *fanOut) dropStrayEdits(ctx context.Context) {
 	c := a.copy
-	if c.users > 0 || c.committing > 0 || c.busy || ctx.Err() != nil {
+	if c.users > 0 || c.batch != nil || c.busy || ctx.Err() != nil {
 		return
 	}
 	var dropped []string
@@ -62,8 +62,10 @@ func (a *fanOut) beginAttempt(ctx context.Context, s *slot) error {
 	if !a.writes() {
 		return nil
 	}
-	if err := a.copy.restore(ctx, cmp.Or(s.edits, a.state).Commit); err != nil {
-		return workspaceFailure(ctx, err)
+	if commit := cmp.Or(s.edits, a.state).Commit; !a.copy.holds(commit) {
+		if _, err := a.copy.reset(ctx, commit); err != nil {
+			return err
+		}
 	}
 	a.copy.dirty = true
 	return workspaceFailure(ctx, a.copy.folder.Begin(a.allow.Edit))
@@ -93,6 +95,17 @@ func (a *fanOut) stateAfter(end callEnd) *snapshot {
 // keepsEdits reports whether the run, or a repair, can go on from the files that a call has left.
 func (r *resultRecord) keepsEdits() bool {
 	return r.Failure == nil || r.Failure.Kind == KindInvalidOutput
+}
+
+// keepEdits gives a ref to the edits of a failed call. Those of a refused reply have one in case their repair never ends.
+func (a *fanOut) keepEdits(ctx context.Context, s *slot, record *resultRecord) {
+	switch {
+	case !record.keepsEdits():
+		a.rescueEdits(ctx, s, record.Changes)
+	case record.Failure != nil && record.Changes != nil:
+		ctx = context.WithoutCancel(ctx)
+		a.stop(workspaceFailure(ctx, a.ws.store.Publish(ctx, a.copy.name+".draft", record.Commit)))
+	}
 }
 
 func (a *fanOut) rescueEdits(ctx context.Context, s *slot, changes *workspace.State) {

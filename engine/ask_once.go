@@ -9,21 +9,6 @@ import (
 
 // This file keeps a call that can reach the world, through an MCP server or an unconfined shell, from being made twice.
 
-// beginOnce puts the call's intent on disk, so that after a crash the journal shows that it may have been made.
-func (a *fanOut) beginOnce(s *slot) error {
-	if !s.once {
-		return nil
-	}
-	err := a.storeUncertain(1)
-	if err == nil {
-		err = a.commit(typeIntent, s.key)
-	}
-	if err != nil {
-		_ = a.storeUncertain(-1) // the journal has just failed
-	}
-	return err
-}
-
 func (a *fanOut) endOnce(s *slot) {
 	if s.once {
 		s.unsettled = s.reply == nil && (s.failure == nil || s.failure.mayHaveActed())
@@ -33,7 +18,7 @@ func (a *fanOut) endOnce(s *slot) {
 
 // mayHaveActed reports whether a failed call can have got as far as using a tool.
 func (f *Failure) mayHaveActed() bool {
-	return !f.neverStarted() && f.Kind != driver.KindUnsupportedModel && f.Kind != driver.KindAuthFailed
+	return !f.neverStarted() && f.Kind != driver.KindUnsupportedModel
 }
 
 // mayAskAgain decides about such a call when a run is resumed without its reply. stored is nil if it left no result.

@@ -75,8 +75,10 @@ func (a *fanOut) startCall(ctx context.Context, s *slot) error {
 		return err
 	}
 	refusal := a.checkGrants(ctx, s)
-	if err := a.beginOnce(s); err != nil {
-		return err
+	if s.once {
+		if err := a.storeIntent(s.key); err != nil {
+			return err
+		}
 	}
 	s.called = true
 	s.events.restart()

@@ -66,6 +66,8 @@ type PlannedGrant struct {
 	Agents []string `json:"agents"`
 
 	grants driver.Grants
+	// shellWhen is the condition of that grant, or empty.
+	shellWhen string
 }
 
 // Grants lists the asks with grants that the plan's inputs and seats do not rule out, those of called modes too.
@@ -86,7 +88,11 @@ func (p *Plan) asks() (planned []PlannedGrant) {
 			}
 			return at.Env.Bool(when)
 		})
-		planned = append(planned, PlannedGrant{Phase: at.Path, Allow: allow.Names(), Agents: append([]string{}, at.Agents()...), grants: allow})
+		ask := PlannedGrant{Phase: at.Path, Allow: allow.Names(), Agents: append([]string{}, at.Agents()...), grants: allow}
+		if i := slices.Index(spec.Names(at.Ask.Allow), spec.GrantShell); i >= 0 {
+			ask.shellWhen = oneLine(at.Ask.Allow[i].When)
+		}
+		planned = append(planned, ask)
 	}
 	return planned
 }
@@ -112,6 +118,10 @@ func (p *Plan) checkGrants(ctx context.Context, drivers Drivers) error {
 			if _, err := drivers.checkGrants(ctx, agent, request); err != nil {
 				failure := *failureOf(err)
 				failure.Phase, failure.Agent = planned.Phase, agent.Name
+				request.Allow.Shell = false
+				if _, err := drivers.checkGrants(ctx, agent, request); err == nil && planned.shellWhen != "" {
+					failure.Message += "; or do without, since the mode grants a shell only when " + planned.shellWhen + " is true"
+				}
 				return &failure
 			}
 		}

@@ -87,7 +87,7 @@ func (f *frame) runProgram(ctx context.Context) (map[string]any, error) {
 	return value, nil
 }
 
-// startProgram runs one attempt. Its intent is on disk first, so that after a crash the journal shows that it may have run.
+// startProgram runs one attempt.
 func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 	if err := f.beforeEffect(ctx); err != nil {
 		return nil, err
@@ -100,16 +100,16 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 	if err := errors.Join(programErr, timeoutErr); err != nil {
 		return nil, err
 	}
-	if err := f.enterCopy(ctx, stepOfProgram(f.phase.Run)); err != nil {
-		return nil, err
-	}
-	err := f.storeUncertain(1)
-	if err == nil {
-		err = f.commit(typeIntent, key)
+	kind := stepOfProgram(f.phase.Run)
+	err := f.enterCopy(ctx, kind)
+	if broken, ok := errors.AsType[*brokenSetup](err); ok {
+		return f.storeUnstarted(program, broken.Failure)
 	}
 	if err != nil {
-		_ = f.storeUncertain(-1) // the journal has just failed
-		f.leaveCopy(stepOfProgram(f.phase.Run))
+		return nil, err
+	}
+	if err := f.storeIntent(key); err != nil {
+		f.leaveCopy(kind)
 		return nil, err
 	}
 	effect := f.execute(ctx, program, timeout)
@@ -119,20 +119,28 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 		}
 	}
 	record := &resultRecord{Effect: effect}
-	f.commitProgram(ctx, record)
 	if failure := effect.Failure; failure != nil {
 		failure.Phase = key.Phase
 		failure.decided = failure.Kind == KindUncertain && f.host.Uncertain == DecisionFail
 		record.Decided = failure.decided
 	}
+	err = cmp.Or(f.storeProgram(ctx, record), f.storeUncertain(-1), f.sync())
 	f.addProgram(effect)
-	err = cmp.Or(f.appendResult(record), f.storeUncertain(-1), f.sync())
 	f.takeChanges(record)
 	f.send(key, programEndEvent(effect))
 	if err == nil {
 		err = f.publish(ctx)
 	}
 	return effect, err
+}
+
+// storeUnstarted stores the failure of an attempt that has run nothing.
+func (f *frame) storeUnstarted(program Program, failure *Failure) (*Effect, error) {
+	now := f.host.Now().UTC()
+	failure.Phase = program.Phase
+	effect := &Effect{Key: program.Key, Action: spec.ActionRun, StartedAt: now, EndedAt: now, Args: program.Args, Failure: failure}
+	f.addProgram(effect)
+	return effect, f.commit(typeResult, resultRecord{Effect: effect, Decided: failure.decided})
 }
 
 // execute has the host run a program, and announces its start.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"palabre/engine/driver"
@@ -8,49 +9,43 @@ import (
 )
 
 // A batch is the programs whose changes are in one copy at the same time.
-// Nobody can tell whose change is whose, so they are committed together or undone together.
+// Nobody can tell whose change is whose, so they are stored together or undone together.
 type batch struct {
-	// failure is that of the first program to fail.
-	failure *Failure
+	records []*resultRecord
 	done    bool
-	changes *workspace.State
+	// err is why the journal has not taken them.
+	err error
 }
 
-// commitProgram ends a program's step in a workspace. It gives the record its commit, or a failure.
-func (f *frame) commitProgram(ctx context.Context, record *resultRecord) {
+// storeProgram appends a program's result. In a workspace, it first gives that its commit, or a failure.
+func (f *frame) storeProgram(ctx context.Context, record *resultRecord) error {
 	if f.ws == nil {
-		return
+		return f.appendResult(record)
 	}
 	c := f.copy
 	record.Commit = later(f.state, c.latest).Commit
 	if f.phase.Run.Fresh || c.writers > 1 && !f.copyHasChanged(ctx) {
 		f.leaveCopy(stepOfProgram(f.phase.Run))
-		return
+		return f.appendResult(record)
 	}
-	if c.batch == nil {
-		c.batch = &batch{}
-	}
+	c.batch = cmp.Or(c.batch, &batch{})
 	own := c.batch
-	if own.failure == nil {
-		own.failure = record.Failure
-	}
-	c.committing++
+	own.records = append(own.records, record)
 	f.leaveCopy(stepKeeps)
 	c.await(f.branch, func() bool { return own.done || c.writers == 0 && !c.busy })
 	if !own.done {
-		f.commitBatch(ctx, own, record.Args[0])
-	}
-	c.committing--
-	c.notify()
-	switch {
-	case own.failure == nil && own.changes != nil:
-		record.Commit, record.Changes, record.Copy = own.changes.Commit, own.changes, c.name
-	case own.failure != nil && record.Failure == nil && (own.changes != nil || c.unsaved):
-		record.Failure = failf(own.failure.Kind, "the changes of %s were undone: %s", record.Args[0], own.failure.Message)
-		if own.failure.neverStarted() || own.failure.Kind == KindInvalidOutput {
-			record.Failure.Kind = driver.KindUnknown // this one did run, so it is not safe to run again
+		f.commitBatch(ctx, own.records)
+		// All are stored before any branch goes on from one.
+		for _, member := range own.records {
+			own.err = cmp.Or(own.err, f.appendResult(member))
 		}
+		if record.Changes != nil {
+			c.latest = record.snapshot()
+		}
+		own.done, c.batch = true, nil
+		c.notify()
 	}
+	return own.err
 }
 
 // copyHasChanged lets a program that has only read end without waiting for the others.
@@ -63,18 +58,45 @@ func (f *frame) copyHasChanged(ctx context.Context) (changed bool) {
 	return changed
 }
 
-func (f *frame) commitBatch(ctx context.Context, own *batch, program string) {
-	c, message := f.copy, f.commitMessage(program)
+func (f *frame) commitBatch(ctx context.Context, records []*resultRecord) {
+	var failure *Failure
+	var keys []Key
+	for _, record := range records {
+		failure, keys = cmp.Or(failure, record.Failure), append(keys, record.Key)
+	}
+	c, message := f.copy, f.commitMessage(records[0].Args[0])
+	var changes *workspace.State
 	err := f.alone(c, func() (err error) {
-		own.changes, err = c.commit(ctx, message)
+		changes, err = c.commit(ctx, message)
 		return err
 	})
-	if own.failure != nil && own.changes != nil {
-		err = f.rescue(ctx, f.key, own.changes.Commit)
+	if failure != nil && changes != nil {
+		err = f.rescue(ctx, f.key, changes.Commit)
 	}
 	if err != nil {
-		own.failure = failureOf(err)
+		failure = failureOf(err)
 	}
-	c.dirty = own.failure != nil
-	own.done, c.batch = true, nil
+	c.dirty = failure != nil
+	for _, record := range records {
+		switch {
+		case changes == nil && err == nil, record.Failure != nil:
+		case failure != nil:
+			record.Failure = undoneFailure(record, failure)
+		case len(records) > 1:
+			record.Batch = keys
+			fallthrough
+		default:
+			record.Commit, record.Changes, record.Copy = changes.Commit, changes, c.name
+		}
+	}
+}
+
+// undoneFailure is for a program that has ended well, in a batch that has not.
+func undoneFailure(record *resultRecord, cause *Failure) *Failure {
+	failure := failf(cause.Kind, "the changes of %s were undone: %s", record.Args[0], cause.Message)
+	failure.Phase = record.Phase
+	if !cause.stoppedMidway() {
+		failure.Kind = driver.KindUnknown // this one did run, so it is not safe to run again
+	}
+	return failure
 }

@@ -100,6 +100,19 @@ func (f *frame) noteRerun(attempt *Effect) {
 	f.rerun = rerun{possible: true, needsDecision: attempt.Failure.stoppedMidway() && !f.phase.Run.Idempotent}
 }
 
+// storeIntent goes before an effect that may not be safe to repeat, so that after a crash the journal shows that it may have happened.
+// Unless it fails, storeUncertain(-1) must follow.
+func (f *frame) storeIntent(key Key) error {
+	err := f.storeUncertain(1)
+	if err == nil {
+		err = f.commit(typeIntent, key)
+	}
+	if err != nil {
+		_ = f.storeUncertain(-1) // the journal has just failed
+	}
+	return err
+}
+
 // storeUncertain tells a list of runs whether a kill at this point would need a decision. change is 1 when a program or a call starts, and -1 when it ends.
 func (f *frame) storeUncertain(change int) error {
 	if f.phase.Run != nil && f.phase.Run.Idempotent {
@@ -112,9 +125,6 @@ func (f *frame) storeUncertain(change int) error {
 // failProgram stores the decision to take a program as failed.
 func (f *frame) failProgram(key Key, stopped *Effect) (*Effect, error) {
 	failure := failf(KindUncertain, "the program of phase %q was stopped midway, and is taken as failed", key.Place())
-	failure.Phase, failure.decided = key.Phase, true
-	now := f.host.Now().UTC()
-	effect := &Effect{Key: key, Action: spec.ActionRun, StartedAt: now, EndedAt: now, Args: stopped.Args, Failure: failure}
-	f.addProgram(effect)
-	return effect, f.commit(typeResult, resultRecord{Effect: effect, Decided: true})
+	failure.decided = true
+	return f.storeUnstarted(Program{Key: key, Args: stopped.Args}, failure)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +50,9 @@ type resultRecord struct {
 	// Changes is set when the step has made a commit. Copy names the copy that a program has made it in.
 	Changes *workspace.State `json:"changes,omitempty"`
 	Copy    string           `json:"copy,omitempty"`
-	Turn    *turnRecord      `json:"turn,omitempty"`
+	// Batch lists the programs that share the commit. Their results count only if all are stored.
+	Batch []Key       `json:"batch,omitempty"`
+	Turn  *turnRecord `json:"turn,omitempty"`
 	// line is the record's place in the journal.
 	line int
 }
@@ -101,6 +104,13 @@ func readHistory(records []journal.Record) (*history, error) {
 		}
 		h.updatedAt = record.At
 	}
+	h.changes = slices.DeleteFunc(h.changes, func(result *resultRecord) bool {
+		cut := slices.ContainsFunc(result.Batch, func(key Key) bool { return h.results[key] == nil })
+		if cut {
+			delete(h.results, result.Key)
+		}
+		return cut
+	})
 	return h, nil
 }
 

@@ -57,6 +57,8 @@ type threadKey struct {
 type thread struct {
 	last   *exchange
 	byItem map[int]*exchange
+	// asked is set once the branch has tried to continue it.
+	asked bool
 }
 
 type threads map[threadKey]thread
@@ -77,7 +79,7 @@ func (t threads) forItem(index int) threads {
 	return own
 }
 
-// turns holds the latest exchange of each item that has continued a thread.
+// turns holds the latest exchange of each item that has tried to continue a thread. For one that has failed, that is the exchange before.
 type turns map[threadKey]map[int]*exchange
 
 func (t turns) add(key threadKey, index int, e *exchange) {
@@ -89,10 +91,10 @@ func (t turns) add(key threadKey, index int, e *exchange) {
 
 func (t threads) take(taken turns) {
 	for key, byItem := range taken {
-		next := thread{last: t[key].last, byItem: byItem}
+		next := thread{last: t[key].last, byItem: byItem, asked: true}
 		if len(byItem) == 1 {
 			for _, only := range byItem {
-				next = thread{last: only}
+				next = thread{last: only, asked: true}
 			}
 		}
 		t[key] = next
@@ -110,22 +112,38 @@ func (a *fanOut) threadIndex(s *slot) int {
 }
 
 func (a *fanOut) continueThreads() {
+	if a.spec.Thread.Name == "" {
+		return
+	}
 	taken := turns{}
 	for _, s := range a.slots {
+		key, index := a.threadOf(s), a.threadIndex(s)
+		last := a.threads.last(key, index)
 		if s.reply != nil && s.exchange != nil {
-			key, index := a.threadOf(s), a.threadIndex(s)
-			taken.add(key, index, &exchange{*s.exchange, s.reply.Agent, a.replyText(s.reply), a.threads.last(key, index)})
+			last = &exchange{*s.exchange, s.reply.Agent, a.replyText(s.reply), last}
 		}
+		taken.add(key, index, last)
 	}
 	a.threads.take(taken)
+}
+
+// threadIndex keeps named branches apart from items, and from an ask without each.
+func (k *fork) threadIndex(task int) int {
+	if k.phase.Each == nil {
+		return -2 - task
+	}
+	return task
 }
 
 func (k *fork) joinThreads() {
 	taken := turns{}
 	for i, t := range k.tasks {
 		for key, own := range t.threads {
-			if t.err == nil && own.last != k.threads.last(key, i) {
-				taken.add(key, i, own.last)
+			switch index := k.threadIndex(i); {
+			case own.asked && t.err == nil:
+				taken.add(key, index, own.last)
+			case own.asked:
+				taken.add(key, index, k.threads.last(key, index))
 			}
 		}
 	}

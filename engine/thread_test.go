@@ -96,3 +96,36 @@ phases:
 	played(t.Context(), t, plan, j, engine.Host{Ask: agent.ask})
 	expect(t, "another agent", agent.history("more"), "[re:open]")
 }
+
+func TestAnItemThatFailsKeepsItsOwnThread(t *testing.T) {
+	for _, action := range []string{`ask: seats.a, thread: t, prompt: "{{ visits.round }}-{{ item }}"`, `call: inner, with: {say: 'string(visits.round) + "-" + string(item)'}`} {
+		agent := &recorder{requests: map[string]driver.Request{}}
+		played(t.Context(), t, planned(t, modeFrom(t, "talk.yaml", `
+seats: {a: {}}
+start: round
+phases:
+  round: {each: 0..1, quorum: 1, limit: 3, `+action+`, next: [{when: visits.round < 3, to: round}, {to: named}]}
+  named:
+    branches:
+      other: {call: inner, with: {say: '"other"'}}
+      second: {ask: seats.a, thread: t, prompt: second}
+    next: done
+  done: {end: success}
+modes:
+  inner:
+    inputs: {say: {type: string}}
+    seats: {a: {}}
+    start: say
+    phases:
+      say: {ask: seats.a, thread: t, prompt: "{{ inputs.say }}", next: done}
+      done: {end: success}
+`), engine.Options{}), nil, engine.Host{Ask: func(ctx context.Context, call engine.Call) (driver.Reply, error) {
+			if call.Request.Thread.Prompt == "2-1" {
+				return failing(driver.KindTimeout)
+			}
+			return agent.ask(ctx, call)
+		}})
+		expect(t, "the item that failed", agent.history("3-1"), "after-1-1[re:1-1]")
+		expect(t, "a named branch", agent.history("second"), "[]")
+	}
+}

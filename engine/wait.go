@@ -56,7 +56,7 @@ func (f *frame) takeCommand(ctx context.Context) (*Effect, error) {
 	if err := f.beforeEffect(ctx); err != nil {
 		return nil, err
 	}
-	if err := f.showCopyAtGate(ctx, prompt); err != nil {
+	if err := f.openCopiesAtGate(ctx, prompt); err != nil {
 		return nil, err
 	}
 	fields := map[string]any{"phase": gate.Phase, "prompt": prompt, "commands": spec.Names(f.phase.Wait)}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -89,9 +88,9 @@ func (f *frame) work() *Work {
 	if !f.hasBranch() {
 		work.Ref = ""
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.ws.copies)) {
-		if c := f.ws.copies[name]; c.changed && c.final.Commit != work.Commit {
-			work.Others = append(work.Others, workOf(name, c.final))
+	for _, c := range f.ws.sortedCopies() {
+		if c.changed && c.final.Commit != work.Commit {
+			work.Others = append(work.Others, workOf(c.name, c.final))
 		}
 	}
 	for _, ref := range f.ws.rescued {

@@ -72,6 +72,10 @@ func (ws *runWorkspace) copyNamed(name string) *workCopy {
 	return ws.copies[name]
 }
 
+func (ws *runWorkspace) sortedCopies() []*workCopy {
+	return slices.SortedFunc(maps.Values(ws.copies), func(a, b *workCopy) int { return cmp.Compare(a.name, b.name) })
+}
+
 // workspaceWords evaluates the paths to copy and the setup's command.
 func (p *Plan) workspaceWords() (paths, setup []string, err error) {
 	w := p.mode.spec.Workspace
@@ -95,7 +99,7 @@ func (r *run) openWorkspace(ctx context.Context) error {
 	if setup != nil && r.host.Run == nil {
 		return errors.New("the workspace has a setup, and this host does not run programs")
 	}
-	ws.store, err = r.host.Workspaces.Open(ctx, workspace.Request{ID: ws.id, Dir: r.plan.header.Session.Dir, Bring: paths, Base: ws.layout.Base, Stored: ws.commits})
+	ws.store, err = r.host.Workspaces.Open(ctx, workspace.Request{ID: ws.id, Dir: r.plan.header.Session.Dir, Bring: paths, Earlier: ws.layout, Stored: ws.commits})
 	if err != nil {
 		return err
 	}
@@ -135,7 +139,7 @@ func (f *frame) closeWorkspace(ctx context.Context, halt error) error {
 		}
 	}
 	// At a gate a person may look at the files, and an edit that could not be stored is nowhere else.
-	unsaved := slices.ContainsFunc(slices.Collect(maps.Values(f.ws.copies)), func(c *workCopy) bool { return c.unsaved })
+	unsaved := slices.ContainsFunc(f.ws.sortedCopies(), func(c *workCopy) bool { return c.unsaved })
 	if !errors.Is(halt, ErrSuspend) && !unsaved && f.storageErr == nil {
 		if err := f.ws.store.Remove(); err != nil {
 			f.send(Key{}, Warning(fmt.Sprintf("the workspace could not be removed: %v", err)))

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"palabre/engine"
@@ -340,4 +341,96 @@ func TestAStoredRunWithAWorkspaceStillOpens(t *testing.T) {
 	expect(t, "files", fmt.Sprint(report.Work.Files, len(report.Work.Others)), "[log.txt] 1")
 	expect(t, "diff", strings.Contains(report.Markdown, "+first"), true)
 	expect(t, "versions", slices.ContainsFunc(stored.Records(), func(r journal.Record) bool { return r.V != journal.Version2 }), false)
+}
+
+func TestABatchThatIsHalfStoredIsDoneAgainWhole(t *testing.T) {
+	r := newRepo(t)
+	var both sync.WaitGroup
+	both.Add(2)
+	write := func(_ context.Context, p engine.Program) (engine.ProgramResult, error) {
+		r.write(p.Dir, p.Args[0], "once\n")
+		if p.Attempt == 0 {
+			both.Done()
+			both.Wait()
+		}
+		return engine.ProgramResult{}, nil
+	}
+	r.play(t.Context(), r.plan(sideBySide), engine.Host{Run: write})
+	records := r.journal.Records()
+	r.journal = journalOf(t, records[:1+slices.IndexFunc(records, func(record journal.Record) bool { return record.Type == "result" })])
+	r.play(t.Context(), restored(t, r.journal), engine.Host{Run: write})
+	expect(t, "delivered", r.delivered("quick")+" "+r.delivered("slow"), "once once")
+}
+
+func TestWorkThatBreaksTheSetupFailsItsFreshProgramAndCanBeMended(t *testing.T) {
+	r := newRepo(t)
+	plan := planned(t, modeFrom(t, "work.yaml", `
+workspace: {setup: [install]}
+seats: {coder: {}}
+start: code
+phases:
+  code: {ask: seats.coder, allow: edit, prompt: break, next: test}
+  test: {run: [test], fresh: true, onError: mend, next: done}
+  mend: {ask: seats.coder, allow: edit, prompt: mend, limit: 1, next: test}
+  done: {end: success, result: "session.error?.kind"}
+`), engine.Options{Session: engine.Session{ID: "run", Dir: r.dir}})
+	host := engine.Host{Run: func(_ context.Context, p engine.Program) (result engine.ProgramResult, _ error) {
+		if p.Args[0] == "install" && strings.HasSuffix(r.read(p.Dir, "log.txt"), "break\n") {
+			result.ExitCode = 1
+		} else if p.Args[0] == "install" && os.MkdirAll(filepath.Join(p.Dir, "made"), 0o700) == nil {
+			r.write(p.Dir, "made/installed", "yes")
+		}
+		return result, nil
+	}}
+	host.Ask = func(ctx context.Context, call engine.Call) (driver.Reply, error) {
+		expect(t, "set up for "+call.Phase, r.read(call.Request.Dir, "made/installed"), "yes")
+		if call.Phase == "mend" && call.Attempt == 0 {
+			return failing(driver.KindUsageLimit)
+		}
+		r.write(call.Request.Dir, "made/"+call.Phase, "by the agent")
+		return r.editor(ctx, call)
+	}
+	r.play(t.Context(), plan, host)
+	r.git("gc", "--quiet", "--prune=now")
+	report := r.play(t.Context(), restored(t, r.journal), host)
+	expect(t, "result", fmt.Sprint(report.Result, report.Work.Files), "spawn-failed[log.txt made/code made/mend]")
+}
+
+func TestAReplayThatGoesAstrayLeavesTheBranchAlone(t *testing.T) {
+	r := newRepo(t)
+	r.play(t.Context(), r.plan(`
+seats: {coder: {}}
+start: one
+phases:
+  one: {ask: seats.coder, allow: edit, prompt: one, next: [{when: seats.coder.name == "ann", to: two}, {to: done}]}
+  two: {ask: seats.coder, allow: edit, prompt: two, next: gate}
+  gate: {wait: {go: {to: done}}}
+  done: {end: success}
+`), engine.Host{Ask: r.editor})
+	plan, err := restored(t, r.journal).With(engine.Changes{Seats: map[string][]engine.Pick{"coder": {{Agent: "bob"}}}, Agents: testAgents})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "failure", r.play(t.Context(), plan, engine.Host{}).Failure.Kind, engine.KindModeError)
+	expect(t, "delivered", r.delivered("log.txt"), "start one two")
+}
+
+func TestWhatAPersonChangesAtAGateIsKept(t *testing.T) {
+	r := newRepo(t)
+	report := r.play(t.Context(), r.plan(`
+seats: {coder: {}}
+start: try
+phases:
+  try:
+    branches:
+      only: {ask: seats.coder, allow: shell, prompt: dropped}
+    next: gate
+  gate: {prompt: "{{ phases.try.only.workspace.dir }}", wait: {go: {to: done}}}
+  done: {end: success}
+`), engine.Host{Ask: r.editor, Wait: func(_ context.Context, gate *engine.Gate) (engine.Command, error) {
+		r.write(gate.Prompt, "log.txt", "by-hand\n")
+		return engine.Command{Name: "go"}, nil
+	}})
+	expect(t, "kept", r.git("show", report.Work.Others[0].Ref+":log.txt"), "start\nby-hand")
+	expect(t, "delivered", r.delivered("log.txt"), "start")
 }

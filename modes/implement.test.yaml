@@ -39,7 +39,7 @@ tests:
       exitCode: 1
       changed: main.c
       prompts:
-        solo/code: [{}, {contains: did not finish}]
+        solo/code: [{}, {contains: did not run to its end}]
 
   - name: tells the reviewer of the tests that were changed or removed, and takes no objection for a success
     inputs: {subject: Fix the sum, check: ./check.sh, tries: 1}
@@ -95,7 +95,7 @@ tests:
       changed: third.go
       prompts:
         race[1]/review: {agent: cyd, notContains: third.go}
-        judge: {contains: [Candidate 2, second.go, third.go], notContains: [bob, cyd, first.go]}
+        judge: {agent: bob, contains: [Candidate 2, second.go, third.go], notContains: [bob, cyd, first.go]}
 
   - name: calls no judge for one candidate, and outlives a coder who is out of quota
     inputs: {subject: Add a flag}
@@ -116,7 +116,7 @@ tests:
   - name: codes only once the plan is approved
     inputs: {subject: Add a flag, plan: true, review: false, check: make}
     seats: {coders: ann}
-    commands: [Use a constant., /approve]
+    commands: [revise Use a constant., approve]
     programs: {probe: [/bin/make], solo/check: [ok]}
     replies:
       plan: [First plan., Second plan.]

@@ -35,10 +35,10 @@ seats:
   spare: {description: Who reviews when the coder is agent B., role: reviewer, optional: true, when: "seats.b?.name == seats.coders[0].name", config: agentA}
   planner: {role: architect, when: inputs.plan, default: "seats.coders[0]"}
   judge:
-    description: Chooses among the changes that pass.
+    description: Who chooses. By default the reviewer, or else the first coder who passes.
     role: reviewer
+    optional: true
     when: inputs.review && len(seats.coders) > 1
-    default: seats.reviewer ?? seats.coders[0]
 
 start: begin
 phases:
@@ -86,7 +86,7 @@ phases:
     prompt: "{{ t.approvePlan }}"
     wait:
       approve: {to: work}
-      revise: {fields: {note: {type: string}}, text: note, to: plan}
+      revise: {fields: {note: {type: string}}, to: plan}
       reject: {to: rejected}
 
   work:
@@ -119,7 +119,7 @@ phases:
       <<: *task
       coder: item
       reviewer: find(concat(defs.outsiders, seats.coders[index + 1:], seats.coders), .name != item.name) ?? item
-    # One coder who is out of quota does not stop the others.
+    # An item whose coder or reviewer fails does not stop the others.
     quorum: 1
     next:
       - when: inputs.review && len(defs.passing) > 1
@@ -127,7 +127,7 @@ phases:
       - to: deliver
 
   judge:
-    ask: seats.judge
+    ask: seats.judge ?? seats.reviewer ?? seats.coders[defs.passing[0].index]
     prompt: |
       {{ parts.brief }}
       {{ for i, candidate in defs.passing }}
@@ -140,9 +140,11 @@ phases:
       {{ end }}
       {{ end }}
 
-      {{ parts.role }}
+      # Your task
+
       Each candidate makes this change, and has passed a review. Your working directory holds the code from before them.
       Choose the one that you would rather maintain: right first, then complete and well tested, then small and plain.
+      Write in {{ session.languageName }}.
     output:
       type: object
       required: [reasons, best]
@@ -313,13 +315,13 @@ modes:
             to: code
           - to: disputed
 
-      ready: {end: success, result: 'merge(defs.who, {check: defs.check, review: if inputs.review { "approved by " + seats.reviewer.name } else { "skipped" }})'}
-      disputed: {end: failure, result: 'merge(defs.who, {check: defs.check, review: "disputed by " + seats.reviewer.name})'}
+      ready: {end: success, result: 'merge(defs.who, {check: defs.check, review: if phases.review != nil { "approved by " + phases.review.agent } else { "skipped" }})'}
+      disputed: {end: failure, result: 'merge(defs.who, {check: defs.check, review: "disputed by " + phases.review.agent})'}
       failing: {end: failure, result: 'merge(defs.who, {check: "failed", review: "skipped"})'}
       unchanged: {end: failure, result: 'merge(defs.who, {check: defs.check, review: "skipped"})'}
 
     defs:
-      who: {coder: seats.coder.name, tries: visits.code}
+      who: {coder: phases.code.agent, tries: visits.code}
       check: if inputs.check != "" { "passed" } else { "unchecked" }
       oldTests: >-
         filter(workspace.files, # not in workspace.added &&
@@ -340,7 +342,7 @@ modes:
 
         {{ fence(trim(phases.check.stdout[-16000:] + "\n" + phases.check.stderr[-16000:])) }}
         {{ else }}
-        On a new checkout of your work, `{{ inputs.check }}` did not finish: {{ session.error?.message }}
+        On a new checkout of your work, `{{ inputs.check }}` did not run to its end: {{ session.error?.message }}
 
         {{ fence(last(programs)?.output ?? "") }}
         {{ end }}
@@ -355,8 +357,8 @@ modes:
 
 messages:
   approvePlan:
-    en: Approve the plan, reject it, or say what to change.
-    fr: Approuvez le plan, rejetez-le, ou dites ce qu'il faut changer.
+    en: Approve the plan or reject it, or answer revise with what to change.
+    fr: Approuvez le plan (approve), rejetez-le (reject), ou répondez revise suivi de ce qu'il faut changer.
   selfReview:
     en: "{{ seats.coders[0].name }} will review its own work, in a new conversation; name another agent with --reviewer."
     fr: "{{ seats.coders[0].name }} relira son propre travail, dans une nouvelle conversation ; nommez un autre agent avec --reviewer."

@@ -1,6 +1,7 @@
 package modetest
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -43,6 +44,9 @@ func (p *parser) edits(n *source.Node, ph *spec.Phase) (all []edit) {
 		p.Errorf(n.Pos, source.RuleBadTest, "phase %q does not allow edit, so its agent can change no file", ph.Name)
 	}
 	for _, file := range p.Entries(n, keyEdit) {
+		if !fs.ValidPath(file.Key.Text) {
+			p.Errorf(file.Key.Pos, source.RuleBadTest, "%q is no path from the top of the workspace; write one such as src/main.go", file.Key.Text)
+		}
 		e := edit{path: file.Key.Text}
 		if !file.Value.IsNull() {
 			e.content = new(p.String(file.Value, "a file's content"))

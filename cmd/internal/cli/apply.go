@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"strings"
 
-	"palabre/cmd/internal/terminal"
+	"palabre/cmd/internal/render"
 	"palabre/engine"
 	"palabre/engine/journal"
 )
@@ -35,6 +37,8 @@ func (c *applyCmd) Run(ctx context.Context, a *app) error {
 	switch {
 	case err != nil:
 		return err
+	case c.From == "" && len(stored.Work.Files) == 0 && stored.Work.Others != nil:
+		return fmt.Errorf("run %s has nothing on its branch; to take work that it has kept apart, add --from with one of: %s", c.ID, strings.Join(otherNames(stored.Work), ", "))
 	case files == nil:
 	case stored.Status != journal.Completed:
 		a.Warnf("run %s has not finished, so this is its work so far", c.ID)
@@ -52,7 +56,15 @@ func (c *applyCmd) Run(ctx context.Context, a *app) error {
 		a.Printf("Applied to %d file(s); nothing is staged or committed.", len(files))
 	}
 	for _, file := range files {
-		a.Printf("  %s", terminal.Inline(file))
+		a.Printf("  %s", render.FileName(file))
 	}
 	return nil
+}
+
+// otherNames lists what --from takes.
+func otherNames(work *engine.Work) (names []string) {
+	for _, other := range work.Others {
+		names = append(names, path.Base(other.Ref))
+	}
+	return names
 }

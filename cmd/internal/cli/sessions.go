@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"palabre/cmd/internal/sessions"
 	"palabre/engine/journal"
@@ -120,6 +121,10 @@ func (c *sessionsDeleteCmd) Run(ctx context.Context, a *app) error {
 	if err := a.Sessions().Check(c.ID); err != nil {
 		return err
 	}
+	stored, _ := a.Read(ctx, c.ID) // a damaged run can be deleted too
+	if stored.Report != nil && stored.Work != nil && stored.Work.Others != nil {
+		a.Warnf("deleting run %s drops the work that it has kept apart from its branch: %s", c.ID, strings.Join(otherNames(stored.Work), ", "))
+	}
 	switch {
 	case c.Yes:
 	case !a.Interactive() || a.JSON:
@@ -127,7 +132,7 @@ func (c *sessionsDeleteCmd) Run(ctx context.Context, a *app) error {
 	case !a.Terminal.Confirm(ctx, "Delete run "+c.ID+"?"):
 		return nil
 	}
-	branch, err := a.Delete(ctx, c.ID)
+	branch, err := a.Delete(ctx, c.ID, stored.Report)
 	if err != nil {
 		return err
 	}

@@ -176,7 +176,7 @@ func (p *Plain) done(e engine.Event) {
 		if i == 0 {
 			p.line("")
 		}
-		p.line("%s%s", fact.Label, strings.ReplaceAll(fact.Text, "\n", " "))
+		p.line("%s%s", fact.Label, fact.Text)
 	}
 	if e.OutputPath != "" {
 		p.line("\n%s%s", p.label("Palabre exported: ", "Export Palabre : "), e.OutputPath)

@@ -3,7 +3,9 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"palabre/engine"
 )
@@ -57,16 +59,24 @@ func changedFiles(work engine.Work) string {
 	const most = 12
 	var names []string
 	for _, file := range work.Files[:min(len(work.Files), most)] {
-		switch {
-		case slices.Contains(work.Added, file):
-			file = "+" + file
-		case slices.Contains(work.Removed, file):
-			file = "-" + file
+		mark := ""
+		if slices.Contains(work.Added, file) {
+			mark = "+"
+		} else if slices.Contains(work.Removed, file) {
+			mark = "-"
 		}
-		names = append(names, file)
+		names = append(names, mark+FileName(file))
 	}
 	if len(work.Files) > most {
 		names = append(names, fmt.Sprintf("… (%d)", len(work.Files)))
 	}
 	return strings.Join(names, ", ")
+}
+
+// FileName quotes a name that holds what a terminal would hide or act on.
+func FileName(path string) string {
+	if strings.ContainsFunc(path, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return strconv.Quote(path)
+	}
+	return path
 }

@@ -36,13 +36,13 @@ func (r Runner) Read(ctx context.Context, id string) (Stored, error) {
 	return stored, err
 }
 
-// Delete removes a run that is not in use, and its workspace. It returns the git branch that still holds its work, if one does.
-func (r Runner) Delete(ctx context.Context, id string) (branch string, err error) {
-	stored, unreadable := r.Read(ctx, id)
-	if err := r.Sessions().Delete(id); err != nil || unreadable == nil && stored.Work == nil {
+// Delete removes a run that is not in use, and its workspace. report is nil for one that cannot be read.
+// It returns the git branch that still holds its work, if one does.
+func (r Runner) Delete(ctx context.Context, id string, report *engine.Report) (branch string, err error) {
+	if err := r.Sessions().Delete(id); err != nil || report != nil && report.Work == nil {
 		return "", err
 	}
-	if branch, err = r.Checkout().Forget(ctx, r.WorkspacesFolder(), id, stored.Report); err != nil {
+	if branch, err = r.Checkout().Forget(ctx, r.WorkspacesFolder(), id, report); err != nil {
 		return "", fmt.Errorf("run %s is deleted, but not all of its workspace: %w", id, err)
 	}
 	return branch, nil

@@ -1,11 +1,10 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,66 +12,11 @@ import (
 	"strings"
 )
 
-// Work names what a run has made, in the repository that holds Dir.
-type Work struct {
-	Dir, ID, Base, Commit string
-	// From replaces Commit with what another of the run's refs holds, when it is not empty.
-	From string
-}
-
-// open finds the work's commit, and returns a repository that lasts until done is called.
-func (w *Work) open(ctx context.Context) (r repository, done func(), err error) {
-	c, err := findCheckout(ctx, w.Dir)
-	if err != nil {
-		return r, nil, err
-	}
-	if w.From != "" {
-		if w.Commit, err = c.resolve(ctx, w.ID, w.From); err != nil {
-			return r, nil, err
-		}
-	}
-	if err := c.require(ctx, w.Base, w.Commit); err != nil {
-		return r, nil, err
-	}
-	scratch, err := os.MkdirTemp("", "palabre-")
-	if err != nil {
-		return r, nil, err
-	}
-	done = func() { _ = removeAll(scratch) } // the system cleans up what we cannot
-	if r, err = newRepository(ctx, c, scratch); err != nil {
-		done()
-	}
-	return r, done, err
-}
-
-// resolve takes the name of a copy, or its whole ref.
-func (c *checkout) resolve(ctx context.Context, id, from string) (string, error) {
-	refs, err := c.refsOf(ctx, id)
-	if at, found := refs[copyRef(id, path.Base(from))]; found || err != nil {
-		return at.commit, err
-	}
-	var names []string
-	for _, name := range slices.Sorted(maps.Keys(refs)) {
-		if own, is := strings.CutPrefix(name, copyRef(id, "")); is {
-			names = append(names, own)
-		}
-	}
-	return "", fmt.Errorf("run %s has no work called %q; it has %s", id, from, strings.Join(names, ", "))
-}
-
-func (r repository) writePatch(ctx context.Context, out io.Writer, from, to string, options ...string) error {
-	return r.stream(ctx, nil, out, slices.Concat([]string{"diff-tree", "-r", "--patch", "--binary"}, options, []string{from, to})...)
-}
-
-// WritePatch writes the whole diff, in a form that `git apply` takes.
-func (w Work) WritePatch(ctx context.Context, out io.Writer) error {
-	r, done, err := w.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer done()
-	return r.writePatch(ctx, out, w.Base, w.Commit, "--find-renames")
-}
+// The new files are made in this folder of the checkout, from which a rename can put each in its place.
+const (
+	readyFolder = ".palabre-apply"
+	readyFiles  = readyFolder + "/files/"
+)
 
 // Apply merges the work into the files of the checkout, and returns those that it has changed. After an error it has changed none.
 // The index and HEAD stay as they are.
@@ -90,28 +34,109 @@ func (w Work) Apply(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := r.changedPaths(ctx, now, merged)
-	if err != nil || len(files) == 0 {
+	c, err := r.changeOf(ctx, now, merged)
+	if err != nil || c.all == nil {
 		return nil, err
 	}
-	var patch strings.Builder
-	if err := r.writePatch(ctx, &patch, now, merged); err != nil {
-		return nil, err
-	}
-	apply := []string{"apply", "--whitespace=nowarn"}
-	if _, err := r.checkout.feed(ctx, patch.String(), append(apply, "--check")...); err != nil {
+	defer func() { _ = removeAll(filepath.Join(r.checkout.dir, readyFolder)) }() // the next apply tries again
+	if err := r.prepare(ctx, c, merged); err != nil {
 		return nil, err
 	}
 	// From here on, stopping would leave half of it.
 	ctx = context.WithoutCancel(ctx)
-	if _, err := r.checkout.feed(ctx, patch.String(), apply...); err != nil {
-		return nil, r.undo(ctx, err, staged, now, merged)
+	if err := c.putInPlace(r.checkout.dir); err != nil {
+		written := slices.DeleteFunc(r.checkout.filesOn(c.added), func(file string) bool { return !slices.Contains(c.added, file) })
+		undoErr := errors.Join(removeFrom(r.checkout.dir, written), staged.feedPaths(ctx, slices.Concat(c.modified, c.removed), "checkout-index", "--force"))
+		if undoErr != nil {
+			return nil, &PartialError{fmt.Sprintf("%v; some files could not be put back (%v): get them with `git restore --source=%s -- <file>`", err, undoErr, now)}
+		}
+		return nil, err
 	}
-	return files, nil
+	return c.all, nil
 }
 
-func (r repository) changedPaths(ctx context.Context, from, to string, options ...string) ([]string, error) {
-	return r.list(ctx, slices.Concat([]string{"diff-tree", "-r", "-z", "--name-only"}, options, []string{from, to})...)
+// A change holds the paths that differ between two trees.
+type change struct{ all, added, modified, removed []string }
+
+func (r repository) changeOf(ctx context.Context, from, to string) (c change, err error) {
+	fields, err := r.list(ctx, "diff-tree", "-r", "-z", "--name-status", from, to)
+	for entry := range slices.Chunk(fields, 2) {
+		status, path := entry[0], entry[len(entry)-1]
+		c.all = append(c.all, path)
+		switch status {
+		case "A":
+			c.added = append(c.added, path)
+		case "D":
+			c.removed = append(c.removed, path)
+		default:
+			c.modified = append(c.modified, path)
+		}
+	}
+	return c, err
+}
+
+// prepare writes the new and the changed files of a tree under readyFiles, with the checkout's line ends.
+// No filter runs, since none ran in the workspace.
+func (r repository) prepare(ctx context.Context, c change, tree string) error {
+	for _, path := range c.removed {
+		if !exists(filepath.Join(r.checkout.dir, path)) {
+			return fmt.Errorf("the work removes %s, which is outside your sparse checkout; add its folder with `git sparse-checkout add`", path)
+		}
+	}
+	settings, err := r.checkout.settings(ctx)
+	if err != nil {
+		return err
+	}
+	merged := r.checkout.with("GIT_INDEX_FILE=" + filepath.Join(r.dir, "merged.index"))
+	merged.options = configOptions("core.sparseCheckout=false")
+	attributes, err := merged.feed(ctx, strings.Join(c.modified, "\x00"), "check-attr", "-z", "--stdin", "filter")
+	if err != nil {
+		return err
+	}
+	for entry := range slices.Chunk(splitNUL(attributes), 3) {
+		filter := "filter." + entry[len(entry)-1]
+		if cmp.Or(settings[filter+".process"], settings[filter+".smudge"], "cat") != "cat" {
+			return fmt.Errorf("the work changes %s as git stores it, not as the filter %s shows it to you; "+
+				"to take the rest, pipe its diff to `git apply --exclude=%[1]s`", entry[0], entry[len(entry)-1])
+		}
+	}
+	for key := range settings {
+		if strings.HasPrefix(key, "filter.") {
+			merged.options = append(merged.options, "-c", key+"=")
+		}
+	}
+	if _, err := merged.run(ctx, "read-tree", tree); err != nil {
+		return err
+	}
+	folder := filepath.Join(r.checkout.dir, readyFolder)
+	if err := errors.Join(removeAll(folder), writeFile(filepath.Join(folder, ".gitignore"), "*\n")); err != nil {
+		return err
+	}
+	return merged.feedPaths(ctx, slices.Concat(c.added, c.modified), "checkout-index", "--prefix="+readyFiles)
+}
+
+// putInPlace leaves each file as it was or as it is to be, wherever the process is killed. So a second apply can finish the first.
+func (c change) putInPlace(top string) error {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := removeFrom(top, c.removed); err != nil {
+		return err
+	}
+	for _, file := range slices.Concat(c.added, c.modified) {
+		if info, err := root.Lstat(file); err == nil && info.IsDir() {
+			return fmt.Errorf("the work has a file %s, and your folder of that name holds more than git tracks; move that away", file)
+		}
+		if err := root.MkdirAll(path.Dir(file), 0o777); err != nil {
+			return err
+		}
+		if err := root.Rename(readyFiles+file, file); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // present commits the checkout as it is now on top of the work's base, so that only what has changed since then can clash.
@@ -122,12 +147,12 @@ func (w Work) present(ctx context.Context, r repository) (staged git, commit str
 	if staged, err = r.checkout.stage(ctx, r.dir); err != nil {
 		return staged, "", err
 	}
-	touched, err := r.changedPaths(ctx, w.Base, w.Commit)
-	if err != nil {
+	touched, err := r.changeOf(ctx, w.Base, w.Commit)
+	if err = cmp.Or(err, r.checkout.trustNothing(ctx, staged)); err != nil {
 		return staged, "", err
 	}
 	// An untracked or ignored file that stands where the work goes is the user's too.
-	if err := staged.feedPaths(ctx, r.checkout.filesOn(touched), "update-index", "--add", "--replace"); err != nil {
+	if err := staged.feedPaths(ctx, r.checkout.filesOn(touched.all), "update-index", "--add", "--replace"); err != nil {
 		return staged, "", err
 	}
 	tree, err := staged.run(ctx, "write-tree")
@@ -157,16 +182,16 @@ func (c *checkout) filesOn(paths []string) (files []string) {
 	return files
 }
 
-// undo puts the files back after git has failed midway, as on a full disk.
-func (r repository) undo(ctx context.Context, cause error, staged git, before, after string) error {
-	added, addedErr := r.changedPaths(ctx, before, after, "--diff-filter=A")
-	others, othersErr := r.changedPaths(ctx, before, after, "--diff-filter=a")
-	written := slices.DeleteFunc(r.checkout.filesOn(added), func(file string) bool { return !slices.Contains(added, file) })
-	err := errors.Join(addedErr, othersErr, removeFrom(r.checkout.dir, written), staged.feedPaths(ctx, others, "checkout-index", "--force"))
-	if err != nil {
-		return &PartialError{fmt.Sprintf("%v; some files could not be put back (%v): get them with `git restore --source=%s -- <file>`", cause, err, before)}
+// trustNothing has a staged index look at the files that the user has told git to take as unchanged, so that no change to one is overwritten.
+func (c *checkout) trustNothing(ctx context.Context, staged git) error {
+	entries, err := staged.list(ctx, "ls-files", "-z", "-v")
+	var hidden []string
+	for _, entry := range entries {
+		if path := entry[len("H "):]; entry[0] != 'H' && exists(filepath.Join(c.dir, path)) {
+			hidden = append(hidden, path)
+		}
 	}
-	return cause
+	return cmp.Or(err, staged.feedPaths(ctx, hidden, "update-index", "--no-assume-unchanged"), staged.feedPaths(ctx, hidden, "update-index", "--no-skip-worktree"))
 }
 
 // A PartialError is the one failure of Apply after which the checkout has changed.

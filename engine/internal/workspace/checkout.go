@@ -58,7 +58,15 @@ func (c *checkout) checkStart(ctx context.Context) (string, error) {
 	if _, err := c.run(ctx, "show-ref", "--verify", "--quiet", path.Dir(branchRef("id"))); err == nil {
 		return "", errors.New("git cannot make a branch under palabre/ while one is called palabre; rename that with `git branch -m palabre <name>`")
 	}
-	return c.head(ctx)
+	head, err := c.head(ctx)
+	if err != nil || !exists(filepath.Join(c.gitDir, "info", "sparse-checkout")) {
+		return head, err
+	}
+	objects, err := c.run(ctx, "rev-list", "--objects", "--no-walk", "--missing=print", head)
+	if strings.Contains(objects, "\n?") {
+		return "", errors.New("a workspace holds every file, and this partial clone lacks those outside its sparse checkout; fetch them with `git sparse-checkout disable`")
+	}
+	return head, err
 }
 
 // checkVersion requires the first git that can merge without a working tree.

@@ -47,13 +47,11 @@ func (c *gitCopy) Build(ctx context.Context, commit string) error {
 		return err
 	}
 	for _, path := range c.store.bring {
-		brought, err := bring(ctx, c.store.checkout.dir, c.root, path)
-		if err != nil {
+		if err := bring(ctx, c.store.checkout.dir, c.root, path); err != nil {
 			return fmt.Errorf("%s cannot be copied into the workspace: %w", path, err)
 		}
-		c.extras = append(c.extras, brought...)
 	}
-	if err := c.settle(commit); err != nil || c.extras == nil {
+	if err := c.settle(commit); err != nil || c.store.bring == nil {
 		return err
 	}
 	return c.EndSetup(ctx)
@@ -69,12 +67,13 @@ func (c *gitCopy) EndSetup(ctx context.Context) error {
 	return err
 }
 
-// findExtras takes all that is not in the commit as an extra: a new folder as a whole, unless the run works in it.
+// findExtras takes each file that is not in the commit as an extra, so that a new one beside them still counts.
+// Where there are thousands, as in a node_modules that git does not ignore, it takes their folders.
 func (c *gitCopy) findExtras(ctx context.Context) error {
-	made, err := c.status(ctx, "--untracked-files=normal")
-	holdsRun := func(path string) bool { return strings.HasPrefix(c.store.layout.Prefix+"/", path) }
-	if slices.ContainsFunc(made.untracked, holdsRun) {
-		made, err = c.status(ctx, "--untracked-files=all")
+	const most = 1000
+	made, err := c.status(ctx, "--untracked-files=all")
+	if len(made.untracked) > most {
+		made, err = c.status(ctx, "--untracked-files=normal")
 	}
 	for _, path := range slices.Concat(made.untracked, made.ignored) {
 		c.extras = append(c.extras, strings.TrimSuffix(path, "/"))

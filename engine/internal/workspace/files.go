@@ -12,16 +12,16 @@ import (
 	"time"
 )
 
-// bring copies what a copy lacks of a file or folder of the checkout, and returns the topmost paths that it has made.
-func bring(ctx context.Context, from, to, start string) (made []string, err error) {
+// bring copies what a copy lacks of a file or folder of the checkout.
+func bring(ctx context.Context, from, to, start string) error {
 	// The commit may hold a link where the checkout has a folder, and nothing must be written through that.
 	target, err := os.OpenRoot(to)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer target.Close()
 	if err := target.MkdirAll(path.Dir(start), 0o777); err != nil {
-		return nil, err
+		return err
 	}
 	err = filepath.WalkDir(filepath.Join(from, start), func(source string, entry fs.DirEntry, err error) error {
 		if err = errors.Join(err, ctx.Err()); err != nil {
@@ -36,8 +36,6 @@ func bring(ctx context.Context, from, to, start string) (made []string, err erro
 			return fs.SkipDir
 		case skip || missing == nil:
 			return nil
-		case len(made) == 0 || !within(name, made[len(made)-1:]):
-			made = append(made, name)
 		}
 		kind := entry.Type()
 		// A .env that is a link to a file elsewhere would lead nowhere from the copy.
@@ -56,9 +54,9 @@ func bring(ctx context.Context, from, to, start string) (made []string, err erro
 		return nil
 	})
 	if errors.Is(err, fs.ErrNotExist) && !exists(filepath.Join(from, start)) {
-		return nil, nil // a sparse checkout lacks some submodules
+		return nil // a sparse checkout lacks some submodules
 	}
-	return made, err
+	return err
 }
 
 // copyFile keeps the mode, and the time: by that of an index, git tells which of its entries it can trust.

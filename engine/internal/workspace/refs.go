@@ -45,13 +45,19 @@ func (c *checkout) updateRefs(ctx context.Context, commands ...string) error {
 	return err
 }
 
-// moveBranch leaves a branch alone once the user has checked it out or committed to it.
+// moveBranch leaves a branch alone once the user has checked it out or committed to it, and never moves it back.
 func (c *checkout) moveBranch(ctx context.Context, id, commit string) error {
 	refs, err := c.refsOf(ctx, id)
 	if err != nil {
 		return err
 	}
 	branch, own := refs[branchRef(id)], copyRef(id, Main)
+	// A replay that has stopped midway is behind the journal.
+	if last := refs[own].commit; last != "" && last != commit {
+		if _, err := c.run(ctx, "merge-base", "--is-ancestor", commit, last); err == nil {
+			commit = last
+		}
+	}
 	const wayOut = "give it another name with `git branch -m %[1]s <name>`, then resume"
 	switch {
 	case branch.commit == commit && refs[own].commit == commit:

@@ -2,12 +2,11 @@ package workspace
 
 import (
 	"context"
+	"encoding/hex"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -47,14 +46,18 @@ func (g Git) Open(ctx context.Context, req Request) (Store, error) {
 	if folder, err = filepath.EvalSymlinks(folder); err != nil {
 		return nil, err
 	}
-	s := &store{id: req.ID, layout: Layout{Base: req.Base, Folder: folder, Name: filepath.Base(c.dir), Prefix: c.prefix}}
+	s := &store{id: req.ID, layout: Layout{Base: req.Earlier.Base, Folder: folder, Name: filepath.Base(c.dir), Prefix: c.prefix}}
+	// The old copies and conversations go by the name that the checkout had.
+	if name := filepath.Base(req.Earlier.Name); name != "." && filepath.IsLocal(name) {
+		s.layout.Name = name
+	}
 	if s.repository, err = newRepository(ctx, c, folder); err != nil {
 		return nil, err
 	}
 	if s.survey, err = c.survey(ctx, req.Bring); err != nil {
 		return nil, err
 	}
-	if req.Base != "" {
+	if req.Earlier.Base != "" {
 		return s, s.reopen(ctx, req.Stored)
 	}
 	if err := s.start(ctx); err != nil {
@@ -76,8 +79,13 @@ func (s *store) start(ctx context.Context) (err error) {
 
 func (s *store) reopen(ctx context.Context, stored map[string]bool) error {
 	s.warnings = nil // the first process has given them
-	if err := s.checkout.require(ctx, slices.Collect(maps.Keys(stored))...); err != nil {
+	if err := s.checkout.require(ctx, s.layout.Base); err != nil {
 		return err
+	}
+	for commit := range stored {
+		if _, err := hex.DecodeString(commit); err != nil {
+			return fmt.Errorf("the journal is damaged: %q is no commit", commit)
+		}
 	}
 	s.checkout.removeLocks(s.id)
 	markers, _ := fs.Glob(os.DirFS(s.layout.Folder), "*"+markerSuffix) // the pattern is well formed
@@ -118,7 +126,11 @@ func (s *store) Merge(ctx context.Context, message, into string, commits []strin
 
 func (s *store) Publish(ctx context.Context, name, commit string) error {
 	if name == Main {
-		return s.checkout.moveBranch(ctx, s.id, commit)
+		err := s.checkout.moveBranch(ctx, s.id, commit)
+		if err != nil {
+			_ = s.Publish(ctx, Main+".pending", commit) // a resume may come weeks later, after git has collected its garbage
+		}
+		return err
 	}
 	return s.checkout.setRef(ctx, copyRef(s.id, name), commit)
 }

@@ -22,9 +22,9 @@ type Request struct {
 	ID, Dir string
 	// Bring holds the patterns, from Dir, of the files that each copy gets besides those of its commit.
 	Bring []string
-	// Base is empty for a new run. Stored holds all the commits of a resumed one.
-	Base   string
-	Stored map[string]bool
+	// Earlier is the layout of a resumed run, and Stored all its commits. Both are empty for a new one.
+	Earlier Layout
+	Stored  map[string]bool
 }
 
 // A Store holds the commits and the copies of one run. Different copies can be used at the same time.
