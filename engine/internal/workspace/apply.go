@@ -26,6 +26,7 @@ func (w Work) Apply(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	defer done()
+	defer func() { _ = removeAll(filepath.Join(r.checkout.dir, readyFolder)) }() // the next apply tries again
 	staged, now, err := w.present(ctx, r)
 	if err != nil {
 		return nil, err
@@ -38,7 +39,6 @@ func (w Work) Apply(ctx context.Context) ([]string, error) {
 	if err != nil || c.all == nil {
 		return nil, err
 	}
-	defer func() { _ = removeAll(filepath.Join(r.checkout.dir, readyFolder)) }() // the next apply tries again
 	if err := r.prepare(ctx, c, merged); err != nil {
 		return nil, err
 	}
@@ -75,34 +75,34 @@ func (r repository) changeOf(ctx context.Context, from, to string) (c change, er
 	return c, err
 }
 
+// withoutFilters is for the files that the work adds, which no filter has seen in the workspace.
+func (r repository) withoutFilters(g git) git {
+	g.options = configOptions("core.sparseCheckout=false")
+	for key := range r.settings {
+		if strings.HasPrefix(key, "filter.") {
+			g.options = append(g.options, "-c", key+"=")
+		}
+	}
+	return g
+}
+
 // prepare writes the new and the changed files of a tree under readyFiles, with the checkout's line ends.
-// No filter runs, since none ran in the workspace.
 func (r repository) prepare(ctx context.Context, c change, tree string) error {
 	for _, path := range c.removed {
 		if !exists(filepath.Join(r.checkout.dir, path)) {
 			return fmt.Errorf("the work removes %s, which is outside your sparse checkout; add its folder with `git sparse-checkout add`", path)
 		}
 	}
-	settings, err := r.checkout.settings(ctx)
-	if err != nil {
-		return err
-	}
-	merged := r.checkout.with("GIT_INDEX_FILE=" + filepath.Join(r.dir, "merged.index"))
-	merged.options = configOptions("core.sparseCheckout=false")
+	merged := r.withoutFilters(r.checkout.with("GIT_INDEX_FILE=" + filepath.Join(r.dir, "merged.index")))
 	attributes, err := merged.feed(ctx, strings.Join(c.modified, "\x00"), "check-attr", "-z", "--stdin", "filter")
 	if err != nil {
 		return err
 	}
 	for entry := range slices.Chunk(splitNUL(attributes), 3) {
 		filter := "filter." + entry[len(entry)-1]
-		if cmp.Or(settings[filter+".process"], settings[filter+".smudge"], "cat") != "cat" {
+		if cmp.Or(r.settings[filter+".process"], r.settings[filter+".smudge"], "cat") != "cat" {
 			return fmt.Errorf("the work changes %s as git stores it, not as the filter %s shows it to you; "+
 				"to take the rest, pipe its diff to `git apply --exclude=%[1]s`", entry[0], entry[len(entry)-1])
-		}
-	}
-	for key := range settings {
-		if strings.HasPrefix(key, "filter.") {
-			merged.options = append(merged.options, "-c", key+"=")
 		}
 	}
 	if _, err := merged.run(ctx, "read-tree", tree); err != nil {
@@ -152,7 +152,11 @@ func (w Work) present(ctx context.Context, r repository) (staged git, commit str
 		return staged, "", err
 	}
 	// An untracked or ignored file that stands where the work goes is the user's too.
-	if err := staged.feedPaths(ctx, r.checkout.filesOn(touched.all), "update-index", "--add", "--replace"); err != nil {
+	add := []string{"update-index", "--add", "--replace"}
+	if err := cmp.Or(
+		r.withoutFilters(staged).feedPaths(ctx, r.checkout.filesOn(touched.added), add...),
+		staged.feedPaths(ctx, r.checkout.filesOn(slices.Concat(touched.modified, touched.removed)), add...),
+	); err != nil {
 		return staged, "", err
 	}
 	tree, err := staged.run(ctx, "write-tree")

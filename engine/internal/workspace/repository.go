@@ -15,6 +15,8 @@ import (
 type repository struct {
 	git
 	checkout *checkout
+	// settings are the user's.
+	settings map[string]string
 }
 
 // carriedSettings are those that say which files count and how they are stored. None of them runs a program.
@@ -29,6 +31,7 @@ func newRepository(ctx context.Context, c *checkout, folder string) (repository,
 	if err != nil {
 		return r, err
 	}
+	r.settings = settings
 	for _, key := range carriedSettings {
 		if value, set := settings[key]; set {
 			r.options = append(r.options, "-c", key+"="+value)
