@@ -89,8 +89,11 @@ func (r repository) withoutFilters(g git) git {
 // prepare writes the new and the changed files of a tree under readyFiles, with the checkout's line ends.
 func (r repository) prepare(ctx context.Context, c change, tree string) error {
 	for _, path := range c.removed {
-		if !exists(filepath.Join(r.checkout.dir, path)) {
+		switch info, err := os.Lstat(filepath.Join(r.checkout.dir, path)); {
+		case err != nil:
 			return fmt.Errorf("the work removes %s, which is outside your sparse checkout; add its folder with `git sparse-checkout add`", path)
+		case info.IsDir():
+			return fmt.Errorf("the work removes the submodule %s, which may hold changes of yours; remove it yourself first, with `git rm`", path)
 		}
 	}
 	merged := r.withoutFilters(r.checkout.with("GIT_INDEX_FILE=" + filepath.Join(r.dir, "merged.index")))
