@@ -16,7 +16,8 @@ import (
 func (a agent) CheckGrants(_ context.Context, req driver.Request) (unconfined bool, err error) {
 	c := call.New(a.cfg, req)
 	defer c.Close()
-	if err = checkGrants(c); err == nil && req.Dir != "" {
+	err = checkGrants(c)
+	if err == nil && req.Dir != "" {
 		_, _, err = a.command(c)
 	}
 	return err == nil && req.Allow.Shell, err
