@@ -71,17 +71,14 @@ func (a *fanOut) beginAttempt(ctx context.Context, s *slot) error {
 	return workspaceFailure(ctx, a.copy.folder.Begin(a.allow.Edit))
 }
 
-// endAttempt commits what the agent has changed, however its call ended.
-func (a *fanOut) endAttempt(ctx context.Context, end *callEnd) {
-	if !a.writes() || !a.allow.Edit {
-		return
+// endAttempt commits what the agent has changed, however its call ended. It returns askErr, unless the commit fails.
+func (a *fanOut) endAttempt(ctx context.Context, s *slot, askErr error) (*workspace.State, error) {
+	if a.ws == nil || !a.allow.Edit {
+		return nil, askErr
 	}
-	var err error
-	end.changes, err = a.copy.commit(ctx, a.commitMessage(end.slot.agent.Name))
-	a.copy.dirty = end.err != nil
-	if err != nil {
-		end.err = err
-	}
+	changes, err := a.copy.commit(ctx, a.commitMessage(s.agent.Name))
+	a.copy.dirty = askErr != nil
+	return changes, cmp.Or(err, askErr)
 }
 
 // stateAfter is nil without a workspace.

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"palabre/engine/driver"
-	"palabre/engine/internal/spec"
 )
 
 // This file keeps a call that can reach the world, through an MCP server or an unconfined shell, from being made twice.
@@ -47,9 +46,8 @@ func (a *fanOut) mayAskAgain(s *slot, stored *resultRecord) bool {
 // failCall stores the decision to take a call as failed.
 func (a *fanOut) failCall(s *slot) {
 	failure := failf(KindUncertain, "the call to %s in phase %q gave no usable reply, and is taken as failed", s.agent.Name, s.key.Place())
-	failure.Phase, failure.Agent, failure.Role, failure.Turn, failure.decided = s.key.Phase, s.agent.Name, s.agent.Role, s.turn, true
-	now := a.host.Now().UTC()
-	effect := &Effect{Key: s.key, Action: spec.ActionAsk, StartedAt: now, EndedAt: now, Agent: s.agent.Name, Role: s.agent.Role, Failure: failure}
+	failure.Agent, failure.decided = s.agent.Name, true
+	effect := a.unsentEffect(s, failure)
 	a.stop(a.commit(typeResult, resultRecord{Effect: effect, Unsent: true, Decided: true}))
 	a.finishSlot(s, effect)
 }

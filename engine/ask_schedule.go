@@ -8,6 +8,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/spec"
+	"palabre/engine/internal/workspace"
 )
 
 // This file decides which calls of a fan-out start, and when.
@@ -92,8 +93,11 @@ func (a *fanOut) startCall(ctx context.Context, s *slot) error {
 		pause = 0
 	}
 	go func() {
-		if end.err == nil {
-			a.makeCall(ctx, pause, call, &end)
+		if refusal == nil {
+			end.reply, end.changes, end.err = a.makeCall(ctx, pause, s, call)
+		}
+		if end.turn != nil {
+			end.turn.Conversation = end.reply.Conversation
 		}
 		a.inbox <- func() {
 			a.receive(ctx, end)
@@ -136,25 +140,22 @@ func (s *slot) retryPause() time.Duration {
 }
 
 // makeCall runs on the call's own goroutine, so that its pause holds up no other call.
-func (a *fanOut) makeCall(ctx context.Context, pause time.Duration, call Call, end *callEnd) {
+func (a *fanOut) makeCall(ctx context.Context, pause time.Duration, s *slot, call Call) (driver.Reply, *workspace.State, error) {
 	if pause > 0 {
 		select {
 		case <-ctx.Done():
-			end.err = ctx.Err()
-			return
+			return driver.Reply{}, nil, ctx.Err()
 		case <-time.After(pause):
 		}
 	}
-	if end.err = a.beginAttempt(ctx, end.slot); end.err != nil {
-		return
+	if err := a.beginAttempt(ctx, s); err != nil {
+		return driver.Reply{}, nil, err
 	}
 	limited, cancel := withTimeout(ctx, a.timeout)
 	defer cancel()
-	end.reply, end.err = a.host.Ask(limited, call)
-	if end.turn != nil {
-		end.turn.Conversation = end.reply.Conversation
-	}
-	a.endAttempt(ctx, end)
+	reply, askErr := a.host.Ask(limited, call)
+	changes, err := a.endAttempt(ctx, s, askErr)
+	return reply, changes, err
 }
 
 // skipItemsOf follows a failure that any other call to the same agent would meet too.
@@ -188,13 +189,18 @@ func (a *fanOut) skipItems(agent agentModel, cause *Failure) int {
 			return false
 		}
 		failure := *cause
-		failure.Phase, failure.Role, failure.Turn, failure.Text = s.key.Phase, s.agent.Role, s.turn, ""
-		failure.shown = true // the call that did fail reports it
-		now := a.host.Now().UTC()
-		effect := &Effect{Key: s.key, Action: spec.ActionAsk, StartedAt: now, EndedAt: now, Agent: s.agent.Name, Role: s.agent.Role, Failure: &failure}
+		failure.Text, failure.shown = "", true // the call that did fail reports it
+		effect := a.unsentEffect(s, &failure)
 		a.stop(a.append(typeResult, resultRecord{Effect: effect, Unsent: true}))
 		a.finishSlot(s, effect)
 		return true
 	})
 	return before - len(a.waiting)
+}
+
+// unsentEffect is the result of a slot that fails without a call.
+func (a *fanOut) unsentEffect(s *slot, failure *Failure) *Effect {
+	failure.Phase, failure.Role, failure.Turn = s.key.Phase, s.agent.Role, s.turn
+	now := a.host.Now().UTC()
+	return &Effect{Key: s.key, Action: spec.ActionAsk, StartedAt: now, EndedAt: now, Agent: s.agent.Name, Role: s.agent.Role, Failure: failure}
 }

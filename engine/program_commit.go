@@ -82,11 +82,11 @@ func (f *frame) commitBatch(ctx context.Context, records []*resultRecord) {
 		case changes == nil && err == nil, record.Failure != nil:
 		case failure != nil:
 			record.Failure = undoneFailure(record, failure)
-		case len(records) > 1:
-			record.Batch = keys
-			fallthrough
 		default:
 			record.Commit, record.Changes, record.Copy = changes.Commit, changes, c.name
+			if len(records) > 1 {
+				record.Batch = keys
+			}
 		}
 	}
 }
