@@ -77,6 +77,9 @@ func (p *Plan) Grants() []PlannedGrant {
 
 // asks lists those that have `allow` or are in a workspace.
 func (p *Plan) asks() (planned []PlannedGrant) {
+	if !p.mode.HasGrants() && !p.mode.HasWorkspace() {
+		return nil
+	}
 	for _, at := range p.places() {
 		if at.Ask == nil || at.Ask.Allow == nil && !p.mode.HasWorkspace() {
 			continue
@@ -118,15 +121,24 @@ func (p *Plan) checkGrants(ctx context.Context, drivers Drivers) error {
 			if _, err := drivers.checkGrants(ctx, agent, request); err != nil {
 				failure := *failureOf(err)
 				failure.Phase, failure.Agent = planned.Phase, agent.Name
-				request.Allow.Shell = false
-				if _, err := drivers.checkGrants(ctx, agent, request); err == nil && planned.shellWhen != "" {
-					failure.Message += "; or do without, since the mode grants a shell only when " + planned.shellWhen + " is true"
-				}
+				failure.Message += planned.shellHint(ctx, drivers, agent, request)
 				return &failure
 			}
 		}
 	}
 	return nil
+}
+
+// shellHint ends the refusal of a request that would pass without a shell, if the mode can do without one.
+func (g PlannedGrant) shellHint(ctx context.Context, drivers Drivers, agent Agent, request driver.Request) string {
+	if g.shellWhen == "" {
+		return ""
+	}
+	request.Allow.Shell = false
+	if _, err := drivers.checkGrants(ctx, agent, request); err != nil {
+		return ""
+	}
+	return "; or do without, since the mode grants a shell only when " + g.shellWhen + " is true"
 }
 
 // checkGrants returns why the slot's agent cannot be asked, and finds out whether its call can reach the world.

@@ -82,8 +82,9 @@ func (p *Plan) workspaceWords() (paths, setup []string, err error) {
 	if w == nil {
 		return nil, nil, nil
 	}
-	paths, pathsErr := allWords(w.Copy, p.constantEnv())
-	setup, setupErr := allWords(w.Setup, p.constantEnv())
+	env := p.constantEnv()
+	paths, pathsErr := allWords(w.Copy, env)
+	setup, setupErr := allWords(w.Setup, env)
 	return paths, setup, errors.Join(pathsErr, setupErr)
 }
 
