@@ -151,7 +151,10 @@ func (w Work) present(ctx context.Context, r repository) (staged git, commit str
 		return staged, "", err
 	}
 	touched, err := r.changeOf(ctx, w.Base, w.Commit)
-	if err = cmp.Or(err, r.checkout.trustNothing(ctx, staged)); err != nil {
+	if err != nil {
+		return staged, "", err
+	}
+	if err := r.checkout.trustNothing(ctx, staged); err != nil {
 		return staged, "", err
 	}
 	// An untracked or ignored file that stands where the work goes is the user's too.

@@ -40,7 +40,7 @@ func (c *gitCopy) Build(ctx context.Context, commit string) error {
 		return err
 	}
 	c.head, c.extras, c.ignored, c.ignoredBefore = commit, nil, nil, nil
-	if err := errors.Join(os.MkdirAll(c.root, 0o700), os.MkdirAll(c.store.layout.Cache(c.name), 0o700), c.writeGitDir(c.gitDir)); err != nil {
+	if err := errors.Join(os.MkdirAll(c.root, 0o700), os.MkdirAll(c.store.layout.Cache(c.name), 0o700), c.writeGitDirs(c.gitDir)); err != nil {
 		return err
 	}
 	if _, err := c.run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
@@ -172,12 +172,13 @@ func (c *gitCopy) Reset(ctx context.Context, commit string) ([]string, error) {
 		return nil, err
 	}
 	dropped := found.all()
-	if dropped != nil || commit != c.head {
+	differs := dropped != nil || commit != c.head
+	if differs {
 		if _, err := c.run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
 			return nil, err
 		}
 	}
-	if dropped != nil || commit != c.head || c.strays(found) != nil {
+	if differs || c.strays(found) != nil {
 		if err := c.removeStrays(ctx); err != nil {
 			return nil, err
 		}
@@ -208,50 +209,6 @@ func (c *gitCopy) removeStrays(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-// settle records the copy's head, and replaces the .git that agents and programs have had their hands on.
-func (c *gitCopy) settle(head string) error {
-	c.head = head
-	// One that lay nearer to the run's folder would be the one that the next agent's git reads.
-	dir := c.root
-	for step := range strings.SplitSeq(c.store.layout.Prefix+"/", "/") {
-		if err := removeAll(filepath.Join(dir, ".git")); err != nil {
-			return err
-		}
-		dir = filepath.Join(dir, step)
-		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-			return fmt.Errorf("%s, where the run works, is no longer a folder", dir)
-		}
-	}
-	inner := filepath.Join(c.root, ".git")
-	if err := c.writeGitDir(c.gitDir); err != nil {
-		return err
-	}
-	if err := c.writeGitDir(inner); err != nil {
-		return err
-	}
-	return errors.Join(copyFile(filepath.Join(c.gitDir, "index"), filepath.Join(inner, "index")), os.MkdirAll(c.store.layout.Dir(c.name), 0o777))
-}
-
-// writeGitDir writes the least that git takes for a repository: one that is at the copy's head, and borrows the user's objects.
-func (c *gitCopy) writeGitDir(dir string) error {
-	config, err := os.ReadFile(filepath.Join(c.store.gitDir(), "config"))
-	if err != nil {
-		return err
-	}
-	exclude, _ := os.ReadFile(filepath.Join(c.store.checkout.common, "info", "exclude")) // most have nothing in it
-	for _, path := range c.extras {
-		exclude = fmt.Appendf(exclude, "\n/%s\n", escapeGlob(path))
-	}
-	return errors.Join(
-		os.MkdirAll(filepath.Join(dir, "refs"), 0o700),
-		writeFile(filepath.Join(dir, "config"), string(config)+"[core]\n\tbare = false\n"),
-		writeFile(filepath.Join(dir, "HEAD"), c.head+"\n"),
-		writeFile(filepath.Join(dir, "info", "exclude"), string(exclude)),
-		writeFile(filepath.Join(dir, "objects", "info", "alternates"), filepath.ToSlash(c.store.checkout.objects)+"\n"),
-		c.store.copyShallow(dir),
-	)
 }
 
 func (c *gitCopy) Begin(rescue bool) error {

@@ -24,7 +24,7 @@ func bring(ctx context.Context, from, to, start string) error {
 		return err
 	}
 	err = filepath.WalkDir(filepath.Join(from, start), func(source string, entry fs.DirEntry, err error) error {
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 		name := filepath.ToSlash(strings.TrimPrefix(source, from+string(filepath.Separator)))
@@ -39,8 +39,10 @@ func bring(ctx context.Context, from, to, start string) error {
 		}
 		kind := entry.Type()
 		// A .env that is a link to a file elsewhere would lead nowhere from the copy.
-		if info, err := os.Stat(source); name == start && err == nil && info.Mode().IsRegular() {
-			kind = 0
+		if name == start {
+			if info, err := os.Stat(source); err == nil && info.Mode().IsRegular() {
+				kind = 0
+			}
 		}
 		switch kind {
 		case fs.ModeDir:

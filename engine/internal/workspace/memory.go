@@ -114,7 +114,7 @@ func (m memoryStore) Merge(_ context.Context, _, into string, commits []string) 
 	merged := tree{}
 	maps.Copy(merged, m.commits[into])
 	for _, commit := range commits {
-		for _, path := range m.state(commit).Files {
+		for _, path := range differing(m.commits[m.layout.Base], m.commits[commit]) {
 			delete(merged, path)
 			if content, has := m.commits[commit][path]; has {
 				merged[path] = content

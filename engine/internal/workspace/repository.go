@@ -112,8 +112,10 @@ type diffBuffer struct {
 func (b *diffBuffer) Write(p []byte) (int, error) {
 	from := max(b.Len()-1, 0)
 	b.Buffer.Write(p)
-	if end := bytes.Index(b.Bytes()[from:], []byte{0, 0}); b.patchAt == 0 && end >= 0 {
-		b.patchAt = from + end + 2
+	if b.patchAt == 0 {
+		if end := bytes.Index(b.Bytes()[from:], []byte{0, 0}); end >= 0 {
+			b.patchAt = from + end + 2
+		}
 	}
 	if b.patchAt > 0 && b.Len()-b.patchAt > maxDiff {
 		return len(p), errEnough
@@ -125,7 +127,7 @@ func (b *diffBuffer) Write(p []byte) (int, error) {
 func (r repository) compare(ctx context.Context, base, commit string) (State, error) {
 	var output diffBuffer
 	err := r.stream(ctx, nil, &output, "diff-tree", "-r", "-z", "--raw", "--patch", "--find-renames", base, commit)
-	list, patch := output.String()[:output.patchAt], output.String()[output.patchAt:]
+	list, patch := string(output.Bytes()[:output.patchAt]), string(output.Bytes()[output.patchAt:])
 	if errors.Is(err, errEnough) {
 		patch, err = patch[:strings.LastIndexByte(patch[:maxDiff], '\n')+1]+diffCut, nil
 	}

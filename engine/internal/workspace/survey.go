@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A survey holds what a copy gets from the checkout besides its commit, and what it will lack.
@@ -94,7 +95,9 @@ func within(file string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(other string) bool { return file == other || strings.HasPrefix(file, other+"/") })
 }
 
+var globEscapes = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
+})
+
 // escapeGlob serves the patterns of Go and those of git's ignore files.
-func escapeGlob(name string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(name)
-}
+func escapeGlob(name string) string { return globEscapes().Replace(name) }
