@@ -48,8 +48,9 @@ func (k checker) server(name string, server driver.MCPServer) {
 	case !hasCommand && !isWebAddress(server.URL):
 		k.fail("config-value", at("url"), "is not an address", "start it with http:// or https://")
 	}
+	variableName := regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	for variable := range server.Env {
-		if !regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(variable) {
+		if !variableName.MatchString(variable) {
 			k.fail("config-value", at("env", variable), "is not the name of a variable", "use only letters, digits and _")
 		}
 	}

@@ -34,8 +34,10 @@ type Plain struct {
 	failure   engine.Event
 }
 
-func (p *Plain) label(english, french string) string {
-	if p.French {
+func (p *Plain) label(english, french string) string { return inLanguage(p.French, english, french) }
+
+func inLanguage(isFrench bool, english, french string) string {
+	if isFrench {
 		return french
 	}
 	return english

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,12 +24,7 @@ func WorkFacts(done engine.Event, french bool) (facts []Fact) {
 	if work == nil {
 		return nil
 	}
-	say := func(english, inFrench string) string {
-		if french {
-			return inFrench
-		}
-		return english
-	}
+	say := func(english, inFrench string) string { return inLanguage(french, english, inFrench) }
 	if len(work.Files) == 0 {
 		facts = []Fact{{Label: say("Changed: ", "Modifié : "), Text: say("no file", "aucun fichier")}}
 	} else {
@@ -45,7 +41,7 @@ func WorkFacts(done engine.Event, french bool) (facts []Fact) {
 		if other.Commit != "" {
 			what = fmt.Sprintf(say("%d file(s)", "%d fichier(s)"), len(other.Files))
 		}
-		command := fmt.Sprintf("palabre apply %s --from %s", done.SessionID, strings.TrimPrefix(other.Ref, work.Ref+"/"))
+		command := fmt.Sprintf("palabre apply %s --from %s", done.SessionID, path.Base(other.Ref))
 		facts = append(facts, Fact{Label: fmt.Sprintf(say("Kept apart, %s: ", "Conservé à part, %s : "), what), Text: command})
 	}
 	if len(work.Others) > mostOthers {
@@ -74,9 +70,9 @@ func changedFiles(work engine.Work) string {
 }
 
 // FileName quotes a name that holds what a terminal would hide or act on.
-func FileName(path string) string {
-	if strings.ContainsFunc(path, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return strconv.Quote(path)
+func FileName(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return strconv.Quote(name)
 	}
-	return path
+	return name
 }
