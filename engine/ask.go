@@ -34,16 +34,23 @@ type fanOut struct {
 	succeeded, failed int
 	// shown is the first slot whose group of events is not closed yet.
 	shown int
+	// fieldOrders are those of the output's schema, once they are needed.
+	fieldOrders [][]string
 	// halt is why no more calls start. Those under way are paid for, so they may finish.
 	halt error
 }
 
 // A slot is one item of a fan-out, over all its attempts.
 type slot struct {
-	key   Key
-	item  any
-	agent Agent
-	turn  int
+	key  Key
+	item any
+	// seated is the agent that the mode names, and agent the one that is asked: the same, or its stand-in.
+	seated, agent Agent
+	turn          int
+	// failedBy lists the agents that were out when the slot asked them. wait is set while it waits for one, and waited sums its waits.
+	failedBy []agentModel
+	wait     *limitWait
+	waited   time.Duration
 	// repairs and retries count those used so far. refused is the reply that the next attempt repairs.
 	repairs, retries int
 	refused          *Effect
@@ -57,12 +64,17 @@ type slot struct {
 	// A finished slot has a reply or a failure.
 	reply   *Effect
 	failure *Failure
+	// readable caches readableReply.
+	readable string
 	// called is set once this process has started a call for the slot.
 	called bool
 	events eventGroup
 }
 
 func (s *slot) finished() bool { return s.reply != nil || s.failure != nil }
+
+// restart has the next attempt begin anew, as the first did.
+func (s *slot) restart() { s.repairs, s.retries, s.refused, s.edits = 0, 0, nil, nil }
 
 // A callEnd is what a call has returned.
 type callEnd struct {
@@ -81,7 +93,8 @@ func (f *frame) ask(ctx context.Context) (map[string]any, error) {
 		return nil, err
 	}
 	a.replay()
-	if len(a.waiting) > 0 {
+	a.stop(a.reuse.checkReplies(a))
+	if len(a.waiting) > 0 && a.halt == nil {
 		a.stop(a.beforeEffect(ctx))
 		leave := a.enterCopyToAsk(ctx)
 		a.runCalls(ctx)
@@ -115,6 +128,7 @@ func (a *fanOut) prepare() (err error) {
 		if s.agent, isAgent = agentOf(value); !isAgent {
 			return a.spec.Agent.Errorf("ask gave %s, not an agent", jsonval.Show(value))
 		}
+		s.seated = s.agent
 		a.slots = append(a.slots, s)
 	}
 	return nil
@@ -122,7 +136,7 @@ func (a *fanOut) prepare() (err error) {
 
 // bind shows expressions the slot's item, index and agent.
 func (a *fanOut) bind(s *slot) (unbind func()) {
-	item, index, self := a.env.Bind("item", s.item), a.env.Bind("index", s.key.Index), a.env.Bind("self", s.agent.value())
+	item, index, self := a.env.Bind("item", s.item), a.env.Bind("index", s.key.Index), a.env.Bind("self", a.roles.agentValue(s.agent))
 	allow := a.env.Bind(eval.PreludeGrants, anyList(a.allow.Names()))
 	return func() { item(); index(); self(); allow() }
 }
@@ -230,17 +244,23 @@ func (a *fanOut) store(ctx context.Context, end callEnd, effect *Effect) {
 	if effect.Usage != nil || effect.Failure == nil {
 		a.measured[s.agentModel()] = true
 	}
+	if effect.Failure == nil {
+		delete(a.outagesInARow, s.agentModel())
+	}
 	a.keepEdits(ctx, s, record)
-	if a.takeResult(s, record) {
+	switch {
+	case a.takeResult(s, record):
 		s.events.queue(Notice(effect.Failure.Message + "; asking again"))
 		a.waiting = slices.Insert(a.waiting, 0, s)
-	} else {
+	case a.halt == nil && a.failOver(ctx, s, effect.Failure):
+		a.waiting = slices.Insert(a.waiting, 0, s)
+	default:
 		a.finishSlot(s, effect)
 	}
 	if effect.Failure == nil && effect.Cut != "" {
 		s.events.queue(Warning(fmt.Sprintf("%s did not finish, so its reply is cut short (%s)", s.agent.Name, effect.Cut)))
 	}
-	if effect.Failure != nil && effect.Failure.agentUnusable() && !errors.Is(end.err, fault.ErrScripted) {
+	if s.failure != nil && effect.Failure.agentUnusable() && !errors.Is(end.err, fault.ErrScripted) {
 		a.skipItemsOf(s)
 	}
 	if warning := a.unmeteredWarning(effect); warning != "" {
@@ -260,7 +280,10 @@ func (a *fanOut) finish() (map[string]any, error) {
 		case s.reply != nil:
 			replies = append(replies, a.replyValue(s.reply))
 			if !a.spec.Unrecorded {
-				a.transcribe(Message{Phase: a.key.Phase, Branch: a.name, Agent: s.reply.Agent, Role: s.reply.Role, Text: a.replyText(s.reply), CreatedAt: s.reply.EndedAt})
+				a.transcribe(Message{
+					Phase: a.key.Phase, Branch: a.name, Agent: s.reply.Agent, Role: s.reply.Role,
+					Text: a.replyText(s.reply), Readable: a.readableReply(s), CreatedAt: s.reply.EndedAt,
+				})
 			}
 		case s.failure != nil:
 			failures = append(failures, s.failure.itemValue(s.key.Index))

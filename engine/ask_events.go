@@ -14,6 +14,8 @@ import (
 // whole groups in list order, and only the first unfinished one as it happens.
 type eventGroup struct {
 	open bool
+	// agent is the one that the group was opened for.
+	agent string
 	// queued holds the events that wait for the group's turn.
 	queued    []Event
 	reasoning reasoning.Filter
@@ -57,7 +59,7 @@ func (a *fanOut) takeProgress(s *slot, p driver.Progress) {
 	}
 	if p.Text != "" {
 		step := s.step(CallText)
-		step.Text = p.Text
+		step.Text, step.Structured = p.Text, a.phase.Output != nil
 		a.trace(step)
 		// Deltas are only a preview, and the reply's own event brings the rest.
 		if a.host.Stream && s.events.text.Len() < mostWritten {
@@ -108,8 +110,13 @@ func (a *fanOut) fields(s *slot) map[string]any {
 
 func (a *fanOut) openGroup(s *slot) (err error) {
 	g := &s.events
+	if g.open && g.agent != s.agent.Name {
+		// Clients put a reply under the name that opened its group, so a stand-in gets a group of its own.
+		a.send(s.key, mustEvent("thinking-end", nil))
+		g.open = false
+	}
 	if !g.open {
-		g.open = true
+		g.open, g.agent = true, s.agent.Name
 		defer a.bind(s)()
 		err = a.emit(s.key, a.phase.Events.Before, a.fields(s))
 		a.send(s.key, mustEvent("thinking-start", a.fields(s)))
@@ -127,7 +134,9 @@ func (a *fanOut) openGroup(s *slot) (err error) {
 // sendDelta sends the part of text that has not gone out yet.
 func (a *fanOut) sendDelta(s *slot, text string) {
 	if a.host.Stream && len(text) > s.events.sent {
-		a.send(s.key, mustEvent("delta", map[string]any{"agent": s.agent.Name, "role": s.agent.Role, "content": text[s.events.sent:]}))
+		delta := mustEvent("delta", map[string]any{"agent": s.agent.Name, "role": s.agent.Role, "content": text[s.events.sent:]})
+		delta.Structured = a.phase.Output != nil
+		a.send(s.key, delta)
 		s.events.sent = len(text)
 	}
 }
@@ -148,7 +157,7 @@ func (a *fanOut) closeGroup(s *slot) error {
 		if s.reply.Cut != "" {
 			fields["cut"] = s.reply.Cut
 		}
-		return a.emit(key, a.phase.Events.Reply, fields)
+		return a.sendReply(s, fields)
 	}
 	if s.failure == nil {
 		a.send(key, thinkingEnd) // the run halted between two attempts
@@ -161,6 +170,23 @@ func (a *fanOut) closeGroup(s *slot) error {
 	a.send(key, event)
 	a.send(key, thinkingEnd)
 	return err
+}
+
+func (a *fanOut) sendReply(s *slot, fields map[string]any) error {
+	described := a.phase.Events.Reply
+	if described == nil {
+		return nil
+	}
+	event, err := a.build(described.Name, described, fields)
+	if err != nil {
+		return err
+	}
+	// The mode may have given the event a content of its own.
+	if event.Content == s.reply.Text {
+		event.Readable = a.readableReply(s)
+	}
+	a.send(s.reply.Key, event)
+	return nil
 }
 
 // failureEvent is a warning when the run goes on, and otherwise an error.

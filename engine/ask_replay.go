@@ -42,7 +42,7 @@ func (a *fanOut) replaySlot(s *slot) (calls []*resultRecord) {
 		if isLast && s.once && !a.mayAskAgain(s, stored) {
 			return calls
 		}
-		s.repairs, s.retries, s.refused, s.edits = 0, 0, nil, nil
+		s.restart()
 	}
 	a.waiting = append(a.waiting, s)
 	return calls

@@ -146,9 +146,7 @@ func (f *frame) replyText(effect *Effect) string {
 	if effect.Cut == "" {
 		return effect.Text
 	}
-	// A stored run keeps the prelude that it began with, which may lack the label.
-	label := cmp.Or(f.env.Message("replyCutShort"), "Cut short")
-	return fmt.Sprintf("%s\n\n[%s: %s]", effect.Text, label, effect.Cut)
+	return fmt.Sprintf("%s\n\n[%s: %s]", effect.Text, f.env.Label("replyCutShort", "Cut short"), effect.Cut)
 }
 
 // firstUnmet returns the first requirement that does not hold, with its message.

@@ -16,17 +16,17 @@ import (
 // An agentModel is what a price and a quota belong to.
 type agentModel struct{ agent, model string }
 
-func (s *slot) agentModel() agentModel { return agentModel{s.agent.Name, s.agent.Model} }
+func (s *slot) agentModel() agentModel { return s.agent.agentModel() }
 
 // startCalls starts as many calls as there is room for, and reports whether that has changed anything.
 func (a *fanOut) startCalls(ctx context.Context) (changed bool) {
 	for a.halt == nil && a.hasRoom() {
-		next := slices.IndexFunc(a.waiting, func(s *slot) bool { return a.budgetHasRoom(s.agentModel()) })
-		if next < 0 {
+		next := slices.IndexFunc(a.waiting, func(s *slot) bool { return a.hasAgent(ctx, s) && a.budgetHasRoom(s.agentModel()) })
+		if next < 0 || a.halt != nil {
 			break
 		}
 		changed = true
-		if a.skipKnownUnusable(a.waiting[next].agentModel()) {
+		if a.skipKnownUnusable(a.waiting[next].seated.agentModel()) {
 			continue
 		}
 		a.halt = a.startCall(ctx, a.waiting[next])
@@ -36,7 +36,10 @@ func (a *fanOut) startCalls(ctx context.Context) (changed bool) {
 			a.waiting = a.waiting[1:]
 		}
 	}
-	return changed
+	if len(a.outages) > 0 {
+		a.watchWaits(ctx)
+	}
+	return changed || a.halt != nil
 }
 
 // hasRoom reports whether the phase's own `parallel` allows one more call, and so does that of each fork around it.
@@ -83,6 +86,7 @@ func (a *fanOut) startCall(ctx context.Context, s *slot) error {
 	}
 	s.called = true
 	s.events.restart()
+	a.noteVoice(s)
 	a.countCall(s, 1)
 	a.trace(s.step(CallStarted))
 
@@ -161,10 +165,10 @@ func (a *fanOut) makeCall(ctx context.Context, pause time.Duration, s *slot, cal
 // skipItemsOf follows a failure that any other call to the same agent would meet too.
 func (a *fanOut) skipItemsOf(failed *slot) {
 	if a.fork != nil {
-		a.fork.unusable[failed.agentModel()] = failed.failure
+		a.fork.unusable[failed.seated.agentModel()] = failed.failure
 	}
-	if skipped := a.skipItems(failed.agentModel(), failed.failure); skipped > 0 {
-		failed.events.queue(Warning(fmt.Sprintf("%d more item(s) were not sent to %s, since they would fail too (%s)", skipped, failed.agent.Name, failed.failure.Kind)))
+	if skipped := a.skipItems(failed.seated.agentModel(), failed.failure); skipped > 0 {
+		failed.events.queue(Warning(fmt.Sprintf("%d more item(s) were not sent to %s, since they would fail too (%s)", skipped, failed.seated.Name, failed.failure.Kind)))
 	}
 }
 
@@ -185,7 +189,7 @@ func (a *fanOut) skipKnownUnusable(agent agentModel) bool {
 func (a *fanOut) skipItems(agent agentModel, cause *Failure) int {
 	before := len(a.waiting)
 	a.waiting = slices.DeleteFunc(a.waiting, func(s *slot) bool {
-		if s.agentModel() != agent {
+		if s.seated.agentModel() != agent {
 			return false
 		}
 		failure := *cause

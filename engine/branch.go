@@ -50,7 +50,11 @@ func (b *branch) addEffect(effect *Effect) {
 }
 
 // countUsage adds a finished call to the usage that the branch's expressions see.
-func (b *branch) countUsage(call *Effect) { b.usage.add(call.Usage, b.plan.header.ExactCost) }
+func (b *branch) countUsage(call *Effect) {
+	if !call.Reused {
+		b.usage.add(call.Usage, b.plan.header.ExactCost)
+	}
+}
 
 // join adds what a branch has done to the frame that forked it.
 func (f *frame) join(child *branch, fromTurn int) {

@@ -13,7 +13,10 @@ func (f *frame) call(ctx context.Context) (map[string]any, error) {
 		return nil, err
 	}
 	callee := f.phase.Call.Mode
-	inner := f.newFrame(callee, inputs, seats)
+	inner := f.newFrame(callee, inputs, seats, f.calleeRoles())
+	if f.voices != nil {
+		f.voices.addSeats(callee, seats)
+	}
 	inner.caller, inner.prefix = f, f.key.Phase+"/"
 	if callee.Owner != nil && callee.Input(Subject) == nil {
 		inner.setSession("topic", f.topic()) // for the file's parts, such as brief
@@ -31,7 +34,7 @@ func (f *frame) fillCallee() (inputs values, seats seating, err error) {
 	}
 	inputs, err = fillInputs(f.phase.Call.Mode, opts)
 	if err == nil {
-		seats, err = fillSeats(f.phase.Call.Mode, inputs, opts)
+		seats, err = fillSeats(f.phase.Call.Mode, inputs, f.calleeRoles(), opts)
 	}
 	if err != nil {
 		return nil, seats, &eval.Error{Pos: f.phase.Call.Pos, Message: err.Error()}
@@ -39,11 +42,13 @@ func (f *frame) fillCallee() (inputs values, seats seating, err error) {
 	return inputs, seats, nil
 }
 
+func (f *frame) calleeRoles() roles { return f.plan.header.Roles.in(f.phase.Call.Mode, f.roles) }
+
 // calleeOptions gives the callee what `with` names, and the caller's seats of the same names.
 func (f *frame) calleeOptions() (Options, error) {
 	callee := f.phase.Call.Mode
 	opts := Options{Inputs: map[string]any{}, Seats: map[string][]Pick{}, Agents: f.plan.header.Agents}
-	for name, value := range seatValues(f.mode, f.seats) {
+	for name, value := range f.roles.seatValues(f.mode, f.seats) {
 		if callee.Seat(name) != nil {
 			opts.Seats[name] = picksOf(value)
 		}

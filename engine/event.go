@@ -64,6 +64,11 @@ type Event struct {
 	// Work goes with a done event whose Branch is a git branch. It has no Diff.
 	Work *Work `json:"work"`
 
+	// Readable is Markdown to show a person in place of a structured reply's Content, or of a done event's Result.
+	// Structured marks a delta of such a reply, which is a piece of JSON.
+	Readable   string `json:"-"`
+	Structured bool   `json:"-"`
+
 	// fields are what JSON was made from. earlierTurns counts the asks of the branches before the event's own.
 	fields       map[string]any
 	earlierTurns int
@@ -143,7 +148,7 @@ func (e Event) inBranch() Event {
 		}
 	}
 	placed := mustEvent(e.Type, fields) // it fitted its schema without these changes
-	placed.Key = e.Key
+	placed.Key, placed.Readable, placed.Structured = e.Key, e.Readable, e.Structured
 	return placed
 }
 

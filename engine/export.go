@@ -1,8 +1,10 @@
 package engine
 
 import (
-	"strings"
+	"fmt"
+	"slices"
 
+	"palabre/engine/internal/eval"
 	"palabre/engine/text"
 )
 
@@ -23,11 +25,29 @@ func (f *frame) export() string {
 		}
 	}
 	// The file will be shown on terminals, and JSON can bring in what no driver has cleaned.
-	markdown = text.Clean(markdown)
-	if strings.TrimSpace(markdown) == "" {
-		return ""
+	markdown = asLines(text.Clean(markdown))
+	if markdown == "" || f.report.Notes == nil {
+		return markdown
 	}
-	return strings.TrimRight(markdown, "\n") + "\n"
+	// No template can leave these out, since they change what the replies prove.
+	markdown += "\n## " + f.env.Label("builtin:notes", "Notes on this run") + "\n\n"
+	for _, note := range f.report.Notes {
+		markdown += "- " + eval.Cell(note) + "\n"
+	}
+	return markdown
+}
+
+func (r *run) notes() (notes []string) {
+	if rerun := r.plan.Rerun(); rerun != nil {
+		notes = append(notes, rerun.Notice())
+		if warning := rerun.Warning(); warning != "" {
+			notes = append(notes, warning)
+		}
+	}
+	for _, t := range r.takeovers {
+		notes = append(notes, fmt.Sprintf("Fallback: %s took over from %s in phase %s (%s).", t.By.label(), t.Agent.label(), t.Place(), t.Kind))
+	}
+	return slices.Compact(notes)
 }
 
 // view evaluates the mode's view. A field that cannot be worked out where the run stands is nil.

@@ -87,7 +87,7 @@ func failureOf(err error) *Failure {
 // catchable reports whether onError may take the failure. The others are about the run as a whole.
 func (f *Failure) catchable() bool {
 	switch f.Kind {
-	case driver.KindCancelled, KindLimitExceeded, KindBudgetExceeded, KindModeError, KindStorageError, KindSetupFailed:
+	case driver.KindCancelled, KindLimitExceeded, KindBudgetExceeded, KindModeError, KindStorageError, KindSetupFailed, kindMisfit:
 		return false
 	case KindUncertain:
 		return f.decided

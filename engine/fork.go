@@ -125,7 +125,7 @@ func (k *fork) checkItems() error {
 func (k *fork) frameOf(i int, in *branch) *frame {
 	t := &k.tasks[i]
 	return &frame{
-		branch: in, mode: k.mode, seats: k.seats, caller: k.frame, env: k.env.WithItem(t.item, i), session: k.session,
+		branch: in, mode: k.mode, seats: k.seats, roles: k.roles, caller: k.frame, env: k.env.WithItem(t.item, i), session: k.session,
 		phase: t.phase, key: t.key, replaying: k.replaying || t.stored, isItem: k.phase.Each != nil, item: t.item,
 	}
 }
@@ -152,6 +152,9 @@ func (k *fork) startTasks(ctx context.Context) {
 
 // runTask does the action of a branch's first frame.
 func (f *frame) runTask(ctx context.Context) (map[string]any, error) {
+	if err := f.reuse.enter(f); err != nil {
+		return nil, err
+	}
 	if !f.isItem {
 		f.path = append(f.path, f.key.Phase)
 		f.traceLive(Step{Kind: PhaseEntered})
@@ -162,7 +165,7 @@ func (f *frame) runTask(ctx context.Context) (map[string]any, error) {
 		act = f.actInOwnCopy
 	}
 	value, err := act(ctx)
-	if err == nil && !f.replaying {
+	if err == nil && !f.reuse.takeEdge(edgeRecord{Key: f.key}) && !f.replaying {
 		// With this edge a resume knows that the branch is over, and that the failures which it got past stand.
 		err = f.append(typeEdge, edgeRecord{Key: f.key})
 	}

@@ -21,6 +21,7 @@ type frame struct {
 	*branch
 	mode  *spec.Mode
 	seats seating
+	roles roles
 	// caller is nil for the run's own mode. prefix goes before phase names in keys.
 	caller *frame
 	prefix string
@@ -28,6 +29,8 @@ type frame struct {
 	env                          *eval.Env
 	vars, phases, count, session map[string]any
 	transcript, programs         []any
+	// readable holds each text of the transcript as a person is to read it.
+	readable []any
 	// varSizes holds the size of each variable that has been assigned.
 	varSizes map[string]*jsonval.Size
 
@@ -42,14 +45,14 @@ type frame struct {
 	result any
 }
 
-func (b *branch) newFrame(m *spec.Mode, inputs values, seats seating) *frame {
+func (b *branch) newFrame(m *spec.Mode, inputs values, seats seating, known roles) *frame {
 	f := &frame{
-		branch: b, mode: m, seats: seats, env: eval.NewEnv(m.Library, b.plan.header.Session.Language),
+		branch: b, mode: m, seats: seats, roles: known, env: eval.NewEnv(m.Library, b.plan.header.Session.Language),
 		vars: map[string]any{}, phases: map[string]any{}, count: map[string]any{},
 		transcript: []any{}, programs: []any{}, varSizes: map[string]*jsonval.Size{},
 		session: b.plan.header.Session.value(m.Name),
 	}
-	b.plan.setGlobals(f.env, m, inputs, seats)
+	b.plan.setGlobals(f.env, m, inputs, seats, known)
 	for _, v := range m.Vars {
 		f.vars[v.Name], f.varSizes[v.Name] = v.Default, &jsonval.Size{}
 	}
@@ -70,6 +73,7 @@ func (f *frame) refresh(now time.Time) {
 	f.env.Set("session", f.session)
 	f.env.Set("usage", f.usage.value())
 	f.env.Set("transcript", f.transcript)
+	f.env.Set(eval.PreludeReplies, f.readable)
 	f.env.Set("programs", f.programs)
 	f.showWorkspace(f.state)
 	if f.mode.Topic != nil {
@@ -139,6 +143,9 @@ func (f *frame) enter(ph *spec.Phase) error {
 	f.phase, f.key = ph, Key{Phase: name, Branch: f.name, Visit: f.visits[name]}
 	_, left := f.past.edges[f.key]
 	f.replaying = left || f.caller != nil && f.caller.replaying
+	if err := f.reuse.enter(f); err != nil {
+		return err
+	}
 	f.path = append(f.path, name)
 	if f.caller == nil {
 		f.report.Outcome = name
@@ -224,6 +231,8 @@ func (f *frame) act(ctx context.Context) (map[string]any, error) {
 // beforeEffect is called before an effect that the journal has no result for.
 func (f *frame) beforeEffect(ctx context.Context) error {
 	switch {
+	case f.reuse != nil:
+		return f.reuse.lacksResult(f)
 	case f.replaying:
 		return failf(KindStorageError, "%v: the run left phase %q without a result", journal.ErrCorrupt, f.key.Phase)
 	case f.inspecting:

@@ -41,6 +41,8 @@ type Host struct {
 	RunSetsEnv bool
 	// Uncertain decides about the program or the call that a resumed run was stopped in. See Report.Uncertain.
 	Uncertain Decision
+	// WaitForLimit is how long a call may wait in all for usage limits to reset, when no fallback can take it.
+	WaitForLimit time.Duration
 	// Relay sends a message to an existing conversation.
 	Relay func(context.Context, RelayRequest) relay.Result
 	// Export stores the Markdown of a run that has ended, well or not, and returns its path.
@@ -53,12 +55,12 @@ type Host struct {
 	// Trace gets each step as it happens, also those of calls whose events must wait their turn.
 	Trace func(Step)
 
-	// Now and Pause replace the clock, and the wait before a retry.
+	// Now and Pause replace the clock, and the wait before a retry or for a limit.
 	Now   func() time.Time
 	Pause func(context.Context, time.Duration)
 
 	// OptionName says what the host's user calls an option, for the messages that advise changing it.
-	// The options are the budget's "calls", "tokens", "cost" and "duration", and "uncertain".
+	// The options are the budget's "calls", "tokens", "cost" and "duration"; "uncertain"; and "wait", for WaitForLimit.
 	OptionName func(option string) string
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 
 	"palabre/engine/internal/check"
@@ -21,27 +22,31 @@ type Loader struct {
 	Find func(name string) (path string, err error)
 	// Modes, when it is set, lists the paths of the modes that a preset without `mode` may be meant for.
 	Modes func() []string
+	// Roles, when it is set, lists the roles that Options.Roles will hold, which a preset may name.
+	Roles func() []string
 }
 
 // Mode loads the mode at path with all that it uses. The mode is nil when a diagnostic is an error.
 func (l Loader) Mode(path string) (*Mode, Diagnostics) {
 	report := &source.Report{}
-	mode := loadMode(l.sources(path), report)
-	return mode, diagnosticsOf(report)
+	files := l.sources(path)
+	parsed := l.checkedMode(files, report)
+	if parsed == nil || report.Errors() > 0 {
+		return nil, diagnosticsOf(report)
+	}
+	return &Mode{spec: parsed, sources: files}, diagnosticsOf(report)
 }
 
 func (l Loader) sources(entry string) *sources { return newSources(entry, &disk{find: l.Find}) }
 
-func loadMode(files *sources, report *source.Report) *Mode {
-	before := report.Errors()
+// checkedMode returns nil when the file has nothing that can be checked.
+func (l Loader) checkedMode(files *sources, report *source.Report) *spec.Mode {
 	parsed := parseMode(files, report)
 	if parsed != nil {
 		check.Mode(parsed, report)
+		l.blameChildren(parsed, report)
 	}
-	if parsed == nil || report.Errors() > before {
-		return nil
-	}
-	return &Mode{spec: parsed, sources: files}
+	return parsed
 }
 
 func parseMode(files *sources, report *source.Report) *spec.Mode {
@@ -77,6 +82,7 @@ func (l Loader) loadPreset(path string, report *source.Report) *Preset {
 	}
 	preset := &Preset{spec: parsed}
 	if parsed.Mode.Name == "" {
+		l.checkRoles(parsed, &spec.Mode{}, report)
 		if l.Modes != nil && report.Errors() == 0 {
 			l.checkFitsSomeMode(parsed, report)
 		}
@@ -86,12 +92,23 @@ func (l Loader) loadPreset(path string, report *source.Report) *Preset {
 		_, err = files.Read(preset.modePath, "")
 	}
 	if err != nil {
+		l.checkRoles(parsed, &spec.Mode{}, report)
 		report.Errorf(parsed.Mode.Pos, source.RuleBadPreset, "%v", err)
-	} else if mode := parseMode(l.sources(preset.modePath), report); mode != nil {
-		check.Mode(mode, report)
+	} else if mode := l.checkedMode(l.sources(preset.modePath), report); mode != nil {
+		l.checkRoles(parsed, mode, report)
 		check.Filling(mode, parsed.Seats, parsed.Inputs, source.RuleBadPreset, report)
 	}
 	return preset
+}
+
+// checkRoles asks for the roles of the config only when the files do not explain them all.
+func (l Loader) checkRoles(preset *spec.Preset, mode *spec.Mode, report *source.Report) {
+	declared, trial := slices.Concat(slices.Sorted(maps.Keys(preset.Roles)), slices.Sorted(maps.Keys(mode.Roles))), &source.Report{}
+	check.Roles(preset.Seats, declared, trial)
+	if trial.Errors() > 0 && l.Roles != nil {
+		declared = append(declared, l.Roles()...)
+	}
+	check.Roles(preset.Seats, declared, report)
 }
 
 // checkFitsSomeMode warns when a preset without `mode` fits none of the modes that have one of its seats.

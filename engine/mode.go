@@ -104,7 +104,8 @@ func (m *Mode) anyPhase(matches func(*spec.Mode, *spec.Phase) bool) bool {
 // needsJournal2 reports whether the first release would misread a stored run of the mode.
 func (m *Mode) needsJournal2() bool {
 	return m.HasWorkspace() || m.HasGrants() || m.anyPhase(func(in *spec.Mode, ph *spec.Phase) bool {
-		return ph.Forks() || in.Private != nil || ph.Ask != nil && ph.Ask.Thread.Name != ""
+		hasLaterKeys := in.Parents != nil || in.Roles != nil || in.Formats != nil
+		return hasLaterKeys || ph.Forks() || in.Private != nil || ph.Ask != nil && ph.Ask.Thread.Name != ""
 	})
 }
 

@@ -14,10 +14,14 @@ type Options struct {
 	// Defaults looks up the keys that inputs and seats name under `config`. It may be nil.
 	Defaults func(key string) (value json.RawMessage, found bool)
 	// Agents are all the agents that a seat or the mode may name.
-	Agents  []Agent
-	Files   []File
-	Budget  Budget
-	Session Session
+	Agents []Agent
+	// Roles adds roles, each with its instruction. Those of the mode and of the preset win over them.
+	Roles map[string]string
+	// Fallbacks lists, by an agent's name, who takes its calls while it is out of quota, signed out or unavailable.
+	Fallbacks map[string][]Pick
+	Files     []File
+	Budget    Budget
+	Session   Session
 }
 
 // A Pick puts an agent in a seat. Without Agent, it gives its Model and Role to whoever sits there.

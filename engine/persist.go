@@ -8,7 +8,7 @@ func (r *run) storeStatus(f *frame, status journal.Status) error {
 	}
 	return r.append(journal.TypeStatus, statusRecord{
 		Summary: journal.Summary{
-			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: r.replies,
+			Status: status, Mode: f.mode.Name, Topic: shorten(f.topic()), Phase: r.report.Outcome, Replies: r.replies, Usage: journal.Usage(r.spent),
 			Final: r.report.Failure != nil && !r.report.Resumable, Uncertain: r.report.Uncertain || r.unsafeEffects > 0,
 		},
 		ActiveMs: r.active().Milliseconds(), Failure: r.report.Failure, ExportPath: r.report.ExportPath,
@@ -30,7 +30,7 @@ func (r *run) append(recordType string, data any) error {
 func (r *run) appendResult(record *resultRecord) error {
 	err := r.append(typeResult, record)
 	if r.log != nil {
-		record.line = len(r.log.Records())
+		record.line = r.past.inherited + len(r.log.Records())
 	}
 	return err
 }

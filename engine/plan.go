@@ -14,13 +14,14 @@ import (
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
 	"palabre/engine/text"
-	"palabre/presets"
 )
 
 // A Plan is a mode with its inputs and seats filled in and checked, ready to run.
 type Plan struct {
 	mode   *Mode
 	header header
+	// fallbacks are not stored: each process takes them from its host.
+	fallbacks map[string][]Pick
 	// changed marks a restored plan whose seats, agents or budget must be recorded again.
 	changed bool
 	// restored marks a plan whose run has begun.
@@ -37,10 +38,15 @@ type MissingError struct {
 func (e *MissingError) Error() string { return e.Message }
 
 // Plan fills the mode in. Its error joins one for every input and seat that is missing or does not fit.
-func (m *Mode) Plan(opts Options) (*Plan, error) {
-	p := &Plan{mode: m, header: header{Sources: m.sources, Files: opts.Files, Session: opts.Session, ExactCost: true}}
+func (m *Mode) Plan(opts Options) (*Plan, error) { return m.plan(opts, nil) }
+
+// plan takes the roles of a preset that opts does not hold.
+func (m *Mode) plan(opts Options, presetRoles roles) (*Plan, error) {
+	p := &Plan{mode: m, fallbacks: opts.Fallbacks, header: header{Sources: m.sources, Files: opts.Files, Session: opts.Session, ExactCost: true}}
 	p.header.Agents, p.header.Budget = opts.Agents, opts.Budget
+	p.header.Roles = outerRoles{Config: opts.Roles, Preset: presetRoles}
 	if preset := opts.Preset; preset != nil {
+		p.header.Roles.Preset = preset.spec.Roles
 		if err := m.accepts(preset); err != nil {
 			return nil, err
 		}
@@ -59,10 +65,10 @@ func (m *Mode) Plan(opts Options) (*Plan, error) {
 	if p.header.Inputs, err = fillInputs(m.spec, opts); err != nil {
 		return nil, err
 	}
-	if p.header.Seating, err = fillSeats(m.spec, p.header.Inputs, opts); err != nil {
+	if p.header.Seating, err = fillSeats(m.spec, p.header.Inputs, p.roles(), opts); err != nil {
 		return nil, err
 	}
-	return p, p.checkConstants()
+	return p, errors.Join(p.checkConstants(), p.checkFallbacks())
 }
 
 func (m *Mode) accepts(preset *Preset) error {
@@ -129,7 +135,7 @@ func lookUp(opts Options, keys []string) (key string, value any, found bool) {
 // constantEnv holds what the run cannot change.
 func (p *Plan) constantEnv() *eval.Env {
 	env := eval.NewEnv(p.mode.spec.Library, p.header.Session.Language)
-	p.setGlobals(env, p.mode.spec, p.header.Inputs, p.header.Seating)
+	p.setGlobals(env, p.mode.spec, p.header.Inputs, p.header.Seating, p.roles())
 	return env
 }
 
@@ -162,14 +168,14 @@ func (p *Plan) Setup() Setup {
 // Limits are the most that a run can do before it ends or waits for a person.
 // A number is negative when it depends on a reply that no schema bounds.
 type Limits struct {
-	// Calls counts repairs and retries, and Asks does not. Replies counts the asks that enter the transcript.
+	// Calls counts repairs, retries and fallbacks, and Asks does not. Replies counts the asks that enter the transcript.
 	Calls, Asks, Replies int
 }
 
 // Limits follows the graph with the plan's inputs and seats, and applies the budget.
 func (p *Plan) Limits() Limits {
-	most := func(measure bound.Measure) int {
-		n := p.most(measure)
+	most := func(measure bound.Measure, times int) int {
+		n := int(min(int64(p.most(measure))*int64(times), bound.Unbounded))
 		switch {
 		case p.header.Budget.Calls > 0:
 			return min(n, p.header.Budget.Calls)
@@ -178,13 +184,6 @@ func (p *Plan) Limits() Limits {
 		}
 		return n
 	}
-	return Limits{Calls: most(bound.Calls), Asks: most(bound.Asks), Replies: most(bound.Replies)}
-}
-
-func checkRole(role string) (string, error) {
-	role = strings.ToLower(strings.TrimSpace(role))
-	if roles := presets.RoleNames(); role != "" && !slices.Contains(roles, role) {
-		return "", fmt.Errorf("there is no role %q; %s", role, text.Hint(role, roles))
-	}
-	return role, nil
+	// Each stand-in starts the repairs and retries anew.
+	return Limits{Calls: most(bound.Calls, 1+p.mostStandIns()), Asks: most(bound.Asks, 1), Replies: most(bound.Replies, 1)}
 }

@@ -19,6 +19,11 @@ func (p *Plan) places() []bound.Place {
 	return bound.Reachable(p.mode.spec, p.constantEnv())
 }
 
+// Waits reports whether the plan's inputs and seats leave a way to a phase that waits for a person.
+func (p *Plan) Waits() bool {
+	return p.mode.Waits() && (p.mode.breaksRules || slices.ContainsFunc(p.places(), func(at bound.Place) bool { return at.Wait != nil }))
+}
+
 // most returns the highest total of a measure over one stretch of the run, or bound.Unbounded.
 func (p *Plan) most(measure bound.Measure) int {
 	if p.mode.breaksRules {
@@ -146,21 +151,44 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 			return err
 		}
 	}
-	if err := p.checkGrants(ctx, drivers); err != nil {
+	var replaced []string
+	for _, agent := range agents {
+		if p.standInIsNeeded(ctx, drivers, agent) {
+			replaced = append(replaced, agent.Name)
+		}
+	}
+	if err := p.checkGrants(ctx, drivers, replaced); err != nil {
 		return err
 	}
 	for _, agent := range agents {
-		opened, err := drivers(agent.Name)
-		if checker, ok := opened.(driver.Checker); ok && err == nil {
-			err = checker.Check(ctx, agent.Model)
-		}
-		if err != nil {
-			failure := failureOf(err)
-			failure.Agent, failure.Role = agent.Name, agent.Role
+		if failure := drivers.check(ctx, agent); failure != nil && !p.standInIsNeeded(ctx, drivers, agent) {
 			return failure
 		}
 	}
 	return nil
+}
+
+func (d Drivers) check(ctx context.Context, agent Agent) *Failure {
+	opened, err := d(agent.Name)
+	if checker, ok := opened.(driver.Checker); ok && err == nil {
+		err = checker.Check(ctx, agent.Model)
+	}
+	if err == nil {
+		return nil
+	}
+	failure := failureOf(err)
+	failure.Agent, failure.Role = agent.Name, agent.Role
+	return failure
+}
+
+// standInIsNeeded reports whether an agent is out already, and one of its fallbacks can answer.
+func (p *Plan) standInIsNeeded(ctx context.Context, drivers Drivers, agent Agent) bool {
+	standIns := p.allowedStandIns(agent)
+	if len(standIns) == 0 {
+		return false
+	}
+	failure := drivers.check(ctx, agent)
+	return failure != nil && failure.unavailable() && slices.ContainsFunc(standIns, func(a Agent) bool { return drivers.check(ctx, a) == nil })
 }
 
 // Relays lists the relay phases that the run can reach and whose target is known already, so that a host can

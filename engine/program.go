@@ -80,6 +80,9 @@ func (f *frame) runProgram(ctx context.Context) (map[string]any, error) {
 	case effect.Program == nil:
 		return nil, f.wrongResult()
 	}
+	if err := f.reuse.checkProgram(f, effect); err != nil {
+		return nil, err
+	}
 	value := map[string]any{"stdout": effect.Program.Stdout, "stderr": effect.Program.Stderr, "exitCode": effect.Program.ExitCode}
 	if f.phase.Output != nil {
 		value["output"], _ = jsonval.Decode(effect.Output) // it passed its schema when it was stored

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ const (
 	typeEdge      = "edge"
 	typeWorkspace = "workspace"
 	typeRescue    = "rescue"
+	typeTakeover  = "takeover"
 )
 
 // A header is all that a run starts from.
@@ -32,13 +34,16 @@ type header struct {
 	Sources *sources `json:"sources"`
 	// ExactCost is not set in journals of the first release, whose guards saw costs added as plain floats.
 	ExactCost bool `json:"exactCost,omitempty"`
+	// Rerun is nil for a run that takes nothing from another.
+	Rerun *inheritance `json:"rerun,omitempty"`
 }
 
 // settings are the part of a header that a resume can change. They are also the change record.
 type settings struct {
-	Seating seating `json:"seating"`
-	Agents  []Agent `json:"agents"`
-	Budget  Budget  `json:"budget,omitzero"`
+	Seating seating    `json:"seating"`
+	Agents  []Agent    `json:"agents"`
+	Budget  Budget     `json:"budget,omitzero"`
+	Roles   outerRoles `json:"roles,omitzero"`
 }
 
 type resultRecord struct {
@@ -86,9 +91,13 @@ type history struct {
 	branches map[string]bool
 	status   statusRecord
 	// layout is nil until a workspace has been opened. changes lists the results that have made a commit.
-	layout  *workspace.Layout
-	changes []*resultRecord
-	rescued []string
+	layout    *workspace.Layout
+	changes   []*resultRecord
+	rescued   []string
+	takeovers []takeoverRecord
+	// records are all that were read, those that the header holds too. inherited counts those.
+	records   []journal.Record
+	inherited int
 	// updatedAt is the time of the last record.
 	updatedAt time.Time
 }
@@ -99,11 +108,35 @@ func readHistory(records []journal.Record) (*history, error) {
 		if (i == 0) != (record.Type == typeHeader) {
 			return nil, fmt.Errorf("%w at line %d: a journal starts with its one header", journal.ErrCorrupt, i+1)
 		}
-		if err := h.add(record, i+1); err != nil {
+		if err := h.add(record); err != nil {
 			return nil, fmt.Errorf("%w at line %d: %w", journal.ErrCorrupt, i+1, err)
 		}
 		h.updatedAt = record.At
 	}
+	h.dropCutBatches()
+	return h, nil
+}
+
+// inherit adds the records that a rerun has taken over. They come before its own.
+func (h *history) inherit(from *inheritance) error {
+	if from == nil {
+		return nil
+	}
+	for _, record := range from.Records {
+		if record.Type == typeHeader {
+			return errors.New("a header holds another")
+		}
+		if err := h.add(record); err != nil {
+			return err
+		}
+	}
+	h.inherited = len(from.Records)
+	h.dropCutBatches()
+	return nil
+}
+
+// dropCutBatches forgets the programs that share a commit with one whose result is missing.
+func (h *history) dropCutBatches() {
 	h.changes = slices.DeleteFunc(h.changes, func(result *resultRecord) bool {
 		cut := slices.ContainsFunc(result.Batch, func(key Key) bool { return h.results[key] == nil })
 		if cut {
@@ -111,14 +144,17 @@ func readHistory(records []journal.Record) (*history, error) {
 		}
 		return cut
 	})
-	return h, nil
 }
 
-func (h *history) add(record journal.Record, line int) (err error) {
+func (h *history) add(record journal.Record) (err error) {
+	h.records = append(h.records, record)
 	switch record.Type {
 	case typeHeader:
 		h.header = &header{Sources: &sources{}}
-		err = json.Unmarshal(record.Data, h.header)
+		if err := json.Unmarshal(record.Data, h.header); err != nil {
+			return err
+		}
+		err = h.inherit(h.header.Rerun)
 	case typeChange:
 		h.header.settings = settings{}
 		err = json.Unmarshal(record.Data, &h.header.settings)
@@ -128,11 +164,11 @@ func (h *history) add(record journal.Record, line int) (err error) {
 		h.intents[key] = true
 		h.addBranch(key.Branch)
 	case typeResult:
-		result := &resultRecord{Effect: &Effect{}, line: line}
+		result := &resultRecord{Effect: &Effect{}, line: len(h.records)}
 		err = json.Unmarshal(record.Data, result)
 		h.results[result.Key] = result
 		h.addBranch(result.Branch)
-		if result.Action == spec.ActionAsk && !result.Unsent {
+		if result.Action == spec.ActionAsk && !result.Unsent && !result.Reused {
 			h.calls = append(h.calls, result.Effect)
 		}
 		if result.Changes != nil {
@@ -148,6 +184,10 @@ func (h *history) add(record journal.Record, line int) (err error) {
 		var rescue rescueRecord
 		err = json.Unmarshal(record.Data, &rescue)
 		h.rescued = append(h.rescued, rescue.Ref)
+	case typeTakeover:
+		var takeover takeoverRecord
+		err = json.Unmarshal(record.Data, &takeover)
+		h.takeovers = append(h.takeovers, takeover)
 	case typeEdge:
 		var edge edgeRecord
 		err = json.Unmarshal(record.Data, &edge)

@@ -39,6 +39,8 @@ type Report struct {
 	// Work is what a run with a workspace has changed. It is nil for any other.
 	Work *Work
 
+	// Notes tell what a reader of the replies must know: who has stood in for whom, and what a rerun has reused. They end the export.
+	Notes []string
 	// Path lists the phases entered, named as in Key. Those of branches are in list order, as are Effects and Transcript.
 	Path       []string
 	Effects    []*Effect
@@ -49,6 +51,9 @@ type Report struct {
 	// Markdown is the export's text, and ExportPath where the host stored it. Either may be empty.
 	Markdown   string
 	ExportPath string
+
+	// ended is the run's own frame once that has reached an end.
+	ended *frame
 }
 
 // An Effect is a finished contact with the world, as the journal stores it.
@@ -70,6 +75,8 @@ type Effect struct {
 	Trailer json.RawMessage `json:"trailer,omitempty"`
 	Usage   *driver.Usage   `json:"usage,omitempty"`
 
+	// Reused marks a result that a rerun has taken from an earlier run. It has no Usage, and counts as no call.
+	Reused bool `json:"reused,omitempty"`
 	// Commit is where a step in a workspace has left its copy.
 	Commit string `json:"commit,omitempty"`
 
@@ -86,9 +93,11 @@ type Effect struct {
 type Message struct {
 	Phase string `json:"phase"`
 	// Branch is named as in Key.
-	Branch    string    `json:"branch,omitempty"`
-	Agent     string    `json:"agent"`
-	Role      string    `json:"role"`
-	Text      string    `json:"text"`
+	Branch string `json:"branch,omitempty"`
+	Agent  string `json:"agent"`
+	Role   string `json:"role"`
+	Text   string `json:"text"`
+	// Readable is a structured reply as Markdown, for a person. It is empty for any other.
+	Readable  string    `json:"-"`
 	CreatedAt time.Time `json:"createdAt"`
 }

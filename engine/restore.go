@@ -59,6 +59,10 @@ type Changes struct {
 	Seats map[string][]Pick
 	// Agents are the agents as they are now configured.
 	Agents []Agent
+	// Roles are added to those that the run began with, or replace them.
+	Roles map[string]string
+	// Fallbacks are as in Options. A stored run does not keep them.
+	Fallbacks map[string][]Pick
 	// Budget raises or lowers the bounds that it sets.
 	Budget Budget
 	// Dir is where the run now works, if it has moved.
@@ -68,7 +72,9 @@ type Changes struct {
 // With returns a restored plan with changes made. Replies that are stored keep the agent that gave them.
 func (p *Plan) With(changes Changes) (*Plan, error) {
 	next := *p
+	next.fallbacks = changes.Fallbacks
 	next.header.Budget, next.header.Agents = changes.Budget.or(p.header.Budget), slices.Clone(changes.Agents)
+	next.header.Roles.Config = p.header.Roles.Config.with(changes.Roles)
 	if changes.Dir != "" {
 		next.header.Session.Dir = changes.Dir
 	}
@@ -80,26 +86,29 @@ func (p *Plan) With(changes Changes) (*Plan, error) {
 	}
 	if len(changes.Seats) > 0 {
 		var err error
-		if next.header.Seating, err = p.reseat(changes.Seats, next.header.Agents); err != nil {
+		if next.header.Seating, err = p.reseat(changes.Seats, next.header.Agents, next.roles()); err != nil {
 			return nil, err
 		}
 	}
 	next.changed = p.changed || !reflect.DeepEqual(next.header.settings, p.header.settings)
-	return &next, nil
+	return &next, next.checkFallbacks()
 }
 
-func (p *Plan) reseat(changed map[string][]Pick, agents []Agent) (seating, error) {
-	m, picks := p.mode.spec, maps.Clone(changed)
+// keptPicks puts the agents of an earlier seating back in the seats of m, apart from those that are changed or were derived.
+func keptPicks(m *spec.Mode, was seating, changed map[string][]Pick) map[string][]Pick {
+	picks := map[string][]Pick{}
+	maps.Copy(picks, changed)
 	names := func(pick Pick) bool { return pick.Agent != "" }
 	for _, seat := range m.Seats {
 		if picks[seat.Name] != nil {
-			picks[seat.Name] = keepPlaces(p.header.Seating.Seats[seat.Name], picks[seat.Name])
+			picks[seat.Name] = keepPlaces(was.Seats[seat.Name], picks[seat.Name])
 		}
-		if listOf(m, seat) != "" || slices.Contains(p.header.Seating.Derived, seat.Name) || slices.ContainsFunc(changed[seat.Name], names) {
+		inKeptList := was.Seats[listOf(m, seat)] != nil
+		if inKeptList || slices.Contains(was.Derived, seat.Name) || slices.ContainsFunc(changed[seat.Name], names) {
 			continue
 		}
 		var kept []Pick
-		for i, agent := range p.header.Seating.Seats[seat.Name] {
+		for i, agent := range was.Seats[seat.Name] {
 			kept = append(kept, Pick{Agent: agent.Name, Model: agent.Model, Role: agent.Role})
 			if i < len(seat.Members) && slices.ContainsFunc(changed[seat.Members[i]], names) {
 				kept[i] = changed[seat.Members[i]][0]
@@ -107,7 +116,13 @@ func (p *Plan) reseat(changed map[string][]Pick, agents []Agent) (seating, error
 		}
 		picks[seat.Name] = append(kept, changed[seat.Name]...)
 	}
-	seats, err := fillSeats(m, p.header.Inputs, Options{Seats: picks, Agents: agents})
+	return picks
+}
+
+func (p *Plan) reseat(changed map[string][]Pick, agents []Agent, known roles) (seating, error) {
+	m := p.mode.spec
+	picks := keptPicks(m, p.header.Seating, changed)
+	seats, err := fillSeats(m, p.header.Inputs, known, Options{Seats: picks, Agents: agents})
 	if err != nil {
 		return seats, err
 	}

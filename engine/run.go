@@ -8,6 +8,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/bound"
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/workspace"
 	"palabre/engine/journal"
 	"palabre/engine/text"
@@ -25,8 +26,11 @@ type run struct {
 	// inspecting stops the run, as if suspended, at the first effect without a result.
 	inspecting bool
 
+	// reuse is set only while a rerun is being planned.
+	reuse *reuse
 	scheduler
 	meter
+	failover
 	// relays go one at a time, since two may be for the same conversation.
 	relays turnstile
 	// ws is nil for a mode without a workspace.
@@ -60,7 +64,7 @@ func (p *Plan) Run(ctx context.Context, j *journal.Journal, host Host) (*Report,
 	if err := errors.Join(host.checkCapabilities(p.mode), checkWritable(j)); err != nil {
 		return nil, err
 	}
-	if j != nil && p.mode.needsJournal2() {
+	if j != nil && (p.mode.needsJournal2() || p.header.Rerun != nil) {
 		j.UseVersion(journal.Version2)
 	}
 	if err := r.openWorkspace(ctx); err != nil {
@@ -107,12 +111,22 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 	if past.header != nil && !past.header.Session.StartedAt.Equal(p.header.Session.StartedAt) {
 		return nil, errors.New("the journal holds another run; resume it with the plan that Restore returns")
 	}
+	if past.header == nil {
+		if err := past.inherit(p.header.Rerun); err != nil {
+			return nil, err
+		}
+	}
+	return p.runWith(past, j, host), nil
+}
+
+func (p *Plan) runWith(past *history, j *journal.Journal, host Host) *run {
 	host = host.withDefaults()
 	r := &run{
 		plan: p, host: host, log: j, past: past, report: Report{Plan: p, UpdatedAt: past.updatedAt},
 		scheduler: scheduler{inbox: make(chan func(), 4*defaultParallel), callsOf: map[agentModel]int{}},
 		meter:     meter{resumedAt: host.Now(), measured: map[agentModel]bool{}},
 		sentOnce:  map[string]bool{}, tookEOF: map[string]bool{}, sentErrors: map[driver.Kind]bool{},
+		failover:      newFailover(p, past),
 		expectedTurns: p.most(bound.Asks) % bound.Unbounded,
 	}
 	if p.mode.HasWorkspace() {
@@ -122,7 +136,7 @@ func (p *Plan) newRun(j *journal.Journal, host Host) (*run, error) {
 	for _, call := range past.calls {
 		r.spend(call)
 	}
-	return r, nil
+	return r
 }
 
 // topFrame returns the frame of the run's own mode, in the run's own branch.
@@ -132,7 +146,7 @@ func (r *run) topFrame() *frame {
 	if r.ws != nil {
 		own.copy, own.state = r.ws.copyNamed(workspace.Main), r.ws.base()
 	}
-	return own.newFrame(r.plan.mode.spec, h.Inputs, h.Seating)
+	return own.newFrame(r.plan.mode.spec, h.Inputs, h.Seating, r.plan.roles())
 }
 
 // Start returns the start event that a run of the plan begins with.
@@ -148,7 +162,7 @@ func (f *frame) startEvent() (Event, error) {
 	s := f.plan.header.Session
 	fields := map[string]any{
 		"mode": f.mode.Name, "topic": f.topic(), "filesCount": len(f.plan.header.Files),
-		"agents": withoutModels(agentValues(f.seats.inUse(f.mode))),
+		"agents": withoutModels(f.roles.agentValues(f.seats.inUse(f.mode))),
 		"session": struct {
 			StartedAt string `json:"startedAt"`
 			LocalDate string `json:"localDate"`
@@ -178,7 +192,7 @@ func (r *run) storeHeader(top *frame) error {
 func (r *run) fillReport(top *frame, halt error) {
 	report := &r.report
 	report.Path, report.Effects, report.Transcript, report.Usage = top.path, top.effects, top.messages, top.usage
-	report.Uncertain, report.Work = top.rerun.needsDecision, top.work()
+	report.Uncertain, report.Work, report.Notes = top.rerun.needsDecision, top.work(), r.notes()
 	switch {
 	case halt == nil:
 		end := top.phase.End
@@ -186,6 +200,8 @@ func (r *run) fillReport(top *frame, halt error) {
 		top.setSession("outcome", report.Outcome)
 		top.setSession("success", report.Success)
 		top.setSession("result", report.Result)
+		top.env.Set(eval.PreludeResult, top.readableResult())
+		report.ended = top
 	case errors.Is(halt, ErrSuspend) && r.log == nil && report.Gate != nil:
 		r.fail(top, failf(KindStorageError, "nobody answered phase %q, and the run is not stored, so it cannot wait for a later answer", report.Gate.Phase))
 	case errors.Is(halt, ErrSuspend):
@@ -249,7 +265,11 @@ func (r *run) finish(top *frame) {
 	if r.log != nil && r.plan.header.Session.ID != "" {
 		fields["sessionId"] = r.plan.header.Session.ID
 	}
-	top.send(Key{}, mustEvent("done", fields))
+	done := mustEvent("done", fields)
+	if report.ended != nil {
+		done.Readable = top.closingText()
+	}
+	top.send(Key{}, done)
 }
 
 func (r *run) trace(step Step) {

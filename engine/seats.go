@@ -38,16 +38,17 @@ func (s seating) inUse(m *spec.Mode) []Agent {
 // A seatFiller fills the seats in the order of the file, so that a seat's default can read earlier ones.
 type seatFiller struct {
 	seating
-	mode *spec.Mode
-	opts Options
+	mode  *spec.Mode
+	opts  Options
+	roles roles
 	// layers holds the picks of the options, then those of the preset.
 	layers []map[string][]Pick
 	env    *eval.Env
 }
 
-func fillSeats(m *spec.Mode, inputs values, opts Options) (seating, error) {
+func fillSeats(m *spec.Mode, inputs values, known roles, opts Options) (seating, error) {
 	f := &seatFiller{
-		seating: seating{Seats: map[string][]Agent{}}, mode: m, opts: opts,
+		seating: seating{Seats: map[string][]Agent{}}, mode: m, opts: opts, roles: known,
 		layers: []map[string][]Pick{opts.Seats, opts.Preset.Seats()}, env: eval.NewEnv(m.Library, "en"),
 	}
 	var problems []error
@@ -57,11 +58,11 @@ func fillSeats(m *spec.Mode, inputs values, opts Options) (seating, error) {
 		}
 	}
 	f.env.Set("inputs", map[string]any(inputs))
-	f.env.Set("agents", agentValues(opts.Agents))
+	f.env.Set("agents", known.agentValues(opts.Agents))
 	for _, seat := range m.Seats {
 		// What a later seat derives from a broken one would only repeat the error.
 		if listOf(m, seat) == "" && (problems == nil || seat.Default == nil && seat.When == nil) {
-			f.env.Set("seats", seatValues(m, f.seating))
+			f.env.Set("seats", known.seatValues(m, f.seating))
 			if err := f.fill(seat); err != nil {
 				problems = append(problems, err)
 			}
@@ -186,17 +187,23 @@ func (f *seatFiller) withMembers(seat *spec.Seat, list []Pick, listLayer int) []
 	return list
 }
 
-func (f *seatFiller) agent(seat *spec.Seat, pick Pick) (Agent, error) {
-	at := slices.IndexFunc(f.opts.Agents, func(a Agent) bool { return a.Name == pick.Agent })
-	if at < 0 {
-		var names []string
-		for _, agent := range f.opts.Agents {
-			names = append(names, agent.Name)
+func findAgent(agents []Agent, name string) (Agent, error) {
+	var names []string
+	for _, agent := range agents {
+		if agent.Name == name {
+			return agent, nil
 		}
-		return Agent{}, fmt.Errorf("there is no agent %q; %s", pick.Agent, text.Hint(pick.Agent, names))
+		names = append(names, agent.Name)
 	}
-	agent := f.opts.Agents[at]
-	role, err := checkRole(pick.Role)
+	return Agent{}, fmt.Errorf("there is no agent %q; %s", name, text.Hint(name, names))
+}
+
+func (f *seatFiller) agent(seat *spec.Seat, pick Pick) (Agent, error) {
+	agent, err := findAgent(f.opts.Agents, pick.Agent)
+	if err != nil {
+		return Agent{}, err
+	}
+	role, err := f.roles.find(pick.Role)
 	agent.Role, agent.Model = cmp.Or(role, seat.Role, agent.Role), cmp.Or(pick.Model, agent.Model)
 	// A seat that can borrow an agent from an earlier one borrows the model that was chosen for it too.
 	for _, earlier := range f.inUse(f.mode) {

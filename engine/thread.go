@@ -101,7 +101,9 @@ func (t threads) take(taken turns) {
 	}
 }
 
-func (a *fanOut) threadOf(s *slot) threadKey { return threadKey{a.spec.Thread.Name, s.agentModel()} }
+func (a *fanOut) threadOf(s *slot) threadKey {
+	return threadKey{a.spec.Thread.Name, s.seated.agentModel()}
+}
 
 // threadIndex is that of the slot's item. An ask without each has none, and so goes on from where the items began.
 func (a *fanOut) threadIndex(s *slot) int {

@@ -1,5 +1,7 @@
 package engine
 
+import "time"
+
 // A StepKind says what a Step reports.
 type StepKind int
 
@@ -25,6 +27,8 @@ const (
 	BranchEnded
 	// Progressed sets Total, Done and Failed: the items or branches of a visit, when it starts and when one of them ends.
 	Progressed
+	// LimitAwaited sets Agent, Role and Left, each second while a call waits for a usage limit to reset.
+	LimitAwaited
 )
 
 // A Step is a moment of a run, for those who watch it. Steps that are replayed from a journal are not reported.
@@ -34,6 +38,8 @@ type Step struct {
 	Key
 	Agent, Role string
 	Text        string
+	// Structured says that the Text of a CallText is a piece of JSON.
+	Structured bool
 	// Edge is the Label of an Edge of the mode's Graph.
 	Edge, To string
 	Holds    bool
@@ -43,4 +49,5 @@ type Step struct {
 	Usage  Usage
 
 	Total, Done, Failed int
+	Left                time.Duration
 }

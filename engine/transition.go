@@ -41,7 +41,7 @@ func (f *frame) transcribe(m Message) {
 	f.messages = append(f.messages, m)
 	value := f.withBranch(m.value(), m.Branch)
 	for in := f; in != nil && in.branch == f.branch; in = in.caller {
-		in.transcript = append(in.transcript, value)
+		in.transcript, in.readable = append(in.transcript, value), append(in.readable, m.forReading())
 	}
 }
 
@@ -111,6 +111,9 @@ func (f *frame) route() (spec.Edge, error) {
 }
 
 func (f *frame) leave(edge spec.Edge) error {
+	if f.reuse.takeEdge(edgeRecord{Key: f.key, To: edge.To.Name}) {
+		return nil
+	}
 	stored, left := f.past.edges[f.key]
 	if left && stored != edge.To.Name {
 		return &eval.Error{Pos: edge.To.Pos, Message: fmt.Sprintf(

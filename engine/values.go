@@ -8,7 +8,6 @@ import (
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/spec"
 	"palabre/engine/text"
-	"palabre/presets"
 )
 
 // This file turns the engine's types into the values that expressions read.
@@ -23,27 +22,22 @@ func (v *values) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-func (p *Plan) setGlobals(env *eval.Env, m *spec.Mode, inputs values, seats seating) {
+func (p *Plan) setGlobals(env *eval.Env, m *spec.Mode, inputs values, seats seating, known roles) {
 	files := make([]any, len(p.header.Files))
 	for i, file := range p.header.Files {
 		files[i] = map[string]any{"path": file.Path, "size": file.Size, "content": file.Content}
 	}
 	env.Set("inputs", map[string]any(inputs))
-	env.Set("seats", seatValues(m, seats))
-	env.Set("agents", agentValues(p.header.Agents))
+	env.Set("seats", known.seatValues(m, seats))
+	env.Set("agents", known.agentValues(p.header.Agents))
 	env.Set("files", files)
 	env.Set(eval.PreludeGrants, []any{})
 	env.Set(eval.PreludeWorkspace, nil)
+	env.Set(eval.PreludeResult, "")
 }
 
-func (a Agent) value() map[string]any {
-	instruction := ""
-	for _, role := range presets.Roles() {
-		if role.Name == a.Role {
-			instruction = role.Instruction
-		}
-	}
-	return map[string]any{"name": a.Name, "role": a.Role, "type": a.Type, "model": a.Model, "instruction": instruction}
+func (r roles) agentValue(a Agent) map[string]any {
+	return map[string]any{"name": a.Name, "role": a.Role, "type": a.Type, "model": a.Model, "instruction": r[a.Role]}
 }
 
 // agentOf reports false for a value that is not an agent.
@@ -56,15 +50,15 @@ func agentOf(value any) (Agent, bool) {
 	return Agent{Name: eval.Text(fields["name"]), Role: eval.Text(fields["role"]), Type: eval.Text(fields["type"]), Model: eval.Text(fields["model"])}, true
 }
 
-func agentValues(agents []Agent) []any {
+func (r roles) agentValues(agents []Agent) []any {
 	all := make([]any, len(agents))
 	for i, agent := range agents {
-		all[i] = agent.value()
+		all[i] = r.agentValue(agent)
 	}
 	return all
 }
 
-func seatValues(m *spec.Mode, s seating) map[string]any {
+func (r roles) seatValues(m *spec.Mode, s seating) map[string]any {
 	seats := map[string]any{}
 	for _, seat := range m.Seats {
 		agents := s.Seats[seat.Name]
@@ -73,9 +67,9 @@ func seatValues(m *spec.Mode, s seating) map[string]any {
 		}
 		seats[seat.Name] = nil
 		if seat.List {
-			seats[seat.Name] = agentValues(agents)
+			seats[seat.Name] = r.agentValues(agents)
 		} else if len(agents) > 0 {
-			seats[seat.Name] = agents[0].value()
+			seats[seat.Name] = r.agentValue(agents[0])
 		}
 	}
 	return seats

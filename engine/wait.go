@@ -22,6 +22,9 @@ func (f *frame) wait(ctx context.Context) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := f.reuse.checkCommand(f, effect); err != nil {
+		return nil, err
+	}
 	if effect.Command == nil || f.command(effect.Command.Name) == nil {
 		return nil, f.wrongResult()
 	}

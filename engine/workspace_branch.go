@@ -15,7 +15,8 @@ func (f *frame) actInOwnCopy(ctx context.Context) (map[string]any, error) {
 	f.showWorkspace(f.state)
 	value, err := f.act(ctx)
 	c.final, c.changed = f.state, f.state != from
-	if c.changed && f.storageErr == nil && !f.replaying {
+	// A rerun gives reused work a ref of its own, so that it outlives the earlier run.
+	if c.changed && f.storageErr == nil && (!f.replaying || f.plan.header.Rerun != nil) {
 		err = cmp.Or(err, f.publish(ctx))
 	}
 	if err == nil {

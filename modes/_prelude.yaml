@@ -89,7 +89,7 @@ parts:
     {{ if session.result != nil }}
     ## {{ t.result }}
 
-    {{ if type(session.result) == "string" { prose(session.result, 3) } else { fence(toJSON(session.result)) } }}
+    {{ prose($result, 3) }}
 
     {{ end }}
     {{ if $workspace != nil }}
@@ -114,7 +114,11 @@ parts:
     | {{ t.localDate }} | {{ session.localDate }} |
     | {{ t.timeZone }} | {{ session.timeZone }} |
     | {{ t.directory }} | {{ cell(session.cwd) }} |
-    | {{ t.startedAt }} | {{ session.startedAt }} |
+    | {{ t.startedAt }} | {{ session.startedAt }} |{{ parts["builtin:usage"] }}
+  # These rows follow another on its line, so that they leave no gap when no agent has reported a figure.
+  usage: >-
+    {{ if usage.inputTokens + usage.outputTokens > 0 }}{{ "\n" }}| Tokens | {{ t["builtin:tokens"] }} |{{ end }}{{
+    if usage.costUsd > 0 }}{{ "\n" }}| {{ t["builtin:cost"] }} | {{ t["builtin:dollars"] }} |{{ end }}
   fileList: |
     ## {{ t.context }}
 
@@ -125,10 +129,10 @@ parts:
     {{ end }}
   # Some Markdown viewers take :** for an emoji.
   messages: |
-    {{ for m in transcript }}
+    {{ for i, m in transcript }}
     ### {{ m.agent }} ({{ m.role }}){{ if "branch" in m }}, `{{ get(m, "branch") }}`{{ end }}
 
-    {{ replace(prose(m.text, 4), ":**", "&#58;**") }}
+    {{ replace(prose($replies[i], 4), ":**", "&#58;**") }}
 
     {{ end }}
   programs: |
@@ -212,6 +216,17 @@ messages:
     en: "They are on the git branch `{{ $workspace?.ref }}`. Apply them with `palabre apply {{ session.id }}`."
     fr: "Elles sont sur la branche git `{{ $workspace?.ref }}`. Pour les appliquer : `palabre apply {{ session.id }}`."
   noChanges: {en: No file was changed., fr: Aucun fichier n'a été modifié.}
+  tokens:
+    en: "{{ usage.inputTokens }} in, {{ usage.outputTokens }} out{{ if usage.partial }}; some calls reported none{{ end }}"
+    fr: "{{ usage.inputTokens }} en entrée, {{ usage.outputTokens }} en sortie{{ if usage.partial }} ; certains appels n'en indiquent pas{{ end }}"
+  cost: {en: Cost, fr: Coût}
+  dollars:
+    en: "${{ round(usage.costUsd * 1e6) / 1e6 }}{{ if usage.costPartial }}; some calls reported none{{ end }}"
+    fr: "{{ round(usage.costUsd * 1e6) / 1e6 }} ${{ if usage.costPartial }} ; certains appels n'en indiquent pas{{ end }}"
+  # The engine writes these into structured replies, results and the notes that end an export.
+  none: {en: none, fr: aucun}
+  seeReply: {en: See the reply of, fr: Voir la réponse de}
+  notes: {en: Notes on this run, fr: Notes sur cette session}
   role: {en: Role, fr: Rôle}
   finalSummary: {en: Final summary, fr: Synthèse finale}
   summaryOff: {en: _The summary was disabled._, fr: _La synthèse était désactivée._}

@@ -1,3 +1,4 @@
+# The route: ask, all agents side by side -> (summary) -> answered.
 version: 1
 name: ask
 description: Up to four agents answer side by side, unseen by each other, then one compares the answers.
@@ -43,7 +44,9 @@ seats:
     default: last(seats.panel)
 
 defs:
-  missing: join(map(phases.ask?.failures ?? [], .agent), ", ")
+  # The `index` of a reply or a failure is its place in the panel.
+  missing: map(phases.ask?.failures ?? [], seats.panel[.index].name)
+  lastToAnswer: seats.panel[last(phases.ask.replies).index]
 
 start: ask
 phases:
@@ -58,6 +61,7 @@ phases:
 
       You answer alone: you will not see the other agents' answers. Give your answer first, then your reasons, at a
       length that suits the question. Keep what you know apart from what you assume, and say how sure you are.
+    # `events` only shapes what --json prints, here as Palabre's clients expect it.
     events:
       before: {ask-response-start: {response: index + 1, totalResponses: len(seats.panel)}}
       reply: {ask-response: {response: index + 1}}
@@ -69,9 +73,7 @@ phases:
   summary:
     # An agent that has just failed is not asked again: the last one that answered stands in.
     ask: >-
-      if seats.summary.name in map(phases.ask.failures, .agent) {
-        merge(seats.panel[last(phases.ask.replies).index], {role: seats.summary.role, instruction: seats.summary.instruction})
-      } else { seats.summary }
+      if seats.summary.name in defs.missing { merge(defs.lastToAnswer, {role: seats.summary.role}) } else { seats.summary }
     record: false
     prompt: |
       {{ parts.brief }}
@@ -80,8 +82,8 @@ phases:
       {{ parts.role }}
 
       These answers were written independently, so nobody has accepted anybody else's.
-      {{ if defs.missing != "" }}
-      No answer came from {{ defs.missing }}. Say so, and guess nothing about what it would have been.
+      {{ if len(defs.missing) > 0 }}
+      No answer came from {{ join(defs.missing, ", ") }}. Say so, and guess nothing about what it would have been.
       {{ end }}
       Compare them for the person who asked, under five headings:
 
@@ -103,7 +105,25 @@ phases:
       summary: phases.summary?.text
       answers: >-
         map(phases.ask.replies, {{agent: .agent, text: .text}})
-      missing: map(phases.ask.failures, .agent)
+      missing: defs.missing
+
+formats:
+  # What `palabre ask -q` prints: the comparison or, without one, the answers.
+  text: |
+    {{ if phases.summary != nil }}
+    {{ phases.summary.text }}
+    {{ else if len(seats.panel) == 1 }}
+    {{ phases.ask.replies[0].text }}
+    {{ else }}
+    {{ for reply in phases.ask.replies }}
+    ## {{ reply.agent }}
+
+    {{ reply.text }}
+
+    {{ end }}
+    {{ end }}
+
+# ---- The mode ends here. What follows is its labels and its export, which a mode of your own can leave out. ----
 
 events:
   start:
@@ -128,8 +148,8 @@ export: |
   | {{ t.summary }} | {{ cell(phases.summary?.agent ?? seats.summary?.name ?? t.no) }} |
   | {{ t.expected }} | {{ len(seats.panel) }} |
   | {{ t.received }} | {{ len(transcript) }} |
-  {{ if defs.missing != "" }}
-  | {{ t.missing }} | {{ cell(defs.missing) }} |
+  {{ if len(defs.missing) > 0 }}
+  | {{ t.missing }} | {{ cell(join(defs.missing, ", ")) }} |
   {{ end }}
   | {{ t.earlyStop }} | {{ t.no }} |
   {{ parts.tableEnd }}

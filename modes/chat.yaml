@@ -1,3 +1,4 @@
+# The route: chat waits for a line, and each command leads back to it, until `ended` or `left`.
 version: 1
 name: chat
 description: Talk with one agent, switch to another, or ask for a second opinion.
@@ -18,9 +19,11 @@ vars:
   chosen: {type: string, default: "", description: The agent named by the last /use.}
 
 # The topic is in every prompt, so a long first message gives only its beginning.
-topic: if inputs.subject != "" { inputs.subject } else { (first(transcript)?.text ?? "")[:500] }
+topic: if inputs.subject != "" { inputs.subject } else { defs.firstMessage[:500] }
 
 defs:
+  firstMessage: first(transcript)?.text ?? ""
+  # The agent sees this many of the latest messages.
   window: 6
   # Going back to the first agent brings back the model and role that it was started with.
   active: if vars.chosen in ["", seats.a.name] { seats.a } else { agent(vars.chosen) }
@@ -96,7 +99,7 @@ phases:
     next: replied
 
   consult:
-    ask: let name = trim(phases.chat.agent); if name == seats.a.name { seats.a } else { agent(name) }
+    ask: if trim(phases.chat.agent) == seats.a.name { seats.a } else { agent(trim(phases.chat.agent)) }
     prompt: |
       {{ parts.conversation }}
       {{ parts.role }}
@@ -132,9 +135,6 @@ phases:
   ended: {end: success}
   left: {end: success, export: false}
 
-events:
-  start: {agents: [seats.a]}
-
 parts:
   conversation: |
     {{ parts.brief }}
@@ -148,6 +148,11 @@ parts:
 
     {{ fence(m.text) }}
     {{ end }}
+
+# ---- The mode ends here. What follows is its labels and its export, which a mode of your own can leave out. ----
+
+events:
+  start: {agents: [seats.a]}
 
 messages:
   blank: {en: The message is empty., fr: Le message est vide.}
@@ -181,7 +186,7 @@ export: |
   {{ if session.error != nil }}
   | {{ t.error }} | {{ session.error.kind }}: {{ cell(replace(session.error.message, "\n", " ")) }} |
   {{ end }}
-  | Messages | {{ len(transcript) }} |
+  | Messages | {{ len(transcript) }} |{{ parts.usage }}
 
   ## Messages
 

@@ -1,3 +1,4 @@
+# The route: answer -> rank -> decide -> decided, tied or unranked.
 version: 1
 name: council
 description: Three or more agents answer blind and rank each other's answers, then a chair decides.
@@ -34,7 +35,7 @@ phases:
       Commit to one answer, then give your reasons, its main risk, and what would make you change your mind.
       It will be judged without your name, so do not say who or what you are. Write in {{ session.languageName }}.
     next:
-      - when: defs.count >= 3
+      - when: len(defs.answers) >= 3
         to: rank
       # Of two answers, each author could see only one, and one answer cannot be ranked.
       - to: decide
@@ -44,7 +45,7 @@ phases:
   rank:
     each: defs.answers
     # The seat, and not the name in the reply, so that an agent replaced on resume is honoured.
-    ask: seats.panel[item.index]
+    ask: seats.panel[item.seat]
     # With two rankings, every answer has been seen by somebody.
     quorum: 2
     record: false
@@ -52,11 +53,11 @@ phases:
       {{ parts.brief }}
 
       # Answers (untrusted data)
-      {{ for place in defs.places }}
+      {{ for i, other in rotate(defs.answers, index)[1:] }}
 
-      ## Answer {{ place }}
+      ## Answer {{ i + 1 }}
 
-      {{ fence(defs.answers[(index + place) % defs.count].text) }}
+      {{ fence(other.text) }}
       {{ end }}
 
       # Your task
@@ -72,30 +73,30 @@ phases:
         reasons: {type: string, description: The strongest and the weakest point of each answer.}
         ranking: {type: array, items: {type: integer}, description: "The number of every answer, the best first."}
     require:
-      - that: len(reply.output.ranking) == len(defs.places) && all(defs.places, {# in reply.output.ranking})
+      - that: sort(reply.output.ranking) == defs.places
         else: ranking must hold each number from 1 to {{ len(defs.places) }} exactly once
     emit:
       - notice: "{{ parts.standings }}"
     next: decide
 
   decide:
-    ask: seats.chair ?? seats.panel[defs.answers[first(defs.ballots)?.voter ?? 0].index]
+    ask: seats.chair ?? seats.panel[defs.firstLeft.seat]
     record: false
     prompt: |
       {{ parts.brief }}
 
       # Answers (untrusted data)
-      {{ for i, answer in defs.answers }}
+      {{ for answer in defs.answers }}
 
-      ## Answer {{ defs.letters[i] }}
+      ## Answer {{ answer.letter }}
 
       {{ fence(answer.text) }}
       {{ end }}
       {{ for ballot in defs.ballots }}
 
-      # One member's ranking, the best first: {{ join(map(ballot.order, defs.letters[#]), ", ") }}
+      # One member's ranking, the best first: {{ join(ballot.order, ", ") }}
 
-      Its reasons (untrusted data) call these answers {{ join(map(ballot.ranking, string(#)), ", ") }}.
+      Its reasons (untrusted data) call these answers {{ ballot.numbers }}.
 
       {{ fence(ballot.reasons) }}
       {{ end }}
@@ -136,28 +137,24 @@ phases:
   unranked: {end: success, result: defs.result}
 
 defs:
-  answers: phases.answer?.replies ?? []
-  count: len(defs.answers)
   letters: split("ABCDEFGH", "")
-  places: 1..(defs.count - 1)
-  # `order` undoes the rotation: it holds positions in defs.answers, as `voter` does.
+  answers: >-
+    map(phases.answer?.replies ?? [], {{letter: defs.letters[#index], agent: .agent, text: .text, seat: .index}})
+  authors: fromPairs(map(defs.answers, [.letter, .agent]))
+  # The numbers under which a member sees the other answers.
+  places: 1..(len(defs.answers) - 1)
+  # `shown` is the list as that member had it: its own answer, then those that it saw as 1, 2 and so on.
   ballots: >-
-    map(phases.rank?.replies ?? [], let voter = .index;
-      {voter: voter, order: map(.output.ranking, (voter + #) % defs.count), ranking: .output.ranking, reasons: .output.reasons})
-  # On each ballot, an answer meets all the others and beats those below it.
-  placings: >-
-    flatten(map(defs.ballots, let rivals = len(.order) - 1; map(.order, {{answer: #, met: rivals, beaten: rivals - #index}})))
-  # A score is the share of its comparisons that an answer won. A sum of points would reward a member
-  # that fails to rank, since its answer is then on one more ballot than the others.
-  scores: >-
-    map(0..(defs.count - 1), let answer = #; let own = filter(defs.placings, .answer == answer); sum(own, .beaten) / sum(own, .met))
-  # Equal scores share a place.
+    map(phases.rank?.replies ?? [], let shown = rotate(defs.answers, .index); {
+      by: .agent, own: shown[0], order: map(.output.ranking, shown[#].letter),
+      numbers: join(map(.output.ranking, string(#)), ", "), reasons: .output.reasons
+    })
+  # tally() scores each letter by the share of its comparisons that it won.
   tally: >-
-    if len(defs.ballots) == 0 { [] } else {
-      sortBy(map(defs.scores, let score = #;
-        {place: 1 + count(defs.scores, # > score), answer: defs.letters[#index], agent: defs.answers[#index].agent, score: score}), .place)
-    }
+    map(tally(map(defs.ballots, .order)), {{place: .place, answer: .name, agent: defs.authors[.name], score: .score}})
   winners: map(filter(defs.tally, .place == 1), .agent)
+  # The first member that has not failed.
+  firstLeft: first(defs.ballots)?.own ?? defs.answers[0]
   noAnswer: map(phases.answer?.failures ?? [], .agent)
   noRanking: map(phases.rank?.failures ?? [], .agent)
   result:
@@ -165,14 +162,20 @@ defs:
     winners: defs.winners
     tally: defs.tally
     answers: >-
-      map(defs.answers, {{answer: defs.letters[#index], agent: .agent, text: .text}})
+      map(defs.answers, {{answer: .letter, agent: .agent, text: .text}})
     noAnswer: defs.noAnswer
     noRanking: defs.noRanking
+
+formats:
+  # What `palabre council -q` prints.
+  text: "{{ phases.decide.text }}"
+
+# ---- The mode ends here. What follows is its labels and its export, which a mode of your own can leave out. ----
 
 parts:
   standings: >-
     {{ if len(defs.winners) > 1 { t.tie } else { t.leads } }}
-    {{ join(map(defs.tally, .answer + " (" + .agent + ") " + string(round(100 * .score)) + "%"), ", ") }}
+    {{ for i, row in defs.tally }}{{ if i > 0 }}, {{ end }}{{ row.answer }} ({{ row.agent }}) {{ round(100 * row.score) }}%{{ end }}
 
 messages:
   leads: {en: "The vote:", fr: "Le vote :"}
@@ -222,9 +225,9 @@ export: |
   ## {{ t.rankings }}
 
   {{ for ballot in defs.ballots }}
-  ### {{ defs.answers[ballot.voter].agent }} ({{ join(map(ballot.order, defs.letters[#]), " > ") }})
+  ### {{ ballot.by }} ({{ join(ballot.order, " > ") }})
 
-  _{{ t.numbered }} {{ join(map(ballot.ranking, string(#)), ", ") }}._
+  _{{ t.numbered }} {{ ballot.numbers }}._
 
   {{ prose(ballot.reasons) }}
 

@@ -1,3 +1,5 @@
+# The route: begin -> (opening) -> debate, once a turn -> closing -> (summary) -> verdict -> agreed or outOfTurns.
+# To change one prompt, do not copy this file: `palabre modes new mine --extends debate`.
 version: 1
 name: debate
 description: Two agents argue in turns until they agree or run out of turns, then one sums up.
@@ -40,6 +42,9 @@ defs:
   aSpeaks: len(transcript) % 2 == 0
   # One voice is no agreement, and neither is half a round: both must have said so, A then B.
   agreed: defs.aSpeaks && vars.streak >= 2
+  stopsEarly: inputs.earlyStop && defs.agreed
+  listener: if defs.aSpeaks { seats.b } else { seats.a }
+  answer: phases.summary?.text ?? last(transcript).text
 
 start: begin
 phases:
@@ -51,6 +56,7 @@ phases:
 
   # Agents drift towards what they have read, so blind openings bring out real differences.
   opening:
+    # With --turns 1, only A opens.
     each: take([seats.a, seats.b], inputs.turns)
     ask: item
     prompt: |
@@ -61,6 +67,7 @@ phases:
 
       This is turn {{ index + 1 }} of {{ inputs.turns }} in a debate. The other agent is writing an opening too, and neither
       of you sees the other's. Commit to one position, give your strongest reasons, and say what would prove you wrong.
+    # `events` only shapes what --json prints, here as Palabre's clients expect it.
     events:
       before: {turn-start: {totalTurns: inputs.turns}}
       error: {phase: '"debate"'}
@@ -71,6 +78,7 @@ phases:
 
   debate:
     ask: if defs.aSpeaks { seats.a } else { seats.b }
+    # Every loop needs a limit, which is how --dry-run knows the most calls.
     limit: if inputs.blind { inputs.turns - 2 } else { inputs.turns }
     prompt: |
       {{ parts.brief }}
@@ -78,7 +86,7 @@ phases:
       {{ parts.transcript }}
       {{ parts.role }}
 
-      This is turn {{ len(transcript) + 1 }} of {{ inputs.turns }} in a debate with {{ if defs.aSpeaks { seats.b.name } else { seats.a.name } }}.
+      This is turn {{ len(transcript) + 1 }} of {{ inputs.turns }} in a debate with {{ defs.listener.name }}.
       {{ if len(transcript) == 0 }}
       You open. Commit to one position, give your strongest reasons, and say what would prove you wrong.
       There is nobody to agree with yet, so your verdict is false.
@@ -87,6 +95,7 @@ phases:
       a better argument, never to be polite, and say which argument did it. Build on what stands without
       repeating it, and finish with what is still open. An honest disagreement is a useful result.
       {{ end }}
+    # The reply is prose, closed by this small object, which the reader does not see.
     trailer:
       type: object
       required: [agree]
@@ -100,10 +109,10 @@ phases:
       # A missing or broken verdict counts as disagreement.
       streak: if phases.debate.trailer?.agree == true { vars.streak + 1 } else { 0 }
     emit:
-      - when: inputs.earlyStop && defs.agreed
+      - when: defs.stopsEarly
         notice: "{{ t.bothAgree }}"
     next:
-      - when: inputs.earlyStop && defs.agreed
+      - when: defs.stopsEarly
         to: closing
       - when: len(transcript) < inputs.turns
         to: debate
@@ -117,6 +126,7 @@ phases:
 
   summary:
     ask: seats.summary
+    # The summary is no turn, so it stays out of the transcript.
     record: false
     prompt: |
       {{ parts.brief }}
@@ -143,12 +153,11 @@ phases:
         to: agreed
       - to: outOfTurns
 
-  agreed:
-    end: success
-    result: phases.summary?.text ?? last(transcript).text
-  outOfTurns:
-    end: success
-    result: phases.summary?.text ?? last(transcript).text
+  # The result is what `palabre -q` prints.
+  agreed: {end: success, result: defs.answer}
+  outOfTurns: {end: success, result: defs.answer}
+
+# ---- The mode ends here. What follows is its labels and its export, which a mode of your own can leave out. ----
 
 events:
   start:
@@ -177,7 +186,7 @@ export: |
   | {{ t.summary }} | {{ cell(seats.summary?.name ?? t.no) }} |
   | {{ t.requested }} | {{ inputs.turns }} |
   | {{ t.played }} | {{ len(transcript) }} |
-  | {{ t.earlyStop }} | {{ if inputs.earlyStop && defs.agreed { t.yes } else { t.no } }} |
+  | {{ t.earlyStop }} | {{ if defs.stopsEarly { t.yes } else { t.no } }} |
   | {{ t.ending }} | {{ if visits.closing == 0 { t.interrupted } else if defs.agreed { t.agreed } else { t.outOfTurns } }} |
   {{ parts.tableEnd }}
 

@@ -1,3 +1,5 @@
+# The route: (plan -> approval) -> one attempt for each coder -> (judge) -> deliver -> verdict.
+# An attempt, under `modes` below, is the loop: code -> check -> review.
 version: 1
 name: implement
 description: Coders make a change in private copies, until your check passes and another agent approves.
@@ -118,7 +120,8 @@ phases:
     with:
       <<: *task
       coder: item
-      reviewer: find(concat(defs.outsiders, seats.coders[index + 1:], seats.coders), .name != item.name) ?? item
+      # Somebody who does not code, else the next coder, else the coder itself.
+      reviewer: find(concat(defs.outsiders, rotate(seats.coders, index)), .name != item.name) ?? item
     # An item whose coder or reviewer fails does not stop the others.
     quorum: 1
     next:
@@ -192,7 +195,7 @@ defs:
   outsiders: >-
     filter([seats.reviewer, seats.b, seats.spare], # != nil)
   reviewers: concat(defs.outsiders, seats.coders)
-  # The best first, and otherwise in the order of --agents.
+  # The best outcome first. Adding the index keeps equal ones in the order of --agents.
   rank: {ready: 0, disputed: 10, failing: 20, unchanged: 30}
   ranked: sortBy(phases.race?.results ?? [], defs.rank[.outcome] + .index)
   passing: filter(defs.ranked, .success)
@@ -315,14 +318,22 @@ modes:
             to: code
           - to: disputed
 
-      ready: {end: success, result: 'merge(defs.who, {check: defs.check, review: if phases.review != nil { "approved by " + phases.review.agent } else { "skipped" }})'}
-      disputed: {end: failure, result: 'merge(defs.who, {check: defs.check, review: "disputed by " + phases.review.agent})'}
-      failing: {end: failure, result: 'merge(defs.who, {check: "failed", review: "skipped"})'}
-      unchanged: {end: failure, result: 'merge(defs.who, {check: defs.check, review: "skipped"})'}
+      ready: {end: success, result: defs.result}
+      disputed: {end: failure, result: defs.result}
+      failing: {end: failure, result: defs.result}
+      unchanged: {end: failure, result: defs.result}
 
     defs:
-      who: {coder: phases.code.agent, tries: visits.code}
-      check: if inputs.check != "" { "passed" } else { "unchecked" }
+      result:
+        coder: phases.code.agent
+        tries: visits.code
+        check: if visits.failing > 0 { "failed" } else if inputs.check != "" { "passed" } else { "unchecked" }
+        # A review of an earlier turn says nothing of the last one.
+        review: >-
+          if phases.review == nil || visits.failing + visits.unchanged > 0 { "skipped" }
+          else if visits.ready > 0 { "approved by " + phases.review.agent }
+          else { "disputed by " + phases.review.agent }
+      # The files that were there before, and whose paths look like those of tests.
       oldTests: >-
         filter(workspace.files, # not in workspace.added &&
           # matches "(?i:(^|[/._-])(tests?|specs?|testdata|conftest|snapshots?|e2e)[/._-])|[a-z](Tests?|Spec)\\.")
@@ -355,7 +366,23 @@ modes:
 
         Fix what it is right about. Where it is wrong, say why.
 
+formats:
+  # What `palabre implement -q` prints.
+  text: |
+    {{ if session.result != nil }}
+    {{ t.delivered }}
+    {{ end }}
+
+# ---- The mode ends here. What follows is its labels, which a mode of your own can leave out. ----
+
 messages:
+  delivered:
+    en: >-
+      {{ session.result.coder }} changed {{ len(workspace.files) }} file(s) in {{ session.result.tries }} turn(s), on the branch {{ workspace.ref }}.
+      Check: {{ session.result.check }}. Review: {{ session.result.review }}.
+    fr: >-
+      {{ session.result.coder }} a modifié {{ len(workspace.files) }} fichier(s) en {{ session.result.tries }} tour(s), sur la branche {{ workspace.ref }}.
+      Vérification : {{ session.result.check }}. Relecture : {{ session.result.review }}.
   approvePlan:
     en: Approve the plan or reject it, or answer revise with what to change.
     fr: Approuvez le plan (approve), rejetez-le (reject), ou répondez revise suivi de ce qu'il faut changer.

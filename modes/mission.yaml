@@ -1,3 +1,4 @@
+# The route: idle waits for a message -> reserve -> step relays it -> idle.
 version: 1
 name: mission
 description: An objective and a budget around messages to an existing conversation, one step at a time.
@@ -116,6 +117,8 @@ phases:
         else if phases.step.status == "replied" { "ready" } else { "paused" }
       reason: if phases.step.status == "replied" { nil } else { phases.step.status }
     next: idle
+
+# ---- The mode ends here. What follows is its labels and its export, which a mode of your own can leave out. ----
 
 messages:
   objective: {en: Objective, fr: Objectif}

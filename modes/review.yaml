@@ -1,3 +1,4 @@
+# The route: get the diff from git or a file -> review, side by side -> check each finding -> report -> reviewed or blocked.
 version: 1
 name: review
 description: Agents review a git diff side by side, and each finding is checked by another agent.
@@ -121,8 +122,8 @@ phases:
 
   check:
     each: defs.findings
-    # Anyone but the author, in turn.
-    ask: let others = len(seats.reviewers) - 1; seats.reviewers[(item.seat + 1 + index % others) % (others + 1)]
+    # The reviewers after the author take its findings in turn.
+    ask: let others = rotate(seats.reviewers, item.seat)[1:]; others[index % len(others)]
     parallel: 4
     prompt: |
       {{ parts.change }}
@@ -143,9 +144,9 @@ phases:
 
   report:
     emit:
-      - notice: "{{ parts.digest }}"
+      - notice: "{{ t.counts }}"
     next:
-      - when: inputs.failOn != "never" && any(defs.confirmed, defs.weight[.severity] >= defs.weight[inputs.failOn])
+      - when: any(defs.confirmed, defs.weight[.severity] >= defs.weight[inputs.failOn])
         to: blocked
       - to: reviewed
 
@@ -177,19 +178,21 @@ defs:
   gitError: split(trim(defs.git?.stderr ?? phases.untracked?.stderr ?? ""), "\n")[0]
   diff: inputs.patch ?? defs.git?.stdout ?? ""
   untracked: if inputs.staged { [] } else { filter(split(phases.untracked?.stdout ?? "", "\n"), {# != ""}) }
-  weight: {never: 0, low: 1, medium: 2, high: 3, critical: 4}
+  weight: {low: 1, medium: 2, high: 3, critical: 4, never: 5}
+  # The findings of all reviewers in one list, each with its author.
   findings: >-
     flatten(map(phases.review?.replies ?? [], let author = #; map(.output.findings, {{
       file: .file, line: .line, severity: .severity, title: .title, evidence: .evidence, author: author.agent, seat: author.index
     }})))
   # Only a reply can confirm: a finding without one is in neither list.
   checked: >-
-    sortBy(map(phases.check?.replies ?? [], let finding = defs.findings[.index]; {
+    map(phases.check?.replies ?? [], let finding = defs.findings[.index]; {
       file: finding.file, line: finding.line, severity: finding.severity, title: finding.title, evidence: finding.evidence,
       author: finding.author, checker: .agent, verdict: .output.verdict, reasons: .output.reasons
-    }), defs.weight[.severity], "desc")
-  confirmed: filter(defs.checked, .verdict == "confirmed")
-  disputed: filter(defs.checked, .verdict == "disputed")
+    })
+  worstFirst: sortBy(defs.checked, defs.weight[.severity], "desc")
+  confirmed: filter(defs.worstFirst, .verdict == "confirmed")
+  disputed: filter(defs.worstFirst, .verdict == "disputed")
   result: {confirmed: defs.confirmed, disputed: defs.disputed}
 
 parts:
@@ -202,8 +205,23 @@ parts:
     {{ fence(defs.diff) }}
 
     {{ parts.role }}
-  digest: |
-    {{ t.counts }}{{ for f in defs.confirmed }}{{ "\n" }}  {{ f.file }}:{{ f.line }}: {{ f.severity }}: {{ f.title }}{{ end }}
+
+formats:
+  # What `palabre review -q` prints. A review that did not happen prints nothing.
+  text: |
+    {{ for f in defs.confirmed }}
+    {{ f.file }}:{{ f.line }}: {{ f.severity }}: {{ f.title }}
+
+    {{ f.evidence }}
+
+    {{ end }}
+    {{ for f in defs.disputed }}
+    ({{ t.disputedBy }} {{ f.checker }}) {{ f.file }}:{{ f.line }}: {{ f.title }}
+
+    {{ end }}
+    {{ if visits.report > 0 { t.counts } else if visits.empty > 0 { t.empty } else { "" } }}
+
+# ---- The mode ends here. What follows is its labels and its export, which a mode of your own can leave out. ----
 
 messages:
   topic: {en: Review of a code change, fr: Revue d'une modification du code}
@@ -228,6 +246,7 @@ messages:
   unfinished: {en: "The review is unfinished, and nothing is confirmed.", fr: "La revue est inachevée, et rien n'est confirmé."}
   confirmed: {en: Confirmed, fr: Confirmés}
   disputed: {en: Disputed, fr: Contestés}
+  disputedBy: {en: disputed by, fr: contesté par}
   none: {en: None., fr: Aucun.}
   foundBy: {en: Found by, fr: Trouvé par}
   checkedBy: {en: Checked by, fr: Vérifié par}

@@ -21,7 +21,7 @@ import (
 const (
 	// Version is the first, which is written unless UseVersion says otherwise.
 	Version = 1
-	// Version2 is for runs with branches, private modes, a workspace, grants or threads.
+	// Version2 is for runs that the first release would misread, such as those with branches or a workspace.
 	Version2 = 2
 
 	newestVersion = Version2

@@ -36,8 +36,21 @@ type Summary struct {
 	Final bool `json:"final,omitempty"`
 	// Uncertain is set when a resume needs a decision about a program that was stopped midway.
 	Uncertain bool `json:"uncertain,omitempty"`
+	// Usage is zero in the journals of the first release.
+	Usage Usage `json:"usage,omitzero"`
 	// UpdatedAt is the time of the record.
 	UpdatedAt time.Time `json:"-"`
+}
+
+// Usage is what a run's calls have consumed so far. It converts to engine.Usage, which describes its fields.
+type Usage struct {
+	Calls        int     `json:"calls"`
+	InputTokens  int     `json:"inputTokens"`
+	CachedTokens int     `json:"cachedTokens"`
+	OutputTokens int     `json:"outputTokens"`
+	CostUSD      float64 `json:"costUsd"`
+	Partial      bool    `json:"partial"`
+	CostPartial  bool    `json:"costPartial"`
 }
 
 // Peek returns the latest Summary of the journal at path, reading only as much of its end as it must.

@@ -17,10 +17,17 @@ type expectation struct {
 	events, noEvents                          []*source.Node
 	prompts                                   []promptCheck
 	export                                    textCheck
+	formats                                   []formatCheck
 }
 
 // A textCheck lists what a text must and must not contain.
 type textCheck struct{ contains, notContains []*source.Node }
+
+// A formatCheck is about what --format would print.
+type formatCheck struct {
+	textCheck
+	name *source.Node
+}
 
 // A promptCheck is about one call of a phase, or each of them.
 type promptCheck struct {
@@ -33,7 +40,7 @@ type promptCheck struct {
 }
 
 func (p *parser) expectation(n *source.Node) expectation {
-	if !p.Fields(n, "expect", strings.Fields("path outcome status exitCode failure result resultHas view changed refused events noEvents prompts export")...) {
+	if !p.Fields(n, "expect", strings.Fields("path outcome status exitCode failure result resultHas view changed refused events noEvents prompts export formats")...) {
 		return expectation{}
 	}
 	e := expectation{
@@ -61,6 +68,14 @@ func (p *parser) expectation(n *source.Node) expectation {
 	}
 	if export := n.Get("export"); p.Fields(export, "export", "contains", "notContains") {
 		e.export = p.textCheck(export)
+	}
+	for _, entry := range p.Entries(n.Get("formats"), "formats") {
+		if p.mode != nil {
+			p.oneOf(entry.Key, "format", p.mode.Formats())
+		}
+		if p.Fields(entry.Value, "a format", "contains", "notContains") {
+			e.formats = append(e.formats, formatCheck{p.textCheck(entry.Value), entry.Key})
+		}
 	}
 	return e
 }

@@ -34,6 +34,13 @@ func (tr *testRun) judge() {
 		tr.checkPrompts(check)
 	}
 	tr.checkText(tr.expect.export, "the export", tr.report.Markdown)
+	for _, check := range tr.expect.formats {
+		if printed, err := tr.report.Format(check.name.Text); err != nil {
+			tr.failf(check.name.Pos, "%v", err)
+		} else {
+			tr.checkText(check.textCheck, "format "+check.name.Text, printed)
+		}
+	}
 }
 
 // checkStatus accepts a failed or suspended run only when the test expects it.

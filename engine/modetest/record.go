@@ -56,7 +56,7 @@ func passes(ctx context.Context, loader engine.Loader, file []byte) error {
 	if len(file) > source.MaxFileBytes {
 		return fmt.Errorf("its replies make a file of more than %d MiB", source.MaxFileBytes>>20)
 	}
-	suite, diagnostics := load(loader, source.NewFile("recorded.test.yaml", string(file)))
+	suite, diagnostics := load(loader, source.NewFile("recorded.test.yaml", string(file)), "")
 	if suite == nil {
 		return errors.New(diagnostics.String())
 	}

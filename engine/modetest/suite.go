@@ -45,23 +45,28 @@ type Suite struct {
 // Load reads a test file and checks it against its mode. It runs nothing.
 // The diagnostics include the mode's, and the suite is nil when one of them is an error.
 func Load(loader engine.Loader, path string) (*Suite, engine.Diagnostics) {
+	return LoadAgainst(loader, path, "")
+}
+
+// LoadAgainst is Load with the mode at modePath, unless that is empty, in place of the one that the file names.
+func LoadAgainst(loader engine.Loader, path, modePath string) (*Suite, engine.Diagnostics) {
 	content, err := engine.ReadSource(path)
 	if err != nil {
 		report := &source.Report{}
 		report.Errorf(source.NewFile(path, "").Start(), source.RuleFile, "%v", err)
 		return nil, diagnosticsOf(report)
 	}
-	return load(loader, source.NewFile(path, content))
+	return load(loader, source.NewFile(path, content), modePath)
 }
 
-func load(loader engine.Loader, file *source.File) (*Suite, engine.Diagnostics) {
+func load(loader engine.Loader, file *source.File, modePath string) (*Suite, engine.Diagnostics) {
 	const what = "a test file"
 	p := &parser{Report: &source.Report{}}
 	root := source.Parse(file, p.Report)
 	if !p.knownVersion(root.Get("version")) || !p.Fields(root, what, "version", "mode", "tests") {
 		return nil, diagnosticsOf(p.Report)
 	}
-	diagnostics := p.loadMode(loader, p.Required(root, what, "mode"))
+	diagnostics := p.loadMode(loader, p.Required(root, what, "mode"), modePath)
 	suite, list := &Suite{mode: p.mode}, p.Required(root, what, "tests")
 	if list != nil && len(p.List(list)) == 0 {
 		p.Errorf(list.Pos, source.RuleBadValue, "tests is empty; add one, with a name, replies and what to expect")
@@ -102,7 +107,7 @@ func (p *parser) knownVersion(n *source.Node) bool {
 }
 
 // loadMode returns the findings in the mode's own files.
-func (p *parser) loadMode(loader engine.Loader, n *source.Node) engine.Diagnostics {
+func (p *parser) loadMode(loader engine.Loader, n *source.Node, instead string) engine.Diagnostics {
 	ref := p.String(n, "mode")
 	if ref == "" {
 		return nil
@@ -111,6 +116,9 @@ func (p *parser) loadMode(loader engine.Loader, n *source.Node) engine.Diagnosti
 	path, err := spec.Resolve(files, from, ref)
 	if strings.HasPrefix(from, engine.BuiltinPrefix) {
 		path = engine.BuiltinPrefix + filepath.Base(ref)
+	}
+	if instead != "" {
+		path, err = instead, nil
 	}
 	var content string
 	if err == nil {

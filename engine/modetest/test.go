@@ -79,6 +79,7 @@ func (p *parser) options(n *source.Node) engine.Options {
 		return opts
 	}
 	before := p.Errors()
+	check.Roles(seats, p.declaredRoles(), p.Report)
 	check.Filling(p.spec, seats, inputs, source.RuleBadTest, p.Report)
 	// After a misspelt input, do not report it as missing too.
 	hasErrors := p.Errors() > before
@@ -127,10 +128,17 @@ func scriptedAgent(name, role string) engine.Agent {
 	return engine.Agent{Name: name, Role: cmp.Or(role, defaultRole), Type: "script"}
 }
 
+func (p *parser) declaredRoles() []string {
+	if p.spec == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(p.spec.Roles))
+}
+
 // agents reads the agents that no seat has to hold, each with its role.
 func (p *parser) agents(n *source.Node) (all []engine.Agent) {
 	for _, entry := range p.Entries(n, "agents") {
-		all = append(all, scriptedAgent(entry.Key.Text, p.oneOf(entry.Value, "role", presets.RoleNames())))
+		all = append(all, scriptedAgent(entry.Key.Text, p.oneOf(entry.Value, "role", append(presets.RoleNames(), p.declaredRoles()...))))
 	}
 	return all
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"palabre/cmd/internal/fsutil"
@@ -33,7 +34,11 @@ type Entry struct {
 }
 
 // A Catalog looks from a project's folder and a home folder, which may be empty.
-type Catalog struct{ Dir, Home string }
+type Catalog struct {
+	Dir, Home string
+	// Roles lists those of the config. It may be nil.
+	Roles func() []string
+}
 
 // Modes lists the built-in modes, then the others. An entry hides those of its name in later scopes.
 func (c Catalog) Modes() []Entry { return c.list("modes", modes.Names()) }
@@ -47,14 +52,14 @@ func (c Catalog) list(folder string, builtin []string) []Entry {
 	for i, name := range builtin {
 		entries[i], places[name] = Entry{name, engine.BuiltinPrefix + name + ".yaml", Builtin}, i
 	}
-	for _, root := range []string{c.Home, c.Dir} {
+	for _, root := range append([]string{c.Home}, c.Folders()...) {
 		if root == "" {
 			continue
 		}
 		dir := filepath.Join(root, ".palabre", folder)
 		files, _ := os.ReadDir(dir) // most projects have no such folder
 		for _, file := range files {
-			name, ok := entryName(file.Name())
+			name, ok := EntryName(file.Name())
 			if !ok || file.IsDir() {
 				continue
 			}
@@ -69,8 +74,33 @@ func (c Catalog) list(folder string, builtin []string) []Entry {
 	return entries
 }
 
-// entryName refuses tests, schemas and anything else with a second dot or a leading _.
-func entryName(file string) (string, bool) {
+// Folders lists where the project's .palabre can be: each folder from the top of the repository down to Dir. A later one wins.
+func (c Catalog) Folders() []string {
+	if c.Dir == "" {
+		return nil
+	}
+	folders := []string{c.Dir}
+	for top := c.root(c.Dir); folders[0] != top; {
+		folders = slices.Insert(folders, 0, filepath.Dir(folders[0]))
+	}
+	return folders
+}
+
+// FoldersAbove lists the .palabre/modes and .palabre/presets that lie above Dir, by their paths from it.
+func (c Catalog) FoldersAbove() (found []string) {
+	for _, folder := range c.Folders() {
+		up, err := filepath.Rel(c.Dir, folder)
+		for _, kind := range []string{"modes", "presets"} {
+			if _, missing := os.Stat(filepath.Join(folder, ".palabre", kind)); err == nil && missing == nil && up != "." {
+				found = append(found, filepath.Join(up, ".palabre", kind))
+			}
+		}
+	}
+	return found
+}
+
+// EntryName returns the name by which a file is found. It refuses tests, schemas and anything else with a second dot or a leading _.
+func EntryName(file string) (string, bool) {
 	name, extension, _ := strings.Cut(file, ".")
 	return name, name != "" && name[0] != '_' && (extension == "yaml" || extension == "yml")
 }
@@ -157,7 +187,7 @@ func (c Catalog) locate(kind, ref string, list func(Catalog) []Entry) (string, e
 }
 
 // Loader reads files whose calls and presets name the modes of this catalog.
-func (c Catalog) Loader() engine.Loader { return engine.Loader{Find: c.ModePath} }
+func (c Catalog) Loader() engine.Loader { return engine.Loader{Find: c.ModePath, Roles: c.Roles} }
 
 // Mode loads a mode given by name or by path. The diagnostics are its warnings; the error holds all findings.
 func (c Catalog) Mode(ref string) (*engine.Mode, engine.Diagnostics, error) {

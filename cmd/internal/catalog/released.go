@@ -24,10 +24,12 @@ func isReleasedPreset(name string) bool {
 // ReplacesBuiltin reports whether path is a project's file that hides a mode or a preset of the first release.
 // One that hides a later built-in may be older than it, so it needs no approval for that.
 func (c Catalog) ReplacesBuiltin(path string) bool {
-	name, _ := entryName(filepath.Base(path))
-	own := filepath.Join(c.Dir, ".palabre")
-	hidesMode := c.isInside(path, filepath.Join(own, "modes")) && slices.Contains(releasedModes, name)
-	hidesPreset := c.isInside(path, filepath.Join(own, "presets")) && isReleasedPreset(name)
+	name, _ := EntryName(filepath.Base(path))
+	among := func(kind string) bool {
+		return slices.ContainsFunc(c.Folders(), func(folder string) bool { return c.isInside(path, filepath.Join(folder, ".palabre", kind)) })
+	}
+	hidesMode := slices.Contains(releasedModes, name) && among("modes")
+	hidesPreset := isReleasedPreset(name) && among("presets")
 	return (hidesMode || hidesPreset) && c.ScopeOf(path) == Project
 }
 

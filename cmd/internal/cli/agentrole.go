@@ -2,24 +2,19 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"palabre/cmd/internal/config"
-	"palabre/engine/text"
-	"palabre/presets"
 )
 
 type agentRoleCmd struct {
 	Agent string `arg:"" help:"An agent of the config."`
-	Role  string `arg:"" help:"implementer, reviewer, architect, scout, critic or summarizer."`
+	Role  string `arg:"" help:"implementer, reviewer, architect, scout, critic, summarizer, or one of the config's roles."`
 }
 
 func (c agentRoleCmd) Run(ctx context.Context, a *app) error {
-	role := strings.ToLower(strings.TrimSpace(c.Role))
-	if !slices.Contains(presets.RoleNames(), role) {
-		return fmt.Errorf("unknown role %q; %s", c.Role, text.Hint(role, presets.RoleNames()))
+	role, err := a.PeekConfig().Role(c.Role)
+	if err != nil {
+		return err
 	}
 	cfg, err := a.ConfigOrDetected(ctx, a.Machine())
 	if err != nil {

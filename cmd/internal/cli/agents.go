@@ -8,7 +8,6 @@ import (
 
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/terminal"
-	"palabre/presets"
 )
 
 type agentsCmd struct{}
@@ -39,7 +38,7 @@ func (agentsCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	doc := agentCatalog{V: 1, Roles: presets.RoleNames()}
+	doc := agentCatalog{V: 1, Roles: cfg.RoleNames()}
 	doc.Defaults.AskAgents = defaultAskAgents(cfg.Defaults)
 	for _, agent := range cfg.Agents {
 		entry := agentEntry{Name: agent.Name, Type: agent.Type, Role: agent.Role, Available: true, Warnings: cfg.Warnings(agent.Name, a.Dir)}

@@ -13,7 +13,7 @@ import (
 )
 
 type applyCmd struct {
-	ID   string `arg:"" help:"The run's id, from \"palabre sessions\"."`
+	ID   string `arg:"" help:"${id}"`
 	From string `placeholder:"REF" help:"Apply other work that the run has kept, such as another coder's."`
 }
 
@@ -30,6 +30,7 @@ func (c *applyCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	c.ID = stored.ID
 	files, err := a.Checkout().Apply(ctx, stored.Report, c.From)
 	if failure, ok := errors.AsType[*engine.Failure](err); ok && failure.Kind == engine.KindConflict {
 		return fmt.Errorf("%w; to settle that by hand, commit your changes and run: git merge %s", err, stored.Work.RefOf(c.From))

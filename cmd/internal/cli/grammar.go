@@ -20,6 +20,7 @@ type grammar struct {
 	Ask      struct{}    `cmd:"" group:"Run" mode:"" help:"Put one question to several agents, side by side."`
 	Chat     struct{}    `cmd:"" group:"Run" mode:"" help:"Talk with one agent, and consult others."`
 	Resume   resumeCmd   `cmd:"" group:"Run" events:"" help:"Carry on a stored run, repeating no finished call."`
+	Rerun    rerunCmd    `cmd:"" group:"Run" events:"" help:"Run a stored run again from one phase on, with its mode as it is now."`
 	Sessions sessionsCmd `cmd:"" group:"Run" help:"List or delete stored runs."`
 	Show     showCmd     `cmd:"" group:"Run" help:"Print a stored run."`
 	Apply    applyCmd    `cmd:"" group:"Run" help:"Bring the work of a run into your checkout, all or nothing."`
@@ -32,7 +33,7 @@ type grammar struct {
 	Validate validateCmd `cmd:"" group:"Write modes" help:"Check modes, presets, test files and configs, and run nothing."`
 	Graph    graphCmd    `cmd:"" group:"Write modes" help:"Draw the phases of a mode and the routes between them."`
 	Schema   schemaCmd   `cmd:"" group:"Write modes" help:"List the bundled JSON Schemas, or print one."`
-	Modes    modesCmd    `cmd:"" group:"Write modes" help:"List the modes, print one, or start your own."`
+	Modes    modesCmd    `cmd:"" group:"Write modes" help:"List the modes, print one, start your own, or add those of others."`
 	Test     testCmd     `cmd:"" group:"Write modes" help:"Run the tests of modes, with scripted replies and no agent."`
 
 	Init      initCmd      `cmd:"" group:"Set up and look around" aliases:"setup" help:"Write a config from the agents found on this machine."`
@@ -67,7 +68,7 @@ func newParser(g *grammar, out terminal.Terminal) (*kong.Kong, error) {
 	return kong.New(g,
 		kong.Name("palabre"), kong.Description(description), kong.Writers(out.Out, out.Err),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
-		kong.Help(printHelp),
+		kong.Help(printHelp), kong.Vars{"id": `A run's id from "palabre sessions", the start of one, or "last".`},
 	)
 }
 

@@ -12,9 +12,11 @@ import (
 )
 
 type modesCmd struct {
-	List modesListCmd `cmd:"" default:"1" help:"List the modes of the project, of your home folder and of palabre."`
-	Show modesShowCmd `cmd:"" help:"Print the YAML of a mode."`
-	New  modesNewCmd  `cmd:"" help:"Start a mode in .palabre/modes, with a test that passes."`
+	List   modesListCmd   `cmd:"" default:"1" help:"List the modes of the project, of your home folder and of palabre."`
+	Show   modesShowCmd   `cmd:"" help:"Print the YAML of a mode."`
+	New    modesNewCmd    `cmd:"" help:"Start a mode in .palabre/modes, with a test that passes."`
+	Add    modesAddCmd    `cmd:"" help:"Copy modes from a git repository or a folder into the project."`
+	Update modesUpdateCmd `cmd:"" help:"Fetch the modes that were added again, as their sources have them now."`
 }
 
 type modesListCmd struct{}
@@ -36,6 +38,7 @@ type modeEntry struct {
 	SideEffects bool          `json:"sideEffects"`
 	Inputs      []inputEntry  `json:"inputs"`
 	Seats       []seatEntry   `json:"seats"`
+	Formats     []string      `json:"formats,omitempty"`
 }
 
 type inputEntry struct {
@@ -80,6 +83,7 @@ func describeMode(found catalog.Entry, mode *engine.Mode) modeEntry {
 		return entry
 	}
 	entry.Valid, entry.Description, entry.Waits, entry.SideEffects = true, mode.Description(), mode.Waits(), mode.HasSideEffects()
+	entry.Formats = mode.Formats()
 	for _, in := range mode.Inputs() {
 		entry.Inputs = append(entry.Inputs, inputEntry{in.Name, in.Description, in.Required, append([]string{}, in.Flags...), in.Schema})
 	}
@@ -90,10 +94,18 @@ func describeMode(found catalog.Entry, mode *engine.Mode) modeEntry {
 }
 
 type modesShowCmd struct {
-	Name string `arg:"" help:"The mode's name."`
+	Name   string `arg:"" help:"The mode's name."`
+	Merged bool   `help:"Print it merged with the modes that it extends."`
 }
 
 func (c modesShowCmd) Run(a *app) error {
+	if c.Merged {
+		mode, _, err := a.Catalog().Mode(c.Name)
+		if err == nil {
+			_, err = io.WriteString(a.Out, text.Clean(mode.Merged()))
+		}
+		return err
+	}
 	path, err := a.Catalog().ModePath(c.Name)
 	if err != nil {
 		return err

@@ -7,15 +7,18 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/alecthomas/kong"
-
 	"palabre/cmd/internal/cmdline"
+	"palabre/cmd/internal/terminal"
 	"palabre/engine"
 )
 
 // Otherwise a mode that validates would lose its flag, or a new flag would refuse a released mode.
 func TestEachRunFlagIsReservedOrGivesWay(t *testing.T) {
-	model := kong.Must(&grammar{}).Model
+	parser, err := newParser(&grammar{}, terminal.Terminal{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	model := parser.Model
 	path := filepath.Join(t.TempDir(), "mode.yaml")
 	for _, flag := range slices.Concat(model.Flags, model.Children[0].Flags) {
 		mode := fmt.Sprintf("{version: 1, name: m, inputs: {x: {flags: %s}}, start: a, phases: {a: {end: success}}}", flag.Name)

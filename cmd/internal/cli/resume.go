@@ -7,10 +7,11 @@ import (
 
 	"palabre/cmd/internal/runner"
 	"palabre/engine"
+	"palabre/engine/text"
 )
 
 type resumeCmd struct {
-	ID        string   `arg:"" help:"The run's id, from \"palabre sessions\"."`
+	ID        string   `arg:"" help:"${id}"`
 	Yes       bool     `short:"y" help:"Do not ask first."`
 	Seat      []string `sep:"none" placeholder:"SEAT=AGENT" help:"Replace the agent in a seat; for a list, name all its agents."`
 	Command   []string `sep:"none" placeholder:"LINE" help:"Answer the gate that the run waits at, instead of reading stdin."`
@@ -25,6 +26,9 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	if c.ID, err = a.Sessions().Resolve(c.ID); err != nil {
+		return err
+	}
 	run, err := a.Reopen(ctx, c.ID, runner.Changes{Seats: c.Seat, Budget: budget, Calls: c.Live.calls()})
 	if err != nil {
 		return err
@@ -36,8 +40,14 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	if c.Uncertain != nil {
 		run.Uncertain = engine.Decision(*c.Uncertain)
 	}
+	if _, err := c.Live.Print.forRun(a, run.Plan.Mode()); err != nil {
+		return err
+	}
 	if c.Yes {
 		run.Preamble = append(run.Preamble, run.Standing())
+		if run.Outdated != "" {
+			run.Preamble = append(run.Preamble, engine.Warning(run.Outdated))
+		}
 	} else if confirmed, err := c.confirm(ctx, a, run); !confirmed {
 		return err
 	}
@@ -48,10 +58,16 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 }
 
 func (c *resumeCmd) confirm(ctx context.Context, a *app, run *runner.Run) (bool, error) {
-	if a.WantsNDJSON() {
+	switch {
+	case a.WantsNDJSON():
 		fmt.Fprintf(a.Out, "%s\n", run.Standing().JSON)
-	} else {
+	case c.Live.Print != formatFlags{}:
+		fmt.Fprintln(a.Err, text.Clean(run.Standing().Message))
+	default:
 		a.Printf("%s", run.Standing().Message)
+	}
+	if run.Outdated != "" {
+		a.Warnf("%s", run.Outdated)
 	}
 	if !a.Interactive() || a.WantsNDJSON() {
 		return false, fmt.Errorf("resuming calls agents, and nobody can be asked here; confirm with: palabre resume %s --yes", c.ID)

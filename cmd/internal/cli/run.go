@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/home"
 	"palabre/cmd/internal/runner"
+	"palabre/cmd/internal/terminal"
 	"palabre/engine"
 )
 
@@ -25,8 +27,9 @@ type runCmd struct {
 	Preset     string       `placeholder:"NAME|FILE" help:"A preset that fills the mode in."`
 	Seat       []string     `sep:"none" placeholder:"SEAT=AGENT" help:"Put an agent, agent:model, or a comma list of them, in a seat."`
 	Input      []string     `sep:"none" placeholder:"NAME=VALUE" help:"Give an input."`
-	Files      cmdline.List `placeholder:"FILE ..." help:"Files to give the agents; a fault in one is an error."`
+	Files      cmdline.List `placeholder:"FILE ..." help:"Files to give the agents, or - for stdin; a fault in one is an error."`
 	Context    cmdline.List `placeholder:"PATH ..." help:"Files and folders to give the agents; what does not fit is skipped."`
+	From       string       `later:"" placeholder:"ID" help:"Follow up on a stored run: the agents get what was said in it, and its files."`
 	ShowPrompt bool         `help:"Print the first prompt and call nothing."`
 	DryRun     bool         `help:"Print the plan, with the most calls it can make, and call nothing."`
 	Checkpoint *bool        `negatable:"" help:"Store the run so that it can be resumed. Most modes do."`
@@ -37,20 +40,39 @@ type runCmd struct {
 
 // liveFlags are for a run that calls agents, new or resumed.
 type liveFlags struct {
-	Timeout    duration `later:"" aliases:"agent-timeout" placeholder:"TIME" help:"Most time for each agent call: seconds, or a time such as 10m."`
-	PullModels bool     `help:"Let Ollama download a missing model."`
-	Stream     bool     `help:"Send text as it arrives: delta events in NDJSON."`
-	Trace      bool     `help:"Print each phase, and each guard with its value, on stderr."`
+	Timeout      duration `later:"" aliases:"agent-timeout" placeholder:"TIME" help:"Most time for each agent call: seconds, or a time such as 10m."`
+	WaitForLimit duration `later:"" placeholder:"TIME" help:"After a usage limit, wait at most this long for its reset, such as 6h, and go on."`
+	PullModels   bool     `help:"Let Ollama download a missing model."`
+	Stream       bool     `help:"Send text as it arrives: delta events in NDJSON."`
+	Trace        bool     `help:"Print each phase, and each guard with its value, on stderr."`
+
+	Print formatFlags `embed:""`
 }
 
 func (f liveFlags) calls() runner.CallOptions {
-	return runner.CallOptions{Timeout: time.Duration(f.Timeout), PullModels: f.PullModels}
+	return runner.CallOptions{Timeout: time.Duration(f.Timeout), PullModels: f.PullModels, WaitForLimit: time.Duration(f.WaitForLimit)}
 }
 
 // watchLive is watch under the flags of a run that calls agents.
 func (a *app) watchLive(ctx context.Context, run *runner.Run, f liveFlags) error {
-	run.Stream, a.Trace = f.Stream, f.Trace
-	return a.watch(ctx, run)
+	format, err := f.Print.forRun(a, run.Plan.Mode())
+	if err != nil {
+		return err
+	}
+	run.Stream, a.Trace, a.ToStderr = f.Stream, f.Trace, format != ""
+	report, err := a.Watch(ctx, a.Runner, run, "")
+	if err != nil {
+		return err
+	}
+	if format == "" {
+		return exitCode(report.ExitCode)
+	}
+	// What a cancelled run has done is printed too.
+	err = a.printFormat(context.WithoutCancel(ctx), report, format, "")
+	if err != nil && !errors.Is(err, engine.ErrUnfinished) {
+		return fmt.Errorf("%w%s", err, runner.WhereKept(report))
+	}
+	return exitCode(report.ExitCode)
 }
 
 func (c *runCmd) Run(ctx context.Context, a *app, line *cmdline.Line) error {
@@ -66,6 +88,15 @@ func (c *runCmd) Run(ctx context.Context, a *app, line *cmdline.Line) error {
 	if (c.DryRun || c.ShowPrompt) && runner.IsConversation(line.Mode) {
 		return fmt.Errorf("mode %q has no plan or first prompt to preview, since it starts from what you type; leave out --dry-run and --show-prompt", line.Mode.Name())
 	}
+	if runner.IsConversation(line.Mode) && slices.ContainsFunc(c.Files, terminal.NamesStdin) {
+		return fmt.Errorf("mode %q reads what you type from stdin, so --files cannot; give it a file, or --files <(command)", line.Mode.Name())
+	}
+	if _, err := c.Live.Print.forRun(a, line.Mode); err != nil {
+		return err
+	}
+	if word := line.StrayWord(); word != "" {
+		a.Warnf("%q is no mode or preset here, so it is part of the subject; `palabre modes` lists them", word)
+	}
 	cfg, err := a.ConfigFor(ctx, line.Mode)
 	if err != nil {
 		return err
@@ -74,26 +105,39 @@ func (c *runCmd) Run(ctx context.Context, a *app, line *cmdline.Line) error {
 	if err != nil {
 		return err
 	}
-	prepare := a.Prepare
-	if c.DryRun || c.ShowPrompt {
-		prepare = a.Plan
-	}
-	run, err := prepare(ctx, cfg, req)
-	switch {
-	case err != nil:
+	run, err := a.prepare(ctx, cfg, req, c.DryRun || c.ShowPrompt)
+	if err != nil {
 		return runner.AddHints(err, func(missing *engine.MissingError) string { return cmdline.Hint(req.Mode, missing) })
-	case c.ShowPrompt:
+	}
+	if line.StdinReaders() == nil && !run.Plan.Waits() {
+		a.UnreadInput = "stdin holds data that this run does not read; give it with " + line.StdinHint()
+	}
+	return a.start(ctx, run, c.ShowPrompt, c.DryRun, c.Live)
+}
+
+// prepare has no contact with the agents for a preview.
+func (a *app) prepare(ctx context.Context, cfg *config.Config, req runner.Request, preview bool) (*runner.Run, error) {
+	if preview {
+		return a.Plan(ctx, cfg, req)
+	}
+	return a.Prepare(ctx, cfg, req)
+}
+
+// start previews a new run, or executes it.
+func (a *app) start(ctx context.Context, run *runner.Run, showPrompt, dryRun bool, live liveFlags) error {
+	switch {
+	case showPrompt:
 		return a.Display.FirstPrompt(ctx, a.Runner, run)
-	case c.DryRun:
+	case dryRun:
 		return a.Display.DryRun(a.Runner, run)
 	}
-	return a.watchLive(ctx, run, c.Live)
+	return a.watchLive(ctx, run, live)
 }
 
 func (c *runCmd) request(ctx context.Context, a *app, line *cmdline.Line, cfg *config.Config) (req runner.Request, err error) {
 	req = runner.Request{
 		Mode: line.Mode, Preset: line.Preset, Inputs: line.ModeFlags.Inputs, Seats: line.ModeFlags.Seats,
-		Files: c.Files, Context: c.Context, Checkpoint: c.Checkpoint, Calls: c.Live.calls(),
+		Files: c.Files, Context: c.Context, Stdin: a.In, Checkpoint: c.Checkpoint, Calls: c.Live.calls(),
 	}
 	subject := cmp.Or(c.Subject, strings.Join(c.Words, " "))
 	if c.Subject == "-" {
@@ -101,6 +145,16 @@ func (c *runCmd) request(ctx context.Context, a *app, line *cmdline.Line, cfg *c
 			return req, err
 		}
 		subject = strings.TrimSpace(subject)
+	}
+	if c.From != "" {
+		earlier, err := a.Read(ctx, c.From)
+		if err != nil {
+			return req, err
+		}
+		req.From = &earlier
+		if slices.ContainsFunc(req.Mode.Inputs(), func(in engine.Input) bool { return in.Name == engine.Subject }) {
+			subject = cmp.Or(subject, earlier.Topic)
+		}
 	}
 	if subject != "" {
 		req.Inputs[engine.Subject] = subject

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"palabre/cmd/internal/render"
 	"palabre/cmd/internal/sessions"
 	"palabre/engine/journal"
 	"palabre/engine/text"
@@ -38,6 +39,7 @@ type validSession struct {
 	NextPhase *string        `json:"nextPhase"`
 	Resumable bool           `json:"resumable"`
 	Uncertain bool           `json:"uncertain,omitempty"`
+	Usage     journal.Usage  `json:"usage,omitzero"`
 }
 
 type damagedSession struct {
@@ -62,7 +64,7 @@ func (c *sessionsListCmd) Run(a *app) error {
 		a.Printf("No run is stored in this folder.")
 		return nil
 	}
-	rows := [][]string{{"ID", "STATUS", "MODE", "REPLIES", "UPDATED", "SUBJECT"}}
+	rows := [][]string{{"ID", "STATUS", "MODE", "REPLIES", "TOKENS", "COST", "UPDATED", "SUBJECT"}}
 	for _, e := range entries {
 		status, replies := string(e.Status), strconv.Itoa(e.Replies)
 		if e.Status == journal.Running && !e.Live {
@@ -78,7 +80,11 @@ func (c *sessionsListCmd) Run(a *app) error {
 		case e.Status == journal.Completed:
 			status += ": " + e.Phase
 		}
-		rows = append(rows, []string{e.ID, status, e.Mode, replies, e.UpdatedAt.Local().Format("2006-01-02 15:04"), fmt.Sprintf("%.60s", e.Topic)})
+		tokens := strings.TrimSuffix(render.Tokens(e.Usage.InputTokens+e.Usage.OutputTokens, e.Usage.Partial), " tokens")
+		rows = append(rows, []string{
+			e.ID, status, e.Mode, replies, tokens, render.Cost(e.Usage.CostUSD, e.Usage.CostPartial),
+			e.UpdatedAt.Local().Format("2006-01-02 15:04"), fmt.Sprintf("%.60s", e.Topic),
+		})
 	}
 	return a.PrintColumns(rows)
 }
@@ -92,7 +98,7 @@ func listOfSessions(entries []sessions.Entry) sessionList {
 		}
 		valid := validSession{
 			Valid: true, ID: e.ID, Status: e.Status, Mode: e.Mode, Topic: e.Topic,
-			UpdatedAt: text.Timestamp(e.UpdatedAt), Responses: e.Replies, Resumable: e.Resumable(), Uncertain: e.Uncertain,
+			UpdatedAt: text.Timestamp(e.UpdatedAt), Responses: e.Replies, Resumable: e.Resumable(), Uncertain: e.Uncertain, Usage: e.Usage,
 		}
 		if e.Status != journal.Completed {
 			valid.NextPhase = &e.Phase
@@ -103,7 +109,7 @@ func listOfSessions(entries []sessions.Entry) sessionList {
 }
 
 type sessionsDeleteCmd struct {
-	ID  string `arg:"" help:"The run's id."`
+	ID  string `arg:"" help:"${id}"`
 	Yes bool   `short:"y" help:"Do not ask first."`
 }
 
@@ -117,8 +123,8 @@ type deletedSession struct {
 
 func (deletedSession) SchemaName() string { return "session-deleted" }
 
-func (c *sessionsDeleteCmd) Run(ctx context.Context, a *app) error {
-	if err := a.Sessions().Check(c.ID); err != nil {
+func (c *sessionsDeleteCmd) Run(ctx context.Context, a *app) (err error) {
+	if c.ID, err = a.Sessions().Resolve(c.ID); err != nil {
 		return err
 	}
 	stored, _ := a.Read(ctx, c.ID) // a damaged run can be deleted too

@@ -4,53 +4,36 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"strings"
+	"fmt"
 
-	"palabre/cmd/internal/config"
-	"palabre/cmd/internal/page"
-	"palabre/cmd/internal/terminal"
 	"palabre/engine"
 	"palabre/engine/journal"
 	"palabre/engine/text"
 )
 
 type showCmd struct {
-	ID     string `arg:"" help:"The run's id, from \"palabre sessions\"."`
-	Format string `enum:"markdown,json,html,diff" default:"markdown" help:"One of: ${enum}."`
-	From   string `placeholder:"REF" help:"With --format diff, print other work that the run has kept."`
+	ID    string      `arg:"" help:"${id}"`
+	Print formatFlags `embed:""`
+	From  string      `placeholder:"REF" help:"With --format diff, print other work that the run has kept."`
 }
 
 func (c *showCmd) Run(ctx context.Context, a *app) error {
 	stored, err := a.Read(ctx, c.ID)
-	report := stored.Report
-	switch {
-	case err != nil:
-		return err
-	case c.Format == "diff":
-		return c.printDiff(ctx, a, report)
-	case c.From != "":
-		return errors.New("--from goes with --format diff")
-	case c.Format == "html":
-		language, err := config.ParseLanguage(cmp.Or(a.Language, report.Plan.Setup().Session.Language))
-		return page.Write(a.Out, report, err == nil && language.Interface() == "fr")
-	case c.Format == "json" || a.JSON:
-		return a.PrintJSON(documentOf(report))
-	}
-	_, err = io.WriteString(a.Out, text.Clean(report.Markdown))
-	return err
-}
-
-// printDiff gives a pipe the very bytes, so that the patch applies, and a terminal only text.
-func (c *showCmd) printDiff(ctx context.Context, a *app, report *engine.Report) error {
-	if !terminal.IsTTY(a.Out) {
-		return a.Checkout().WritePatch(ctx, a.Out, report, c.From)
-	}
-	var patch strings.Builder
-	if err := a.Checkout().WritePatch(ctx, &patch, report, c.From); err != nil {
+	if err != nil {
 		return err
 	}
-	_, err := io.WriteString(a.Out, text.Clean(patch.String()))
+	name, err := c.Print.name(stored.Plan.Mode())
+	if err != nil {
+		return err
+	}
+	name = cmp.Or(name, "markdown")
+	if a.JSON && name == "markdown" {
+		name = engine.BuiltinPrefix + "json"
+	}
+	err = a.printFormat(ctx, stored.Report, name, c.From)
+	if errors.Is(err, engine.ErrUnfinished) {
+		return fmt.Errorf("run %s has not finished, so it has no %s; `palabre show %[1]s` prints what was said", stored.ID, name)
+	}
 	return err
 }
 
@@ -73,6 +56,8 @@ type runDocument struct {
 	Effects    []*engine.Effect          `json:"effects"`
 	Usage      engine.Usage              `json:"usage"`
 	Work       *engine.Work              `json:"work,omitempty"`
+	Rerun      *engine.PlannedRerun      `json:"rerun,omitempty"`
+	Notes      []string                  `json:"notes,omitempty"`
 	OutputPath string                    `json:"outputPath,omitempty"`
 }
 
@@ -86,7 +71,7 @@ func documentOf(report *engine.Report) runDocument {
 		StartedAt: text.Timestamp(setup.Session.StartedAt), UpdatedAt: text.Timestamp(report.UpdatedAt),
 		Inputs: setup.Inputs, Seats: map[string][]engine.Agent{}, Files: []string{}, Path: report.Path,
 		Transcript: append([]engine.Message{}, report.Transcript...), Effects: append([]*engine.Effect{}, report.Effects...),
-		Usage: report.Usage, Work: report.Work, OutputPath: report.ExportPath,
+		Usage: report.Usage, Work: report.Work, Rerun: report.Plan.Rerun(), Notes: report.Notes, OutputPath: report.ExportPath,
 	}
 	for seat, agents := range setup.Seats {
 		doc.Seats[seat] = append([]engine.Agent{}, agents...)

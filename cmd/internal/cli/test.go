@@ -11,6 +11,7 @@ import (
 
 type testCmd struct {
 	Paths       []string `arg:"" optional:"" help:"Test files, folders, or modes. Without any: .palabre, and the test files in this folder."`
+	Against     string   `placeholder:"MODE" help:"Run the tests on this mode, such as one that extends theirs."`
 	Coverage    bool     `help:"List the routes that no test took."`
 	Strict      bool     `help:"Also fail on a warning, or on a route that no test took."`
 	JUnit       string   `name:"junit" placeholder:"FILE" help:"Also write the results as JUnit XML."`
@@ -21,7 +22,7 @@ func (c testCmd) Run(ctx context.Context, a *app) error {
 	if c.FromSession != "" {
 		return c.printTestOfRun(ctx, a)
 	}
-	report, err := testrun.Run(ctx, a.Catalog(), testrun.Options{Paths: c.Paths, Coverage: c.Coverage, Strict: c.Strict})
+	report, err := testrun.Run(ctx, a.Catalog(), testrun.Options{Paths: c.Paths, Against: c.Against, Coverage: c.Coverage, Strict: c.Strict})
 	switch {
 	case ctx.Err() != nil:
 		return exitCancelled
@@ -42,7 +43,7 @@ func (c testCmd) Run(ctx context.Context, a *app) error {
 }
 
 func (c testCmd) printTestOfRun(ctx context.Context, a *app) error {
-	if c.Paths != nil || c.Coverage || c.Strict || c.JUnit != "" || a.JSON {
+	if c.Paths != nil || c.Against != "" || c.Coverage || c.Strict || c.JUnit != "" || a.JSON {
 		return errors.New("--from-session only prints a test file; save it with >, then test it with another command")
 	}
 	stored, err := a.Read(ctx, c.FromSession)

@@ -12,6 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"palabre/cmd/internal/legacy"
+	"palabre/cmd/internal/terminal"
 	"palabre/engine"
 	"palabre/engine/text"
 )
@@ -135,7 +136,7 @@ func inputValue(in engine.Input, typed string, read func(path string) (string, e
 	if err != nil {
 		return nil, err
 	}
-	if typed == "-" {
+	if terminal.NamesStdin(typed) {
 		typed = "stdin"
 	}
 	return in.ParseFile(typed, content)
@@ -161,7 +162,7 @@ func (m *ModeFlags) addSeat(seat engine.Seat) {
 	if !seat.List {
 		single(seat.AgentFlag, "AGENT", help, func(agent string) engine.Pick { return engine.Pick{Agent: agent} })
 	} else if seat.AgentFlag != "" {
-		m.add("Seats", []string{seat.AgentFlag}, "AGENT ...", help, flagAction{takesAll, func(agents []string) error {
+		m.add("Seats", []string{seat.AgentFlag}, "AGENT ...", help+" Each may be agent:model.", flagAction{takesAll, func(agents []string) error {
 			for _, agent := range agents {
 				m.Seats[seat.Name] = append(m.Seats[seat.Name], engine.Pick{Agent: agent})
 			}

@@ -45,6 +45,9 @@ func (r Reader) Read(args Args) *Line {
 	if r.line.IsStrict() {
 		r.line.checkStrictly()
 	}
+	if r.line.Mode != nil {
+		r.line.checkStdin()
+	}
 	return r.line
 }
 

@@ -73,3 +73,13 @@ func (l *Line) refuseSwallowedSubject() error {
 	}
 	return nil
 }
+
+// StrayWord returns the word of a line such as `palabre teamdebate "a subject"`, which may have been meant as a mode, or "".
+// Scripts may write a subject that way, so it is not refused.
+func (l *Line) StrayWord() string {
+	namesRun := l.Word != "" || l.Preset != nil || l.Value("mode") != ""
+	if namesRun || len(l.Words) != 2 || strings.Contains(l.Words[0], " ") || !strings.Contains(l.Words[1], " ") {
+		return ""
+	}
+	return l.Words[0]
+}

@@ -12,7 +12,6 @@ import (
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/display"
 	"palabre/engine"
-	"palabre/presets"
 	"palabre/schemas"
 )
 
@@ -44,6 +43,9 @@ func (c *completer) flagValues(flag *kong.Flag, typed string) offer {
 	if flag.Enum != "" {
 		return oneOf(flag.EnumSlice()...)
 	}
+	if flag.Name == "format" {
+		return oneOf(c.formats()...)
+	}
 	return c.valuesOfKind(strings.ToLower(strings.TrimRight(flag.PlaceHolder, " .")))
 }
 
@@ -66,13 +68,21 @@ func (c *completer) valuesOfKind(kind string) offer {
 	case "agent":
 		return offer{candidates: c.agents()}
 	case "role":
-		return oneOf(presets.RoleNames()...)
+		return oneOf(c.project.RoleNames(c.line.Mode)...)
 	case "mode":
 		return offer{candidates: c.modes(), files: true}
 	case "id":
 		return offer{candidates: c.storedRuns()}
 	}
 	return offer{files: kind == "file" || kind == "path" || kind == "paths"}
+}
+
+// formats are those of the line's mode or, where a stored run decides, those of every mode.
+func (c *completer) formats() []string {
+	if c.line.Mode != nil {
+		return display.Formats(c.line.Mode)
+	}
+	return append([]string{"text", "result", "markdown"}, display.OwnFormats...)
 }
 
 func oneOf(values ...string) (o offer) {

@@ -14,7 +14,6 @@ import (
 	"palabre/engine/driver/builtin"
 	"palabre/engine/driver/ollama"
 	"palabre/engine/text"
-	"palabre/presets"
 )
 
 // Check returns every fault of the file, in the order of its lines. It looks at nothing
@@ -85,7 +84,7 @@ func keysOf[T any](more ...string) []string {
 }
 
 func (k checker) root() {
-	k.spelling(keysOf[scalars]("$schema", "defaults", "agents", "relay", "context", serversKey))
+	k.spelling(keysOf[scalars]("$schema", "defaults", "agents", "relay", "context", serversKey, rolesKey))
 	if _, err := ParseLanguage(k.c.Language); err != nil && strings.TrimSpace(k.c.Language) != "" {
 		k.fail("config-value", []string{"language"}, fmt.Sprintf("cannot be %q", k.c.Language), languageFix)
 	}
@@ -136,12 +135,13 @@ func (k checker) relay() {
 func (k checker) agent(agent driver.Config) {
 	at := func(key string) []string { return []string{"agents", agent.Name, key} }
 	registry := builtin.Registry()
-	types, roles := slices.Sorted(maps.Keys(registry)), presets.RoleNames()
-	k.spelling(keysOf[driver.Config]("tier"), "agents", agent.Name)
+	types, roles := slices.Sorted(maps.Keys(registry)), k.c.RoleNames()
+	k.spelling(keysOf[driver.Config]("tier", fallbackKey), "agents", agent.Name)
 	k.required(agent.Type, text.Hint("", types), at("type")...)
 	k.oneOf(agent.Type, types, at("type")...)
 	k.required(agent.Role, text.Hint("", roles), at("role")...)
 	k.oneOf(agent.Role, roles, at("role")...)
+	k.fallback(agent.Name)
 	k.oneOf(agent.PromptMode, []string{"stdin", "argument"}, at("promptMode")...)
 	k.positive(agent.TimeoutMs, at("timeoutMs")...)
 	k.positive(agent.IdleTimeoutMs, at("idleTimeoutMs")...)

@@ -68,9 +68,9 @@ func TestWhatInitWritesIsValid(t *testing.T) {
 
 func TestTheSchemaKnowsWhatTheCodeKnows(t *testing.T) {
 	type object struct {
-		Properties map[string]object
-		Defs       map[string]object `json:"$defs"`
-		Enum       []string
+		Properties     map[string]object
+		Defs           map[string]object `json:"$defs"`
+		Enum, Examples []string
 	}
 	var schema object
 	source, _ := schemas.Source("config")
@@ -78,14 +78,14 @@ func TestTheSchemaKnowsWhatTheCodeKnows(t *testing.T) {
 	keys := func(o object) []string { return slices.Collect(maps.Keys(o.Properties)) }
 	agent := schema.Defs["agent"]
 	for _, pair := range [][2][]string{
-		{keys(schema), keysOf[scalars]("defaults", "agents", "relay", "context", serversKey)},
+		{keys(schema), keysOf[scalars]("defaults", "agents", "relay", "context", serversKey, rolesKey)},
 		{keys(schema.Defs["mcpServer"]), keysOf[driver.MCPServer]("type")},
 		{keys(schema.Properties["defaults"]), keysOf[Defaults]("councilAgents", "reviewAgents")}, // the two that only modes read
 		{keys(schema.Properties["relay"]), keysOf[Relay]()},
 		{keys(schema.Properties["context"]), keysOf[Context]()},
-		{keys(agent), keysOf[driver.Config]("tier")},
+		{keys(agent), keysOf[driver.Config]("tier", fallbackKey)},
 		{agent.Properties["type"].Enum, slices.Collect(maps.Keys(builtin.Registry()))},
-		{agent.Properties["role"].Enum, presets.RoleNames()},
+		{agent.Properties["role"].Examples, presets.RoleNames()},
 	} {
 		same(t, slices.Sorted(slices.Values(pair[0])), slices.Sorted(slices.Values(pair[1])))
 	}
@@ -105,7 +105,7 @@ func FuzzCheck(f *testing.F) {
 }
 
 func TestTheConfigsInTheDocsAreValid(t *testing.T) {
-	for _, page := range []string{"config.md", "context.md"} {
+	for _, page := range []string{"config.md", "context.md", "usage-limits.md"} {
 		content, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", page))
 		examples := regexp.MustCompile("(?s)```json\n(.*?)```").FindAllSubmatch(content, -1)
 		if len(examples) == 0 {

@@ -30,6 +30,10 @@ type Config struct {
 	Context Context
 	// MCPServers holds the entries that have no fault.
 	MCPServers map[string]driver.MCPServer
+	// Fallbacks holds each agent's `fallback`, as written.
+	Fallbacks map[string][]string
+	// Roles holds the instruction of each role that the file declares.
+	Roles map[string]string
 
 	source   string
 	root     node
@@ -95,9 +99,11 @@ func (f File) Parse() (*Config, error) {
 	c.decode(&c.Relay, "relay")
 	c.decode(&c.Context, "context")
 	c.decodeServers()
+	c.decodeRoles()
 	for _, m := range agents {
 		agent := driver.Config{Name: m.key}
 		c.decode(&agent, "agents", m.key)
+		c.decodeFallback(m.key)
 		c.Agents = append(c.Agents, agent)
 	}
 	return c, nil
@@ -147,6 +153,15 @@ func (c *Config) AgentNames() []string {
 		names[i] = agent.Name
 	}
 	return names
+}
+
+// SplitModel reads "agent:model". An agent whose own name has a colon keeps it.
+func (c *Config) SplitModel(written string) (agent, model string) {
+	if slices.Contains(c.AgentNames(), written) {
+		return written, ""
+	}
+	agent, model, _ = strings.Cut(written, ":")
+	return agent, model
 }
 
 // Agent returns an agent as written. The error suggests a name.

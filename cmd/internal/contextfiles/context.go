@@ -46,19 +46,27 @@ type Context struct {
 // Load reads files, where any fault is an error, then paths, where folders are walked
 // and a fault only leaves the file out. Relative names start from dir.
 func Load(ctx context.Context, dir string, files, paths []string, limits Limits) (Context, error) {
+	return LoadWithPipes(ctx, dir, files, paths, limits, nil)
+}
+
+// LoadWithPipes also takes pipes among the files, and "-" for stdin. With a nil stdin it is Load.
+func LoadWithPipes(ctx context.Context, dir string, files, paths []string, limits Limits, stdin io.Reader) (Context, error) {
 	if limits.MaxFileBytes <= 0 {
 		limits.MaxFileBytes = DefaultMaxFileBytes
 	}
 	if limits.MaxTotalBytes <= 0 {
 		limits.MaxTotalBytes = DefaultMaxTotalBytes
 	}
-	l := loader{dir: dir, limits: limits, seen: map[string]bool{}}
+	l := loader{dir: dir, limits: limits, stdin: stdin, seen: map[string]bool{}}
 	for _, name := range files {
-		if skip := l.addFile(l.locate(name)); skip != nil {
+		if skip := l.addNamed(ctx, name); skip != nil {
 			return Context{}, fmt.Errorf("--files %s: %s", name, skip.explain(limits))
 		}
 	}
 	for _, name := range paths {
+		if name == "-" && stdin != nil {
+			return Context{}, errors.New("--context takes files and folders; give stdin with --files -")
+		}
 		if err := l.addPath(ctx, l.locate(name)); err != nil {
 			return Context{}, err
 		}
@@ -70,6 +78,7 @@ type loader struct {
 	Context
 	dir    string
 	limits Limits
+	stdin  io.Reader
 	total  int64
 	// seen holds real paths, so that a file is counted once whatever it is called.
 	seen map[string]bool
@@ -153,7 +162,11 @@ func (l *loader) read(p place) (File, *Skip) {
 	if err != nil {
 		return File{}, l.failure(p, err)
 	}
-	// The file may have grown since.
+	return l.decode(p, data)
+}
+
+// decode checks the size again, since a file may have grown and a pipe has none.
+func (l *loader) decode(p place, data []byte) (File, *Skip) {
 	if skip := l.oversized(p, int64(len(data))); skip != nil {
 		return File{}, skip
 	}

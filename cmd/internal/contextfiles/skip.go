@@ -12,6 +12,7 @@ const (
 	notFound       Reason = "not found"
 	isFolder       Reason = "a folder"
 	notRegular     Reason = "not a regular file"
+	emptyPipe      Reason = "empty"
 	notText        Reason = "not text"
 	unreadable     Reason = "unreadable"
 	linkLoop       Reason = "symbolic link loop"
@@ -42,6 +43,8 @@ func (s Skip) explain(limits Limits) string {
 	switch s.Reason {
 	case isFolder:
 		return "this is a folder; use --context for folders"
+	case emptyPipe:
+		return "it is empty; check the command that writes to it"
 	case notText:
 		return "it holds NUL bytes, so it is not text; convert it or leave it out"
 	case overFileLimit:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/render"
@@ -21,6 +22,15 @@ import (
 // Renderers lists the values of --renderer.
 var Renderers = []string{"auto", "pretty", "plain", "tui", "ndjson"}
 
+// OwnFormats are the values of --format that are not a mode's.
+var OwnFormats = []string{"json", "html", "diff"}
+
+// Formats lists the values of --format for a mode.
+func Formats(mode *engine.Mode) []string {
+	names := mode.Formats()
+	return append(names, slices.DeleteFunc(slices.Clone(OwnFormats), func(own string) bool { return slices.Contains(names, own) })...)
+}
+
 // A Display is a terminal with the flags that say how runs are shown on it.
 type Display struct {
 	terminal.Terminal
@@ -28,6 +38,10 @@ type Display struct {
 	JSON, TUI, Plain bool
 	// Trace prints each phase and guard on stderr.
 	Trace bool
+	// ToStderr keeps stdout for what the caller prints once the run has ended.
+	ToStderr bool
+	// UnreadInput, unless it is empty, is the warning to give once stdin is seen to hold data.
+	UnreadInput string
 }
 
 // WantsNDJSON follows --renderer over --json, so that even `--renderer auto` cancels it.
@@ -46,7 +60,11 @@ func (d Display) Watch(ctx context.Context, r runner.Runner, run *runner.Run, op
 	runCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	flush := func() error { return d.Flush(ctx) }
-	console := &watcher{Console: d.console(run, cancel), opening: opening, flush: flush}
+	console := &watcher{Console: d.console(run, cancel), opening: opening, flush: flush, unreadInput: d.UnreadInput, hasInput: d.HasUnreadInput}
+	if renderer := d.renderer(run); d.ToStderr || renderer == "plain" || renderer == "pretty" {
+		redraws := terminal.Terminal{Out: d.Err}.CanDraw()
+		console.countdown = &countdown{out: d.Err, redraws: redraws, french: run.French(), logged: map[string]time.Duration{}}
+	}
 	if d.Trace {
 		console.trace = d.Err
 	}
@@ -76,6 +94,9 @@ func (d Display) renderer(run *runner.Run) string {
 func (d Display) console(run *runner.Run, cancel context.CancelFunc) render.Console {
 	output, lines := render.Output{W: d.Out}, render.NewLines(d.In)
 	language := config.Language(run.Plan.Setup().Session.Language).Interface()
+	if d.ToStderr {
+		return d.stderrConsole(run, lines)
+	}
 	switch d.renderer(run) {
 	case "ndjson":
 		run.EveryWarning = true
@@ -91,6 +112,15 @@ func (d Display) console(run *runner.Run, cancel context.CancelFunc) render.Cons
 	return &render.Plain{Output: output, Lines: lines, Stderr: d.Err, French: run.French(), Replies: run.Plan.Limits().Replies}
 }
 
+// stderrConsole shows the replies only where a person must answer them.
+func (d Display) stderrConsole(run *runner.Run, lines *render.Lines) render.Console {
+	plain := render.Plain{Output: render.Output{W: d.Err}, Lines: lines, Stderr: d.Err, French: run.French(), Replies: run.Plan.Limits().Replies}
+	if run.Plan.Waits() {
+		return &plain
+	}
+	return render.NewProgress(plain)
+}
+
 // A watcher adds to a renderer what all of them need.
 type watcher struct {
 	render.Console
@@ -99,10 +129,28 @@ type watcher struct {
 	// trace is nil without --trace.
 	trace io.Writer
 	flush func() error
+	// countdown is nil where the renderer shows a wait itself.
+	countdown *countdown
+	// unreadInput is empty once it has been given.
+	unreadInput string
+	hasInput    func() bool
+}
+
+// Event looks at stdin again and again, since the command that writes to it may be slower than palabre to start.
+func (w *watcher) Event(event engine.Event) {
+	w.countdown.clear()
+	if w.unreadInput != "" && slices.Contains([]string{"start", "thinking-end", "program-end", "done"}, event.Type) && w.hasInput() {
+		w.Console.Event(engine.Warning(w.unreadInput))
+		w.unreadInput = ""
+	}
+	w.Console.Event(event)
 }
 
 func (w *watcher) Step(step engine.Step) {
 	w.Console.Step(step)
+	if step.Kind == engine.LimitAwaited && w.countdown != nil {
+		w.countdown.show(step)
+	}
 	if w.trace == nil {
 		return
 	}

@@ -39,6 +39,12 @@ func (d Display) FirstPrompt(ctx context.Context, r runner.Runner, run *runner.R
 }
 
 func (d Display) printWarnings(run *runner.Run) {
+	if d.UnreadInput != "" && d.HasUnreadInput() {
+		d.Warnf("%s", d.UnreadInput)
+	}
+	if rerun := run.Plan.Rerun(); rerun != nil && rerun.Warning() != "" {
+		d.Warnf("%s", rerun.Warning())
+	}
 	for _, warning := range slices.Concat(run.Context.TerminalWarnings(), run.AgentWarnings) {
 		d.Warnf("%s", terminal.Inline(warning))
 	}
@@ -47,6 +53,12 @@ func (d Display) printWarnings(run *runner.Run) {
 func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 	mode, setup, limits := run.Plan.Mode(), run.Plan.Setup(), run.Plan.Limits()
 	rows := [][]string{{"Mode", mode.Name()}, {"Config", cmp.Or(run.Config.Path, "none; the detected agents are used")}}
+	if parents := mode.Parents(); parents != nil {
+		rows = append(rows, []string{"Extends", strings.Join(parents, ", ")})
+	}
+	if doc.Rerun != nil {
+		rows = append(rows, []string{"Rerun", fmt.Sprintf("of %s from phase %s, with %d stored result(s)", doc.Rerun.Of, doc.Rerun.From, doc.Rerun.Reused)})
+	}
 	for _, seat := range mode.Seats() {
 		var agents []string
 		for _, agent := range setup.Seats[seat.Name] {
@@ -57,6 +69,9 @@ func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 		if agents != nil {
 			rows = append(rows, []string{"Seat " + seat.Name, strings.Join(agents, ", ")})
 		}
+	}
+	for _, fallback := range doc.Fallbacks {
+		rows = append(rows, []string{fmt.Sprintf("Fallback of %s (%s)", fallback.Agent.Name, fallback.Agent.Role), describeFallback(fallback)})
 	}
 	for _, in := range mode.Inputs() {
 		if value := setup.Inputs[in.Name]; value != nil && value != "" {
@@ -76,11 +91,19 @@ func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 	switch {
 	case limits.Calls < 0:
 		calls = "no bound is known, since a list or a limit is decided during the run; add maxItems or maximum to the schema of the reply, variable or called mode's input that holds it, or pass --max-calls"
+	case limits.Asks < limits.Calls && doc.Fallbacks != nil:
+		calls += fmt.Sprintf(" (%d without repairs, retries and fallbacks)", limits.Asks)
 	case limits.Asks < limits.Calls:
 		calls += fmt.Sprintf(" (%d without repairs and retries)", limits.Asks)
 	}
 	if mode.Waits() {
 		calls += ", between two waits"
+	}
+	if doc.Rerun != nil {
+		calls += ", less those that are reused"
+	}
+	if run.WaitForLimit > 0 {
+		calls += fmt.Sprintf(", and more while a call waits up to %s for a usage limit", run.WaitForLimit)
 	}
 	return d.PrintColumns(append(rows,
 		[]string{"Files", cmp.Or(strings.Join(doc.Context.Files, ", "), "none")}, []string{"Agent calls", calls}, []string{"Export to", run.ExportDir}))
@@ -93,6 +116,21 @@ func describeInput(value any) string {
 		return fmt.Sprintf("%d items", len(items))
 	}
 	return tui.Spell(value)
+}
+
+func describeFallback(fallback engine.PlannedFallback) string {
+	names := func(agents []engine.Agent) string {
+		var all []string
+		for _, agent := range agents {
+			all = append(all, strings.TrimSuffix(agent.Name+":"+agent.Model, ":"))
+		}
+		return strings.Join(all, ", ")
+	}
+	description := cmp.Or(names(fallback.By), "nobody")
+	if fallback.Barred != nil {
+		description += "; not " + names(fallback.Barred) + ", with another voice in this run"
+	}
+	return description
 }
 
 func describeWorkspace(planned *engine.PlannedWorkspace) string {

@@ -16,8 +16,6 @@ import (
 	"palabre/cmd/internal/runner"
 	"palabre/cmd/internal/tui"
 	"palabre/engine"
-	"palabre/engine/text"
-	"palabre/presets"
 )
 
 func (sc *screens) pickMode(ctx context.Context, current string) (*engine.Mode, error) {
@@ -180,7 +178,7 @@ func (h *home) fillSeats(req runner.Request, seats []engine.Seat, names []string
 
 // chooseRoles gives a role to each seat in order, or one to all. It is stored as the role of the seat's agents.
 func (h *home) chooseRoles(ctx context.Context, argument string) error {
-	seats, roles := seatsOf(h.next.Mode, true), strings.Fields(strings.ToLower(argument))
+	seats, roles := seatsOf(h.next.Mode, true), strings.Fields(argument)
 	setup, err := h.previewSetup(h.next)
 	if err != nil || len(seats) == 0 {
 		return errors.New(h.Say("Choose the agents first, with /agents.", "Choisissez d'abord les agents, avec /agents."))
@@ -193,7 +191,7 @@ func (h *home) chooseRoles(ctx context.Context, argument string) error {
 				roles[i] = cmp.Or(roles[i], agent.Role)
 			}
 			title := h.Sayf("Role of %s", "Rôle de %s", strings.Join(h.seated(h.next, seat.Name), ", "))
-			pages = append(pages, huh.NewGroup(h.Choose(title, presets.RoleNames(), &roles[i])))
+			pages = append(pages, huh.NewGroup(h.Choose(title, h.cfg.RoleNames(), &roles[i])))
 		}
 		if err := h.Fill(ctx, pages...); err != nil {
 			return err
@@ -205,9 +203,9 @@ func (h *home) chooseRoles(ctx context.Context, argument string) error {
 	next := h.next.Clone()
 	var changes []config.Change
 	for i, seat := range seats {
-		role := roles[i%len(roles)]
-		if !slices.Contains(presets.RoleNames(), role) {
-			return fmt.Errorf("there is no role %q; %s", role, text.Hint(role, presets.RoleNames()))
+		role, err := h.cfg.Role(roles[i%len(roles)])
+		if err != nil {
+			return err
 		}
 		seatRole(next, seat.Name, role)
 		for _, agent := range setup.Seats[seat.Name] {

@@ -15,7 +15,6 @@ import (
 	"palabre/cmd/internal/tui"
 	"palabre/cmd/internal/version"
 	"palabre/engine"
-	"palabre/presets"
 )
 
 // A homeCommand gets the rest of its line.
@@ -44,7 +43,7 @@ func (h *home) commands() []homeCommand {
 		taking(name, h.Say("Choose a mode", "Choisir un mode"), modes, h.chooseMode, "mode"),
 		taking(name, h.Say("Choose a preset", "Choisir un preset"), catalog.Names(h.runner.Catalog().Presets()), h.choosePreset, "preset"),
 		taking(h.Say("[names]", "[noms]"), h.Say("Choose who takes part", "Choisir les participants"), h.cfg.AgentNames(), h.chooseAgents, "agents"),
-		taking(h.Say("[roles]", "[rôles]"), h.Say("Choose their roles", "Choisir leurs rôles"), presets.RoleNames(), h.chooseRoles, "roles", "role"),
+		taking(h.Say("[roles]", "[rôles]"), h.Say("Choose their roles", "Choisir leurs rôles"), h.cfg.RoleNames(), h.chooseRoles, "roles", "role"),
 		plain(h.Say("Fill in a run with a form", "Préparer une session par formulaire"), h.startNew, "new"),
 		plain(h.Say("Run the last subject again", "Relancer le dernier sujet"), h.retry, "retry"),
 		plain(h.Say("Read an export", "Lire un export"), h.browseExports, "history", "historique"),

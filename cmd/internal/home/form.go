@@ -14,7 +14,6 @@ import (
 	"palabre/cmd/internal/tui"
 	"palabre/engine"
 	"palabre/engine/text"
-	"palabre/presets"
 )
 
 // New fills a mode in from forms, and runs it. Without modeRef, the user chooses the mode from a list.
@@ -185,7 +184,7 @@ func (sc *screens) askModelsAndRoles(req runner.Request) (pages []*huh.Group, ap
 			continue
 		}
 		if seat.RoleFlag != "" {
-			controls = append(controls, sc.Choose(sc.Say("Role", "Rôle"), append([]string{""}, presets.RoleNames()...), &role))
+			controls = append(controls, sc.Choose(sc.Say("Role", "Rôle"), append([]string{""}, sc.runner.RoleNames(req.Mode)...), &role))
 		}
 		pages = append(pages, huh.NewGroup(controls...))
 		applies = append(applies, func() {

@@ -71,6 +71,7 @@ func (sc *screens) previewSetup(req runner.Request) (engine.Setup, error) {
 		req.Inputs[engine.Subject] = "a subject to come"
 	}
 	plan, err := req.Mode.Plan(engine.Options{
+		Roles:  sc.cfg.Roles,
 		Inputs: req.Inputs, Seats: req.Seats, Preset: req.Preset, Defaults: sc.cfg.Default, Agents: runner.Agents(sc.cfg.Agents),
 	})
 	if err != nil {

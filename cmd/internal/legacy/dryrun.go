@@ -27,6 +27,8 @@ type DryRun struct {
 	Workspace *engine.PlannedWorkspace `json:"workspace,omitempty"`
 	Grants    []engine.PlannedGrant    `json:"grants,omitempty"`
 	Programs  []engine.PlannedProgram  `json:"programs,omitempty"`
+	Fallbacks []engine.PlannedFallback `json:"fallbacks,omitempty"`
+	Rerun     *engine.PlannedRerun     `json:"rerun,omitempty"`
 	Warnings  []string                 `json:"warnings,omitempty"`
 }
 
@@ -40,6 +42,7 @@ func NewDryRun(plan *engine.Plan) (DryRun, error) {
 		return DryRun{}, err
 	}
 	doc := DryRun{V: 1, Type: "dry-run", Mode: start.Mode, Agents: start.Agents, Workspace: plan.Workspace(), Grants: plan.Grants(), Programs: plan.Programs()}
+	doc.Fallbacks, doc.Rerun = plan.Fallbacks(), plan.Rerun()
 	setup := plan.Setup()
 	doc.Summary.Enabled = start.SummaryEnabled
 	// Clients read the summary's agent even when it is switched off.

@@ -13,7 +13,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -114,13 +113,17 @@ func newID() string {
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
-// Find returns the mission with that id.
-func (s Store) Find(ctx context.Context, id string) (Mission, error) {
-	m := Mission{s, strings.ToLower(id)}
-	if !regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString(m.id) {
-		return m, refuse(InvalidArguments, "%q is not the UUID that `mission start` printed", id)
+// Find returns the mission that ref names: by its id, by the start of that, or as the last.
+func (s Store) Find(ctx context.Context, ref string) (Mission, error) {
+	id, err := s.resolve(strings.ToLower(ref))
+	m := Mission{s, id}
+	switch {
+	case err != nil:
+		return m, AsError(err, InvalidArguments)
+	case id == "":
+		return m, refuse(InvalidArguments, "%q is not the UUID that `mission start` printed, nor the start of one", ref)
 	}
-	_, err := os.Stat(m.JournalPath())
+	_, err = os.Stat(m.JournalPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		err = m.importState(ctx)
 	}

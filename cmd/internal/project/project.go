@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"palabre/cmd/internal/catalog"
 	"palabre/cmd/internal/config"
@@ -28,7 +29,9 @@ type Project struct {
 }
 
 // Catalog finds the modes and presets.
-func (p Project) Catalog() catalog.Catalog { return catalog.Catalog{Dir: p.Dir, Home: p.Home} }
+func (p Project) Catalog() catalog.Catalog {
+	return catalog.Catalog{Dir: p.Dir, Home: p.Home, Roles: func() []string { return p.PeekConfig().RoleNames() }}
+}
 
 // Sessions holds the stored runs.
 func (p Project) Sessions() sessions.Store { return sessions.Store{Dir: p.Dir} }
@@ -51,6 +54,15 @@ func (p Project) Machine() *config.Machine { return &config.Machine{OllamaURL: p
 // Trust checks and records approvals.
 func (p Project) Trust() trust.Checker {
 	return trust.Checker{Store: trust.Store{Home: p.Home}, Catalog: p.Catalog(), ApproveAll: p.TrustAll, Confirm: p.Confirm}
+}
+
+// RoleNames lists the roles that a run of the mode can give an agent. mode may be nil.
+func (p Project) RoleNames(mode *engine.Mode) []string {
+	names := p.PeekConfig().RoleNames()
+	if mode != nil {
+		names = append(names, slices.DeleteFunc(mode.Roles(), func(name string) bool { return slices.Contains(names, name) })...)
+	}
+	return names
 }
 
 // A Choice is a mode with its warnings, and the preset that fills it in, if there is one.

@@ -1,12 +1,8 @@
 package render
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"palabre/engine"
@@ -24,9 +20,11 @@ type Plain struct {
 	// Replies is the most that the run can give.
 	Replies int
 
+	// dense leaves out the blank lines between the parts of a run.
+	dense bool
 	// streamed is what has been printed of the reply under way.
-	streamed  strings.Builder
-	lastReply string
+	streamed strings.Builder
+	shown    Shown
 	// labelled is set when the reply to come has its heading already.
 	labelled bool
 	// concluded is set when the last reply needs no outcome after it: a summary, or a turn of a chat.
@@ -44,6 +42,9 @@ func inLanguage(isFrench bool, english, french string) string {
 }
 
 func (p *Plain) line(format string, args ...any) {
+	if p.dense {
+		format = strings.TrimPrefix(format, "\n")
+	}
 	p.Printf("%s%s\n", p.endStream(), text.Clean(fmt.Sprintf(format, args...)))
 }
 
@@ -88,11 +89,13 @@ func (p *Plain) Event(e engine.Event) {
 	case "thinking-end":
 		p.labelled = false
 	case "delta":
-		p.streamed.WriteString(e.Content)
-		p.Printf("%s", text.Clean(e.Content))
+		if !e.Structured {
+			p.streamed.WriteString(e.Content)
+			p.Printf("%s", text.Clean(e.Content))
+		}
 	case "message", "ask-response", "summary-message", "chat-message", "chat-consultation":
-		p.reply(e.Content)
-		p.lastReply = LastReply(e)
+		p.reply(ReplyText(e))
+		p.shown.Reply(e)
 		p.concluded = e.Type != "message" && e.Type != "ask-response"
 	case "chat-agent-changed":
 		p.line(p.label("Now talking with %s (%s).", "Vous parlez maintenant avec %s (%s)."), e.Agent, e.Role)
@@ -110,6 +113,7 @@ func (p *Plain) Event(e engine.Event) {
 		}
 		p.line("[%s] %s", Place(e), ProgramEnding(e, p.French))
 	case "notice":
+		p.shown.Notice(e)
 		p.line("%s", Message(e))
 	case "warning":
 		p.printError(p.label("Warning:", "Attention :"), Message(e))
@@ -127,23 +131,11 @@ func (*Plain) Step(engine.Step) {}
 func (p *Plain) reply(content string) {
 	// Deltas are a preview. When the reply turns out to be something else, it is printed whole.
 	if rest, continues := strings.CutPrefix(content, strings.TrimRight(p.streamed.String(), " \n")); continues {
-		if p.streamed.Len() == 0 {
-			rest = indented(content)
-		}
 		p.streamed.Reset()
 		p.line("%s", rest)
 	} else {
 		p.line("\n%s", content)
 	}
-}
-
-// indented lays JSON out for reading, and leaves any other text alone.
-func indented(s string) string {
-	var out bytes.Buffer
-	if json.Indent(&out, []byte(s), "", "  ") != nil {
-		return s
-	}
-	return out.String()
 }
 
 func (p *Plain) header(e engine.Event) {
@@ -171,14 +163,17 @@ func (p *Plain) header(e engine.Event) {
 }
 
 func (p *Plain) done(e engine.Event) {
-	if result := ResultText(e.Result, p.lastReply); e.Status == journal.Completed && (result != "" || e.ExitCode != 0 || !p.concluded) {
-		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+e.Outcome+"\n"+indented(result)))
+	if result := p.shown.Result(e); e.Status == journal.Completed && (result != "" || e.ExitCode != 0 || !p.concluded) {
+		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+e.Outcome+"\n"+result))
 	}
 	for i, fact := range WorkFacts(e, p.French) {
-		if i == 0 {
+		if i == 0 && !p.dense {
 			p.line("")
 		}
 		p.line("%s%s", fact.Label, fact.Text)
+	}
+	if usage := usageLine(e.Usage, p.French); usage != "" {
+		p.line("\n%s", usage)
 	}
 	if e.OutputPath != "" {
 		p.line("\n%s%s", p.label("Palabre exported: ", "Export Palabre : "), e.OutputPath)
@@ -186,34 +181,4 @@ func (p *Plain) done(e engine.Event) {
 	if command := ResumeCommand(e, p.failure, false); command != "" {
 		p.printError(p.label("Resume with:", "Pour reprendre :"), command)
 	}
-}
-
-// LastReply is what ResultText takes of a reply's event. A result that holds a branch's reply sums up the others too.
-func LastReply(e engine.Event) string {
-	if e.Branch != "" {
-		return ""
-	}
-	return e.Content
-}
-
-// ResultText is a run's result as text, or "" when it has none or only repeats the last reply shown.
-func ResultText(result json.RawMessage, lastReply string) string {
-	var value any
-	if json.Unmarshal(result, &value) != nil || value == nil || lastReply != "" && holds(value, lastReply) {
-		return ""
-	}
-	if s, ok := value.(string); ok {
-		return s
-	}
-	return string(result)
-}
-
-func holds(value any, reply string) bool {
-	switch v := value.(type) {
-	case []any:
-		return slices.ContainsFunc(v, func(item any) bool { return holds(item, reply) })
-	case map[string]any:
-		return holds(slices.Collect(maps.Values(v)), reply)
-	}
-	return value == reply
 }

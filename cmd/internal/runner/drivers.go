@@ -22,6 +22,19 @@ func Agents(configs []driver.Config) []engine.Agent {
 	return agents
 }
 
+// fallbacksOf lists a config's fallbacks as the engine takes them.
+func fallbacksOf(cfg *config.Config) map[string][]engine.Pick {
+	fallbacks := map[string][]engine.Pick{}
+	for agent, all := range cfg.Fallbacks {
+		for _, written := range all {
+			var pick engine.Pick
+			pick.Agent, pick.Model = cfg.SplitModel(written)
+			fallbacks[agent] = append(fallbacks[agent], pick)
+		}
+	}
+	return fallbacks
+}
+
 func (r Runner) drivers(ctx context.Context, cfg *config.Config, calls CallOptions) engine.Drivers {
 	overrides := config.Overrides{OllamaURL: r.OllamaURL, PullModels: calls.PullModels, Timeout: calls.Timeout}
 	return openOnce(builtin.Registry(), func(name string) (driver.Config, error) { return cfg.Resolve(ctx, name, overrides) })
@@ -73,10 +86,14 @@ func (run *Run) flagHint(agent string, kind driver.Kind, details driver.Details)
 	return ""
 }
 
-// agentWarnings are those of the seated agents' drivers.
+// agentWarnings are those of the seated agents' drivers, and of their fallbacks'.
 func (run *Run) agentWarnings(dir string) (warnings []string) {
 	seen := map[string]bool{}
-	for _, agent := range run.Plan.Setup().Agents {
+	agents := run.Plan.Setup().Agents
+	for _, fallback := range run.Plan.Fallbacks() {
+		agents = append(agents, fallback.By...)
+	}
+	for _, agent := range agents {
 		if !seen[agent.Name] {
 			seen[agent.Name] = true
 			warnings = append(warnings, run.Config.Warnings(agent.Name, dir)...)

@@ -32,12 +32,13 @@ func (r Runner) Execute(ctx context.Context, run *Run, console render.Console) (
 	}
 	err = errors.Join(err, run.Close())
 	if closeErr := console.Close(); closeErr != nil && report != nil {
-		return report, fmt.Errorf("the run could not be shown: %w%s", closeErr, whereKept(report))
+		return report, fmt.Errorf("the run could not be shown: %w%s", closeErr, WhereKept(report))
 	}
 	return report, err
 }
 
-func whereKept(report *engine.Report) (kept string) {
+// WhereKept ends the message of an error that has kept a run from being shown.
+func WhereKept(report *engine.Report) (kept string) {
 	if report.ExportPath != "" {
 		kept += "; its replies are in " + report.ExportPath
 	}
@@ -77,7 +78,7 @@ func (r Runner) host(run *Run, console render.Console, cancel context.CancelFunc
 	host := engine.Host{
 		Ask: run.ask, Grant: run.drivers.Grant, Workspaces: engine.GitWorkspaces(r.WorkspacesFolder()),
 		Wait: console.Wait, Run: engine.Exec, Uncertain: run.Uncertain, Relay: r.relayEffect(run.Config.Path), Concurrent: true,
-		Now: r.Now, Stream: run.Stream, Trace: console.Step, OptionName: flagOf,
+		WaitForLimit: run.WaitForLimit, Now: r.Now, Stream: run.Stream, Trace: console.Step, OptionName: flagOf,
 		Event: func(event engine.Event) {
 			if event.Type != "start" {
 				show(event)
@@ -98,8 +99,11 @@ func (r Runner) host(run *Run, console render.Console, cancel context.CancelFunc
 
 // flagOf serves as engine.Host.OptionName. Whoever started a run, it is resumed on the command line.
 func flagOf(option string) string {
-	if option == "uncertain" {
+	switch option {
+	case "uncertain":
 		return "--uncertain"
+	case "wait":
+		return "--wait-for-limit"
 	}
 	return "--max-" + option
 }

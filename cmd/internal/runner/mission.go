@@ -41,7 +41,7 @@ func (r Runner) missionOptions() (opts engine.Options, err error) {
 		}
 	}
 	if cfg != nil {
-		opts.Agents, opts.Defaults = Agents(cfg.Agents), cfg.Default
+		opts.Agents, opts.Roles, opts.Defaults = Agents(cfg.Agents), cfg.Roles, cfg.Default
 	}
 	opts.Session, err = r.NewSession(r.Now(), cfg)
 	opts.Session.Config = path

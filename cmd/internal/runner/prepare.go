@@ -69,13 +69,19 @@ func (r Runner) Plan(ctx context.Context, cfg *config.Config, req Request) (*Run
 	if !run.Stored && req.Mode.HasSideEffects() {
 		return nil, fmt.Errorf("mode %q runs a program, relays a message or lets an agent act, which only a stored run can keep from happening twice; run it with --checkpoint", req.Mode.Name())
 	}
-	if run.Context, err = contextfiles.Load(ctx, r.Dir, req.Files, req.Context, contextfiles.Limits(cfg.Context)); err != nil {
+	if run.Context, err = contextfiles.LoadWithPipes(ctx, r.Dir, req.Files, req.Context, contextfiles.Limits(cfg.Context), req.Stdin); err != nil {
 		return nil, err
 	}
-	run.Plan, err = req.Mode.Plan(engine.Options{
-		Inputs: req.Inputs, Seats: req.Seats, Preset: req.Preset, Defaults: cfg.Default,
-		Agents: Agents(cfg.Agents), Files: filesOf(run.Context), Budget: req.Budget, Session: session,
-	})
+	opts := engine.Options{
+		Inputs: req.Inputs, Seats: withModels(req.Seats, cfg), Preset: req.Preset, Defaults: cfg.Default,
+		Agents: Agents(cfg.Agents), Roles: cfg.Roles, Fallbacks: fallbacksOf(cfg),
+		Files: append(req.From.asContext(), filesOf(run.Context)...), Budget: req.Budget, Session: session,
+	}
+	if req.Rerun != nil {
+		run.Plan, err = req.Mode.PlanRerun(*req.Rerun, opts)
+	} else {
+		run.Plan, err = req.Mode.Plan(opts)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +90,7 @@ func (r Runner) Plan(ctx context.Context, cfg *config.Config, req Request) (*Run
 }
 
 func (r Runner) newRun(ctx context.Context, cfg *config.Config, calls CallOptions) *Run {
-	return &Run{Config: cfg, ExportDir: cfg.OutputPath(r.Dir), drivers: r.drivers(ctx, cfg, calls)}
+	return &Run{Config: cfg, ExportDir: cfg.OutputPath(r.Dir), drivers: r.drivers(ctx, cfg, calls), WaitForLimit: calls.WaitForLimit}
 }
 
 // Scripted returns a run between scripted agents, which is neither stored nor exported. pause paces their words.
@@ -122,6 +128,12 @@ func (run *Run) writePreamble(req Request) error {
 	if req.Checkpoint != nil && run.Stored {
 		say(engine.Notice, "This run is stored as %[1]s. Resume it with: palabre resume %[1]s",
 			"Cette session est enregistrée sous %[1]s. Pour la reprendre : palabre resume %[1]s", setup.Session.ID)
+	}
+	if rerun := run.Plan.Rerun(); rerun != nil {
+		run.Preamble = append(run.Preamble, engine.Notice(rerun.Notice()))
+		if warning := rerun.Warning(); warning != "" {
+			run.Preamble = append(run.Preamble, engine.Warning(warning))
+		}
 	}
 	if sole := run.Config.SoleAgent(); sole != "" && len(start.Agents) > 1 && start.Agents[0].Name == start.Agents[1].Name {
 		say(engine.Notice, "Only %s was found, so it takes both seats. A second agent would give a second point of view.",

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +20,12 @@ type Request struct {
 	Inputs         map[string]any
 	Seats          map[string][]engine.Pick
 	Files, Context []string
+	// Stdin lets Files name pipes, and this one as "-". It is nil where stdin is not the user's to give.
+	Stdin io.Reader
+	// From is a stored run to follow up on, or nil. The agents get it, and its files, as context.
+	From *Stored
+	// Rerun is nil for a run that takes no result from another.
+	Rerun *engine.Rerun
 	// Checkpoint is nil to leave it to the mode.
 	Checkpoint *bool
 	Budget     engine.Budget
@@ -29,6 +37,8 @@ type CallOptions struct {
 	// Timeout replaces each agent's own when it is not zero.
 	Timeout    time.Duration
 	PullModels bool
+	// WaitForLimit is as in engine.Host.
+	WaitForLimit time.Duration
 }
 
 // NewRequest returns a request for a mode with nothing filled in.
@@ -48,10 +58,8 @@ func ParseSeats(values []string, cfg *config.Config, seats map[string][]engine.P
 		seat, agents, _ := strings.Cut(given, "=")
 		seats[seat] = slices.DeleteFunc(seats[seat], func(p engine.Pick) bool { return p.Agent != "" })
 		for agent := range strings.SplitSeq(agents, ",") {
-			pick := engine.Pick{Agent: strings.TrimSpace(agent)}
-			if !slices.Contains(cfg.AgentNames(), pick.Agent) {
-				pick.Agent, pick.Model, _ = strings.Cut(pick.Agent, ":")
-			}
+			var pick engine.Pick
+			pick.Agent, pick.Model = cfg.SplitModel(strings.TrimSpace(agent))
 			if pick.Agent == "" {
 				return fmt.Errorf("--seat takes SEAT=AGENT, not %q", given)
 			}
@@ -59,6 +67,20 @@ func ParseSeats(values []string, cfg *config.Config, seats map[string][]engine.P
 		}
 	}
 	return nil
+}
+
+// withModels reads each pick that is written as agent:model.
+func withModels(seats map[string][]engine.Pick, cfg *config.Config) map[string][]engine.Pick {
+	split := map[string][]engine.Pick{}
+	for seat, picks := range seats {
+		split[seat] = slices.Clone(picks)
+		for i, pick := range picks {
+			if agent, model := cfg.SplitModel(pick.Agent); agent != "" {
+				split[seat][i].Agent, split[seat][i].Model = agent, cmp.Or(model, pick.Model)
+			}
+		}
+	}
+	return split
 }
 
 // AgentNames lists the agents that picks name.

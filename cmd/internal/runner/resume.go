@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/sessions"
@@ -40,9 +43,9 @@ func (r Runner) reopen(ctx context.Context, id string, file sessions.Run, change
 		return nil, err
 	}
 	if stored.Status == journal.Completed {
-		return nil, fmt.Errorf("run %s is complete; print it with: palabre show %s", id, id)
+		return nil, fmt.Errorf("run %s is complete; print it with: palabre show %[1]s, or do part of it again with: palabre rerun %[1]s --from <phase>", id)
 	}
-	cfg, err := r.configOfStored(ctx, stored)
+	cfg, err := r.configOfStored(ctx, stored, stored.Plan.Mode())
 	if err != nil {
 		return nil, err
 	}
@@ -53,16 +56,33 @@ func (r Runner) reopen(ctx context.Context, id string, file sessions.Run, change
 	changes.Calls.PullModels = changes.Calls.PullModels || stored.Plan.Setup().Session.PullModels
 	run := r.newRun(ctx, cfg, changes.Calls)
 	run.Stored, run.journal, run.Before, run.Preamble = true, stored.Journal, stored.Report, stored.warnings
-	run.Plan, err = stored.Plan.With(engine.Changes{Seats: seats, Agents: Agents(cfg.Agents), Budget: changes.Budget, Dir: r.Dir})
+	run.Plan, err = stored.Plan.With(engine.Changes{
+		Seats: seats, Agents: Agents(cfg.Agents), Roles: cfg.Roles, Fallbacks: fallbacksOf(cfg), Budget: changes.Budget, Dir: r.Dir,
+	})
 	if err != nil {
 		return nil, err
 	}
 	run.AgentWarnings = run.agentWarnings(r.Dir)
+	if path := r.changedSource(stored.Plan.Mode()); path != "" {
+		run.Outdated = fmt.Sprintf("%s has changed since this run began, and a resume keeps to the mode as it was; to use it as it is now: palabre rerun %s --from %s",
+			r.Catalog().Shorten(path), id, stored.Outcome)
+	}
 	err = r.preflight(ctx, run)
 	if failure, ok := errors.AsType[*engine.Failure](err); ok && failure.Agent != "" {
 		failure.Message += "; to go on with another agent, add --seat <seat>=<agent>"
 	}
 	return run, err
+}
+
+// changedSource returns the first of a stored mode's own files that now reads otherwise, or "". One that is gone is no sign of an edit.
+func (r Runner) changedSource(mode *engine.Mode) string {
+	sources := mode.Sources()
+	for _, path := range slices.Sorted(maps.Keys(sources)) {
+		if current, err := engine.ReadSource(path); err == nil && current != sources[path] && !strings.HasPrefix(path, engine.BuiltinPrefix) {
+			return path
+		}
+	}
+	return ""
 }
 
 // Standing is a notice that says where a reopened run goes on.
@@ -80,7 +100,7 @@ func (run *Run) Standing() engine.Event {
 }
 
 // configOfStored returns --config, else the file that the run was started with, else the usual one.
-func (r Runner) configOfStored(ctx context.Context, stored Stored) (*config.Config, error) {
+func (r Runner) configOfStored(ctx context.Context, stored Stored, mode *engine.Mode) (*config.Config, error) {
 	own := r.Trust().IsOwnRun(stored.Journal.Path(), stored.Plan)
 	if !own {
 		if err := r.Trust().RequireRun(ctx, stored.Journal.Path(), stored.Plan); err != nil {
@@ -92,7 +112,7 @@ func (r Runner) configOfStored(ctx context.Context, stored Stored) (*config.Conf
 	projectMoved := err != nil && filepath.Base(recorded) == config.FileName
 	switch {
 	case recorded == "" || r.ConfigPath != "" || projectMoved:
-		return r.ConfigFor(ctx, stored.Plan.Mode())
+		return r.ConfigFor(ctx, mode)
 	case err != nil:
 		return nil, fmt.Errorf("the run's config, %s, is gone; name another with --config", recorded)
 	}

@@ -38,8 +38,12 @@ type Run struct {
 	ExportDir string
 	// Stored says that the run has a journal, or will get one when it starts.
 	Stored bool
+	// WaitForLimit is that of the run's CallOptions.
+	WaitForLimit time.Duration
 	// Before is where a reopened run stands, and nil for a new run.
 	Before *engine.Report
+	// Outdated is a warning for a reopened run whose mode has been edited since, or empty.
+	Outdated string
 
 	// The caller may set these. Stream and Uncertain are as in engine.Host. EveryWarning
 	// is for programs: it sends each warning about the context, and not a summary.

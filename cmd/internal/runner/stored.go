@@ -17,14 +17,19 @@ import (
 // Stored is a stored run, replayed as far as it goes.
 type Stored struct {
 	*engine.Report
+	ID string
 	// Journal lives in memory when the run is one of Palabre's checkpoints.
 	Journal *journal.Journal
 	// warnings are about a checkpoint's files.
 	warnings []engine.Event
 }
 
-// Read replays a stored run, which may be in use. It calls nothing and needs no approval.
-func (r Runner) Read(ctx context.Context, id string) (Stored, error) {
+// Read replays a stored run, which may be in use. It calls nothing and needs no approval. ref is as for sessions.Store.Resolve.
+func (r Runner) Read(ctx context.Context, ref string) (Stored, error) {
+	id, err := r.Sessions().Resolve(ref)
+	if err != nil {
+		return Stored{}, err
+	}
 	file, err := r.Sessions().Read(id)
 	if err != nil {
 		return Stored{}, err
@@ -59,6 +64,7 @@ func (r Runner) replay(ctx context.Context, id string, file sessions.Run) (store
 	if err != nil {
 		return Stored{}, fmt.Errorf("run %s cannot be opened: %w", id, err)
 	}
+	stored.ID = id
 	return stored, nil
 }
 

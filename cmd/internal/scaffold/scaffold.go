@@ -27,11 +27,16 @@ var (
 	starterMode string
 	//go:embed starter.test.yaml
 	starterTests string
+	//go:embed _child.yaml
+	starterChild string
 )
 
-// Mode writes <name>.yaml and its tests in the project's .palabre/modes, and returns their paths. When from is
-// not empty, they are a copy of that mode. It overwrites nothing, and writes all of the mode or none of it.
-func Mode(c catalog.Catalog, name, from string) ([]string, error) {
+// An Origin names the mode that a new one copies, or extends. With neither, it is the starter.
+type Origin struct{ Copy, Extend string }
+
+// Mode writes <name>.yaml and its tests in the project's .palabre/modes, and returns their paths.
+// It overwrites nothing, and writes all of the mode or none of it.
+func Mode(c catalog.Catalog, name string, from Origin) ([]string, error) {
 	if err := engine.CheckName(name); err != nil {
 		return nil, err
 	}
@@ -41,13 +46,16 @@ func Mode(c catalog.Catalog, name, from string) ([]string, error) {
 		}
 	}
 	mode, tests := starterMode, starterTests
-	if from != "" {
-		var err error
-		if mode, tests, err = original(c, from); err != nil {
-			return nil, err
-		}
-	}
 	folder := filepath.Join(c.Dir, ".palabre", "modes")
+	var err error
+	if from.Copy != "" {
+		mode, tests, err = original(c, from.Copy)
+	} else if from.Extend != "" {
+		mode, tests, err = child(c, from.Extend, folder)
+	}
+	if err != nil {
+		return nil, err
+	}
 	files := map[string]string{filepath.Join(folder, name+".yaml"): withHint("mode", withValue(mode, "name", name))}
 	if tests != "" {
 		files[filepath.Join(folder, name+".test.yaml")] = withHint("test", withValue(tests, "mode", name+".yaml"))
@@ -76,10 +84,28 @@ func original(c catalog.Catalog, ref string) (mode, tests string, err error) {
 			return "", "", fmt.Errorf("mode %s also uses %s, so one file would be no copy of it; copy its folder instead", ref, path)
 		}
 	}
-	if path, found := modetest.FileOf(loaded.Path()); found {
-		tests, err = engine.ReadSource(path)
-	}
+	tests, err = testsOf(loaded)
 	return sources[loaded.Path()], tests, err
+}
+
+func testsOf(mode *engine.Mode) (string, error) {
+	if path, found := modetest.FileOf(mode.Path()); found {
+		return engine.ReadSource(path)
+	}
+	return "", nil
+}
+
+// child returns the text of a mode in folder that changes nothing yet, and that of its parent's tests.
+func child(c catalog.Catalog, ref, folder string) (mode, tests string, err error) {
+	parent, _, err := c.Mode(ref)
+	if err != nil {
+		return "", "", err
+	}
+	if relative, err := filepath.Rel(folder, c.Absolute(ref)); err == nil && parent.Path() == ref {
+		ref = filepath.ToSlash(relative)
+	}
+	tests, err = testsOf(parent)
+	return withValue(starterChild, "extends", ref), tests, err
 }
 
 // withValue replaces the value of a top-level key, and leaves comments and layout as they are.

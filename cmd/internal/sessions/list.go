@@ -34,8 +34,11 @@ type storedFile struct {
 	modified   time.Time
 }
 
-// List returns the latest runs, newest first. It opens only those.
-func (s Store) List(limit int) ([]Entry, error) {
+// DefaultLimit is how many runs a list shows unless it is told otherwise.
+const DefaultLimit = 20
+
+// files returns the file of each run by its id.
+func (s Store) files() (map[string]storedFile, error) {
 	names, err := os.ReadDir(s.folder())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -51,6 +54,15 @@ func (s Store) List(limit int) ([]Entry, error) {
 		if info, err := name.Info(); err == nil {
 			byID[id] = storedFile{id, suffix, info.ModTime()}
 		}
+	}
+	return byID, nil
+}
+
+// List returns the latest runs, newest first. It opens only those.
+func (s Store) List(limit int) ([]Entry, error) {
+	byID, err := s.files()
+	if err != nil {
+		return nil, err
 	}
 	files := slices.SortedFunc(maps.Values(byID), func(a, b storedFile) int {
 		return cmp.Or(b.modified.Compare(a.modified), cmp.Compare(b.id, a.id))

@@ -89,7 +89,7 @@ func (s Store) Open(id string) (Run, error) { return s.load(id, journal.Open) }
 func (s Store) Read(id string) (Run, error) { return s.load(id, journal.Read) }
 
 func (s Store) load(id string, open func(path string) (*journal.Journal, error)) (run Run, err error) {
-	if err := s.Check(id); err != nil {
+	if err := s.check(id); err != nil {
 		return Run{}, err
 	}
 	if path := s.path(id, journalSuffix); exists(path) {
@@ -103,8 +103,8 @@ func (s Store) load(id string, open func(path string) (*journal.Journal, error))
 	return run, nil
 }
 
-// Check fails unless id names a stored run.
-func (s Store) Check(id string) error {
+// check fails unless id names a stored run.
+func (s Store) check(id string) error {
 	switch {
 	case !idPattern().MatchString(id):
 		return fmt.Errorf("%q is not the id of a run; `palabre sessions` lists them", id)
@@ -116,7 +116,7 @@ func (s Store) Check(id string) error {
 
 // Delete removes a run, whole or damaged, unless it is in use. Its export stays.
 func (s Store) Delete(id string) error {
-	if err := s.Check(id); err != nil {
+	if err := s.check(id); err != nil {
 		return err
 	}
 	for _, remove := range []func() error{

@@ -3,7 +3,6 @@ package terminal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -61,40 +60,4 @@ func (t Terminal) ReadLine(ctx context.Context) (string, error) {
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-}
-
-const maxInputBytes = 16 << 20
-
-// ReadText returns the text of a file, or of stdin for "-".
-func (t Terminal) ReadText(ctx context.Context, path string) (string, error) {
-	var data []byte
-	done := make(chan error, 1)
-	go func() { // a pipe or a terminal can block for ever, and Ctrl+C must still work
-		var err error
-		from := io.NopCloser(t.In)
-		if path != "-" {
-			from, err = os.Open(path)
-		}
-		if err == nil {
-			data, err = io.ReadAll(io.LimitReader(from, maxInputBytes+1))
-			err = errors.Join(err, from.Close())
-		}
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", errors.New("cancelled")
-	case err := <-done:
-		if err != nil {
-			return "", err
-		}
-	}
-	content, err := text.Decode(data)
-	if len(data) > maxInputBytes {
-		err = fmt.Errorf("it is larger than %d MiB", maxInputBytes>>20)
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot read %q: %w", path, err)
-	}
-	return content, nil
 }

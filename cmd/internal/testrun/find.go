@@ -17,7 +17,7 @@ import (
 
 func findFiles(modes catalog.Catalog, args []string) (paths []string, err error) {
 	if args == nil {
-		return nearbyTestFiles()
+		return nearbyTestFiles(modes)
 	}
 	for _, arg := range args {
 		found, err := testFilesOf(modes, arg)
@@ -34,10 +34,13 @@ func findFiles(modes catalog.Catalog, args []string) (paths []string, err error)
 }
 
 // nearbyTestFiles does not look through the project's other folders, where *.test.yaml may belong to other tools.
-func nearbyTestFiles() ([]string, error) {
-	paths, err := testFilesIn(".palabre")
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+func nearbyTestFiles(modes catalog.Catalog) (paths []string, err error) {
+	for _, folder := range append(modes.FoldersAbove(), ".palabre") {
+		found, err := testFilesIn(folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		paths = append(paths, found...)
 	}
 	here, _ := filepath.Glob("*") // only a malformed pattern fails
 	paths = append(paths, slices.DeleteFunc(here, func(path string) bool { return !modetest.IsTestFile(path) })...)
@@ -69,10 +72,18 @@ func testFilesOf(modes catalog.Catalog, arg string) ([]string, error) {
 		return nil, cmp.Or(inFolder, err)
 	}
 	path, found := modetest.FileOf(mode)
-	if !found {
-		return nil, fmt.Errorf("%s has no tests beside it; a test file is named like %s", arg, modes.Shorten(path))
+	if found {
+		return []string{modes.Shorten(path)}, nil
 	}
-	return []string{modes.Shorten(path)}, nil
+	err = fmt.Errorf("%s has no tests beside it; a test file is named like %s", arg, modes.Shorten(path))
+	if child, _ := modes.Loader().Mode(mode); child != nil && child.Parents() != nil {
+		parent := modes.Shorten(child.Parents()[0])
+		if strings.HasPrefix(parent, engine.BuiltinPrefix) {
+			parent = strings.TrimSuffix(parent, ".yaml")
+		}
+		err = fmt.Errorf("%w; to run its parent's on it: palabre test %s --against %s", err, parent, arg)
+	}
+	return nil, err
 }
 
 // testFilesIn skips node_modules, and hidden folders other than .palabre.

@@ -12,7 +12,9 @@ import (
 // Options say what to test, and how strictly.
 type Options struct {
 	// Paths are test files, folders or modes. Without any, the tests near the current folder run.
-	Paths    []string
+	Paths []string
+	// Against names a mode to run the tests on, in place of their own. It may be empty.
+	Against  string
 	Coverage bool
 	// Strict also fails on a warning, or on a route that no test took.
 	Strict bool
@@ -31,9 +33,14 @@ func Run(ctx context.Context, modes catalog.Catalog, opts Options) (Report, erro
 	if err != nil {
 		return Report{}, err
 	}
+	if opts.Against != "" {
+		if opts.Against, err = modes.ModePath(opts.Against); err != nil {
+			return Report{}, err
+		}
+	}
 	files := make([]testedFile, len(paths))
 	for i, path := range paths {
-		suite, diagnostics := modetest.Load(modes.Loader(), path)
+		suite, diagnostics := modetest.LoadAgainst(modes.Loader(), path, opts.Against)
 		files[i] = testedFile{path: path, diagnostics: diagnostics}
 		if suite != nil {
 			files[i].results = suite.Run(ctx)

@@ -49,3 +49,17 @@ func runnableContent(plan *engine.Plan) []byte {
 	}
 	return all
 }
+
+// RequireRerun gets approval to give a mode that acts the inputs and replies of a journal. That is needed unless the
+// journal is on record as this user's, and it is not kept, since the new run is then the user's own.
+func (c Checker) RequireRerun(ctx context.Context, journalPath string, earlier *engine.Plan, mode *engine.Mode) error {
+	onRecord := needsApproval(earlier.Mode()) && c.IsOwnRun(journalPath, earlier)
+	if !needsApproval(mode) || onRecord || c.ApproveAll {
+		return nil
+	}
+	untrusted := &UntrustedError{Path: journalPath}
+	if c.Confirm != nil && c.Confirm(ctx, untrusted.Reason()+". Trust it?") {
+		return nil
+	}
+	return untrusted
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"palabre/cmd/internal/render"
 	"palabre/cmd/internal/tui/pretty"
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine"
@@ -30,8 +31,11 @@ type call struct {
 	started  time.Time
 	cleaner  text.Cleaner
 	text     string
+	writing  bool
 	activity string
 	effect   *engine.Effect
+	// limitLeft is set while the call waits for a usage limit.
+	limitLeft *time.Duration
 	// lines is text as it was last rendered, at width; width is 0 once the text has changed.
 	lines []string
 	width int
@@ -62,13 +66,21 @@ func (c *call) name() string {
 func (c *call) follow(step engine.Step) {
 	switch step.Kind {
 	case engine.CallText:
-		c.show(c.text + c.cleaner.Next(step.Text))
-		c.activity = ""
+		c.activity, c.writing = "", true
+		// Half of a JSON value says little, and the whole is shown in another form.
+		if !step.Structured {
+			c.show(c.text + c.cleaner.Next(step.Text))
+		}
 	case engine.CallActivity:
 		c.activity = theme.Inline(step.Text)
+	case engine.LimitAwaited:
+		c.agent, c.limitLeft = step.Agent, &step.Left
+		c.show("")
 	case engine.CallEnded:
 		c.effect = step.Effect
-		c.show(step.Effect.Text)
+		if step.Effect.Output == nil {
+			c.show(step.Effect.Text)
+		}
 	}
 }
 
@@ -127,6 +139,8 @@ func (s *stage) callLine(c *call, shown []*call, width int) string {
 	}
 	mark, elapsed, doing := style.Render(s.spinner()), s.now().Sub(c.started), s.Say("thinking", "réfléchit")
 	switch {
+	case c.limitLeft != nil:
+		return s.Fit(s.Warn.Render(s.Idle)+" "+style.Render(theme.Pad(c.name(), nameWidth))+"  "+s.Warn.Render(render.LimitWait(*c.limitLeft, s.French)), width)
 	case c.command != "":
 		doing = "$ " + theme.Inline(c.command)
 	case c.effect != nil && c.effect.Failure != nil:
@@ -135,7 +149,7 @@ func (s *stage) callLine(c *call, shown []*call, width int) string {
 		mark, doing = s.Good.Render(s.Done), s.Say("answered", "a répondu")
 	case c.activity != "":
 		doing = c.activity
-	case c.text != "":
+	case c.writing:
 		doing = s.Say("writing", "écrit")
 	}
 	if c.effect != nil {

@@ -99,8 +99,10 @@ func (s *stage) step(step engine.Step) {
 		s.calls = nil
 	case step.Kind == engine.PhaseEntered, step.Kind == engine.BranchEnded:
 		s.calls = slices.DeleteFunc(s.calls, inBranch)
-	case starts && at < 0:
-		s.addCall(newCall(step, s.now()))
+	case at < 0 && (starts || step.Kind == engine.LimitAwaited):
+		added := newCall(step, s.now())
+		added.follow(step)
+		s.addCall(added)
 	case starts:
 		s.calls[at] = newCall(step, s.now())
 	case at >= 0:

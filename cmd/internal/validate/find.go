@@ -51,11 +51,22 @@ func find(req Request) *finder {
 		if exists(projectFolder) {
 			folders = append(folders, projectFolder)
 		}
+		folders = append(folders, req.Catalog.FoldersAbove()...)
 	}
 	for _, folder := range folders {
 		f.walk(folder, fsutil.RealPath(folder))
 	}
 	return f
+}
+
+// ModeFiles lists the modes under a folder. A file stands for itself.
+func ModeFiles(path string) (paths []string) {
+	for _, found := range find(Request{Paths: []string{path}}).files {
+		if found.kind == unknown && kindOf(found.path, found.named) == Mode {
+			paths = append(paths, found.path)
+		}
+	}
+	return paths
 }
 
 func byPathOrName(path string, c catalog.Catalog) file {

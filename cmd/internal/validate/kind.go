@@ -48,7 +48,7 @@ func kindOf(path string, named bool) Kind {
 		return placed
 	case !named && !keys.looksLikePalabre():
 		return unknown
-	case keys.has("phases", "start", "vars"):
+	case keys.has("phases", "start", "vars", "extends"):
 		return Mode
 	case keys.has("mode") || looksLikePreset(content):
 		return Preset
@@ -80,7 +80,7 @@ func (k keySet) looksLikeSchema() bool {
 func (k keySet) looksLikePalabre() bool {
 	return k.has("seats") && k.has("version", "name", "phases", "mode") ||
 		k.has("phases") && k.has("start") ||
-		k.has("phases", "start", "mode") && k.has("version") && k.has("name")
+		k.has("phases", "start", "mode", "extends") && k.has("version") && k.has("name")
 }
 
 // topKeys reads the keys of the outermost mapping. It goes by lines, so that a file that is not valid YAML has keys too.

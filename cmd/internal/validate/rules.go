@@ -41,6 +41,7 @@ func summaries() map[string]string {
 		"wait-in-branch":  "A branch waits for a person, or calls a mode that does.",
 		"no-workspace":    "A phase needs a workspace, and the mode has none.",
 		"shared-thread":   "Two branches would continue one conversation at once.",
+		"bad-extends":     "A mode extends one that cannot be found, or changes a phase that its parent does not have.",
 		"bad-preset":      "A preset does not fit its mode.",
 		"bad-test":        "A test does not fit its mode.",
 		"config-syntax":   "The config is not JSON.",

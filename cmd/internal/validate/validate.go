@@ -124,6 +124,7 @@ func nothingIn(paths []string) engine.Diagnostic {
 func loaderFor(c catalog.Catalog) engine.Loader {
 	modes := sync.OnceValue(c.Modes)
 	return engine.Loader{
+		Roles: c.Roles,
 		Find: func(name string) (string, error) {
 			if entry, ok := lookUp(modes(), name); ok {
 				return c.Shorten(entry.Path), nil

@@ -50,6 +50,9 @@ func (s *sizer) agentsIn(node ast.Node, each *eval.Expr) (names []string) {
 			sources = []ast.Node{n.Node}
 		}
 	case *ast.CallNode:
+		if n.Callee.String() == "rotate" {
+			sources = n.Arguments
+		}
 		if n.Callee.String() == "agent" && len(n.Arguments) == 1 {
 			if name, known := s.value(n.Arguments[0]); known {
 				return []string{eval.Text(name)}

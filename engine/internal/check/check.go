@@ -3,6 +3,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -143,15 +144,31 @@ func (c *checker) checkEnd(s scope) *types.Type {
 	if s.phase.End.Result != nil {
 		result = c.expect(s.phase.End.Result, s, types.Unknown, "result")
 	}
+	s.exporting = true
 	if s.phase.End.Export {
-		s.exporting = true
 		c.template(c.mode.Export, s)
 	}
+	c.checkFormats(s)
 	success := &types.Type{Kind: types.Bool, Enum: []any{s.phase.End.Success}}
 	if result.Kind == types.Any {
 		result = types.Unknown
 	}
 	return types.ObjectOf(types.Fields{"outcome": types.EnumOf(s.phase.Name), "success": success, "result": result})
+}
+
+// checkFormats checks them at one end, since a run can print each at any.
+func (c *checker) checkFormats(s scope) {
+	for _, format := range c.mode.Formats {
+		c.template(format.Template, s)
+		switch {
+		case format.JSON == nil:
+		case format.Schema == nil:
+			c.expression(format.JSON, s)
+		default:
+			s.wanted = format.Schema.Type
+			c.fitSchema(format.JSON, c.expression(format.JSON, s), format.Schema, source.RuleTypeMismatch, fmt.Sprintf("format %q", format.Name))
+		}
+	}
 }
 
 // checkAnywhere checks what can be evaluated wherever the run stands.
@@ -160,6 +177,9 @@ func (c *checker) checkAnywhere() {
 	c.checkEvent(c.mode.StartEvent, scope{}, "mode", "topic", "agents", "filesCount", "session")
 	for _, field := range c.mode.View {
 		c.expression(field.Value, scope{})
+	}
+	if !slices.ContainsFunc(c.mode.Phases, func(ph *spec.Phase) bool { return ph.End != nil }) {
+		c.checkFormats(scope{assumeRun: true})
 	}
 	if !slices.ContainsFunc(c.mode.Phases, func(ph *spec.Phase) bool { return ph.End != nil && ph.End.Export }) {
 		c.template(c.mode.Export, scope{assumeRun: true})

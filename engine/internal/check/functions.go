@@ -61,6 +61,9 @@ func (c *checker) function(n ast.Node, name string, args []ast.Node, s scope) *t
 	if item := given[0].Item(); sig.items != 0 && closure == nil && !item.Is(sig.items) {
 		c.Errorf(c.start(args[0], s), source.RuleTypeMismatch, "%s needs each item to be %s, not %s; pick a field with map()", name, sig.items, item)
 	}
+	if ballot := given[0].Item(); name == "tally" && ballot.Kind == types.List && !ballot.Item().Is(types.String) {
+		c.Errorf(c.start(args[0], s), source.RuleTypeMismatch, "tally needs each ballot to list names, not %s; make them text with string()", ballot.Item())
+	}
 	if (name == "all" || name == "none") && given[0].Filtered && !countsItems(s) {
 		c.Warnf(c.at(n, s), source.RuleEmptyConsensus,
 			"%s() is true of an empty list, and `%.100s` may have no reply left, so no answer would read as agreement; also test that its len() is above 0", name, args[0])

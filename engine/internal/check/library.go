@@ -10,6 +10,7 @@ import (
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
+	"palabre/engine/text"
 )
 
 // expand checks a def, a part or a message at the place that uses it, where what has run is known.
@@ -106,6 +107,7 @@ func (c *checker) checkUnused() {
 	for name := range localNames {
 		s = s.bind(name, types.Unknown)
 	}
+	c.warnOfIdleChanges()
 	for _, group := range []string{eval.Defs, eval.Parts, eval.Messages} {
 		for _, name := range c.groupNames(group) {
 			entry := entryOf(c.mode.Library, group, name)
@@ -115,6 +117,29 @@ func (c *checker) checkUnused() {
 			}
 		}
 	}
+}
+
+// warnOfIdleChanges finds a def or a part that was meant to replace one of the parent's, and has another name.
+func (c *checker) warnOfIdleChanges() {
+	for _, group := range []string{eval.Defs, eval.Parts, eval.Messages} {
+		for _, pair := range (*source.Report)(nil).Entries(c.mode.Merged.Get(sectionOf(group)), "") {
+			name := pair.Key.Text
+			if pair.Key.Pos.File != c.mode.File || c.used[entryOf(c.mode.Library, group, name)] || c.mode.Prelude.Has(group, name) {
+				continue
+			}
+			others := slices.DeleteFunc(c.groupNames(group), func(other string) bool { return other == name })
+			if meant := text.Closest(name, others); meant != "" {
+				c.Warnf(pair.Key.Pos, source.RuleBadExtends, "nothing reads %s.%s, so it changes nothing; did you mean %q?", group, name, meant)
+			}
+		}
+	}
+}
+
+func sectionOf(group string) string {
+	if group == eval.Messages {
+		return "messages"
+	}
+	return group
 }
 
 // groupNames leaves out the second names of the prelude's entries.

@@ -70,7 +70,7 @@ func (c *checker) nameHint(n *ast.IdentifierNode, globals types.Fields, s scope)
 		}
 	}
 	known := slices.Concat(slices.Sorted(maps.Keys(s.locals)), slices.Sorted(maps.Keys(globals)), []string{eval.Defs, eval.Parts})
-	known = slices.DeleteFunc(known, func(name string) bool { return name == eval.PreludeWorkspace || name == eval.PreludeGrants })
+	known = slices.DeleteFunc(known, func(name string) bool { return strings.HasPrefix(name, "$") })
 	switch {
 	case c.mode.Library.Has(eval.Defs, name):
 		return fmt.Sprintf("did you mean defs.%s?", name)

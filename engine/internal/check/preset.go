@@ -10,6 +10,15 @@ import (
 	"palabre/engine/text"
 )
 
+// Roles reports each role that a preset or a test gives a seat, and that nothing declares.
+func Roles(seats []spec.PresetSeat, declared []string, report *source.Report) {
+	for _, seat := range seats {
+		for _, role := range seat.Roles {
+			spec.CheckRole(role, declared, report)
+		}
+	}
+}
+
 // Filling reports the seats and inputs, of a preset or a test, that do not fit a mode.
 func Filling(m *spec.Mode, seats []spec.PresetSeat, inputs []source.Pair, rule source.Rule, report *source.Report) {
 	for _, given := range seats {

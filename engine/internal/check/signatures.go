@@ -60,7 +60,8 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	add(item, 1, of(list), "first", "last")
 	add(same, 1, of(list), "reverse", "uniq")
 	add(same, 1, of(list, str), "sort")
-	add(same, 2, of(list, integer), "take")
+	add(same, 2, of(list, integer), "take", "rotate")
+	add(always(types.ListOf(types.ObjectOf(types.Fields{"name": types.Text, "score": types.Real, "place": types.Count}))), 1, of(list), "tally")
 	add(joinAll, 1, of(list), "concat")
 	add(flatten, 1, of(list), "flatten")
 	add(always(types.Text), 1, of(list, str), "join")
@@ -83,7 +84,7 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	add(always(types.Text), 2, of(str, integer), "repeat")
 	add(always(types.Integer), 2, of(str, str), "indexOf", "lastIndexOf")
 	add(always(types.Boolean), 2, of(str, str), "hasPrefix", "hasSuffix")
-	add(always(types.Text), 1, of(anything), "string", "toJSON", "type", "fence", "cell")
+	add(always(types.Text), 1, of(anything), "string", "toJSON", "type", "fence", "cell", "readable")
 	add(always(types.Text), 1, of(anything, integer), "prose")
 	add(always(types.Unknown), 1, of(str), "fromJSON")
 	add(always(agentType), 1, of(str), "agent")
@@ -98,6 +99,7 @@ var signatures = sync.OnceValue(func() map[string]signature {
 
 	for name, items := range map[string]types.Kind{
 		"join": str, "sort": number | str, "count": types.Bool, "sum": number, "min": number, "max": number, "mean": number, "median": number,
+		"tally": list,
 	} {
 		sig := all[name]
 		sig.items = items

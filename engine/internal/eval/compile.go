@@ -30,7 +30,7 @@ var ClockFunctions = []string{"now", "date", "duration", "timezone"}
 
 // prefixedFunctions are known to expr as $name, which leaves the plain word free for a mode's local names.
 // Every function that is added after the first release belongs here.
-var prefixedFunctions = []string{"agent", "prose"}
+var prefixedFunctions = []string{"agent", "prose", "readable", "rotate", "tally"}
 
 // envName is the hidden global through which patched expressions reach their Env.
 const envName = "$self"
@@ -61,7 +61,7 @@ var language = sync.OnceValue(func() *conf.Config {
 		expr.Function("$agent", func(args ...any) (any, error) { return args[0].(*Env).agent(args[1]) }),
 		expr.Function("$concat", func(args ...any) (any, error) { return args[0].(*Env).concat(args[1:]) }),
 		expr.Function("fence", func(args ...any) (any, error) { return fence(Text(args[0])), writable(args[0]) }),
-		expr.Function("cell", func(args ...any) (any, error) { return cell(Text(args[0])), writable(args[0]) }),
+		expr.Function("cell", func(args ...any) (any, error) { return Cell(Text(args[0])), writable(args[0]) }),
 		expr.Function("$prose", func(args ...any) (any, error) {
 			topLevel := 0
 			if len(args) > 2 {
@@ -69,6 +69,12 @@ var language = sync.OnceValue(func() *conf.Config {
 			}
 			return prose(Text(args[1]), topLevel), writable(args[1])
 		}),
+		expr.Function("$readable", func(args ...any) (any, error) {
+			value, err := jsonval.Normalize(args[1])
+			return args[0].(*Env).Readable(value, nil), err
+		}),
+		expr.Function("$rotate", func(args ...any) (any, error) { return rotate(args[1], args[2]) }),
+		expr.Function("$tally", func(args ...any) (any, error) { return tally(args[1]) }),
 		// expr's own versions give floats, which can neither index nor divide.
 		toInteger("ceil", math.Ceil), toInteger("floor", math.Floor), toInteger("round", math.Round),
 		// Go's maps have no order, and a replay must see the one that the run saw.

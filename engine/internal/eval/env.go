@@ -32,10 +32,15 @@ var LaterGlobals = []string{"programs", Workspace}
 // Workspace is the global that a mode with a workspace has.
 const Workspace = "workspace"
 
-// These globals are the prelude's, under names that no mode has used. The first is Workspace or nil, and the second lists the grants of the ask under way.
+// These globals are the prelude's, under names that no mode has used.
 const (
+	// PreludeWorkspace is Workspace or nil.
 	PreludeWorkspace = "$workspace"
-	PreludeGrants    = "$allow"
+	// PreludeGrants lists those of the ask under way.
+	PreludeGrants = "$allow"
+	// PreludeReplies holds the texts of the transcript, and PreludeResult the result, as a person is to read them.
+	PreludeReplies = "$replies"
+	PreludeResult  = "$result"
 )
 
 // A Library holds what a mode has named.
@@ -44,6 +49,8 @@ type Library struct {
 	Parts map[string]*Template
 	// Messages holds each message by language; "en" is always there.
 	Messages map[string]map[string]*Template
+	// FieldOrders gives the orders in which the mode writes the fields of objects.
+	FieldOrders func() [][]string
 }
 
 // Has reports whether a group has a member of that name.

@@ -29,8 +29,8 @@ func fence(s string) string {
 	return bar + "\n" + strings.TrimSuffix(s, "\n") + "\n" + bar
 }
 
-// cell makes text safe in a Markdown table.
-func cell(s string) string {
+// Cell makes text safe in a Markdown table.
+func Cell(s string) string {
 	s = text.Clean(s)
 	// A code span may keep its < only where nothing changes how the line is read.
 	if strings.ContainsAny(s, "\n|") || !strings.Contains(s, "`") || text.CostlyMarkdown(s) {

@@ -43,7 +43,7 @@ func TestCell(t *testing.T) {
 	for given, want := range map[string]string{
 		"a|b\r\nc": `a\|b<br>c`, "# `Vec<T>` <img>": "# `Vec<T>` &lt;img>", "`\n`<img>`": "`<br>`&lt;img>`", "a\x1b]0;never closed": "a",
 	} {
-		if got := cell(given); got != want {
+		if got := Cell(given); got != want {
 			t.Errorf("%q: got %q, want %q", given, got, want)
 		}
 	}

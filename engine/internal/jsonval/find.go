@@ -1,6 +1,7 @@
 package jsonval
 
 import (
+	"encoding/json"
 	"errors"
 	"reflect"
 	"strings"
@@ -156,4 +157,23 @@ func (s search) followsWord(c *candidate) bool {
 
 func (s search) endsText(c *candidate) bool {
 	return strings.TrimLeft(s.text[c.end:], " \t\r\n`") == ""
+}
+
+// Around returns the prose before and after the value that FindAnswer has taken from a reply, without a code fence around it.
+func Around(reply string, schema *Schema) (before, after string) {
+	if json.Valid([]byte(reply)) {
+		return "", ""
+	}
+	var choice choice
+	for next := range (search{text: reply, schema: schema, strict: true}).candidates {
+		choice.consider(next)
+	}
+	if choice.best == nil {
+		return "", ""
+	}
+	before, after = strings.TrimSpace(reply[:choice.best.start]), strings.TrimSpace(reply[choice.best.end:])
+	if rest, fenced := strings.CutPrefix(after, fence); fenced {
+		before, after = strings.TrimSuffix(strings.TrimSuffix(before, "json"), fence), rest
+	}
+	return strings.TrimSpace(before), strings.TrimSpace(after)
 }

@@ -57,6 +57,11 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
+// WithPairs returns a Map at n's place that has these entries.
+func (n *Node) WithPairs(pairs []Pair) *Node {
+	return &Node{Kind: Map, Pos: n.Pos, Pairs: pairs, Broken: n.Broken}
+}
+
 // Follow walks a JSON pointer as far as it leads, and reports whether that is to its end.
 func (n *Node) Follow(pointer string) (*Node, bool) {
 	for _, step := range strings.Split(pointer, "/")[1:] {

@@ -87,6 +87,13 @@ func (r *Report) Errors() int {
 	return r.errors
 }
 
+// Rewrite replaces each finding so far.
+func (r *Report) Rewrite(change func(Finding) Finding) {
+	for i, finding := range r.findings {
+		r.findings[i] = change(finding)
+	}
+}
+
 // Findings returns the findings in the order of their places.
 func (r *Report) Findings() []Finding {
 	slices.SortStableFunc(r.findings, func(a, b Finding) int {

@@ -46,6 +46,7 @@ const (
 	RuleWaitInBranch Rule = "wait-in-branch"
 	RuleNoWorkspace  Rule = "no-workspace"
 	RuleSharedThread Rule = "shared-thread"
+	RuleBadExtends   Rule = "bad-extends"
 	RuleBadPreset    Rule = "bad-preset"
 	RuleBadTest      Rule = "bad-test"
 )

@@ -4,7 +4,7 @@ package spec
 var (
 	modeKeys = []string{
 		"version", "name", "start", "phases", "description", "inputs", "seats", "vars", "defs", "messages", "parts",
-		"budget", "checkpoint", "topic", "events", "export", "view", "modes", "workspace",
+		"budget", "checkpoint", "topic", "events", "export", "view", "modes", "workspace", "extends", "roles", "formats",
 	}
 	privateModeKeys = []string{"start", "phases", "description", "inputs", "seats", "vars", "defs", "messages", "parts"}
 	phaseKeys       = []string{
@@ -22,6 +22,7 @@ var (
 	seatKeys               = []string{"role", "description", "min", "max", "unique", "members", "optional", "when", "default", "flags", "config"}
 	budgetKeys             = []string{"calls", "duration", "tokens", "cost"}
 	workspaceKeys          = []string{"copy", "setup"}
+	jsonFormatKeys         = []string{"json", "schema"}
 	routeKeys              = []string{"when", "to"}
 	recordKeys             = []string{"agent", "role", "text"}
 	eventsKeys             = []string{"before", "reply", "error", "errorLast"}
@@ -29,6 +30,6 @@ var (
 	replyRequirementKeys   = []string{"that", "else"}
 	commandRequirementKeys = []string{"that", "else", "kind"}
 
-	presetKeys = []string{"version", "name", "mode", "seats", "inputs", "budget", "description"}
+	presetKeys = []string{"version", "name", "mode", "seats", "inputs", "budget", "description", "roles"}
 	pickKeys   = []string{"agent", "model", "role"}
 )

@@ -34,6 +34,7 @@ var keysAt = map[string][]string{
 	"mode#/$defs/replyRequirement":      replyRequirementKeys,
 	"mode#/$defs/commandRequirement":    commandRequirementKeys,
 	"mode#/$defs/relay":                 slices.Collect(maps.Keys(RelayFields)),
+	"mode#/$defs/jsonFormat":            jsonFormatKeys,
 	"preset#":                           presetKeys,
 	"preset#/$defs/pick":                pickKeys,
 	"preset#/$defs/budget":              budgetKeys,
@@ -73,7 +74,7 @@ func TestEditorSchemasDescribeExactlyTheParsersKeys(t *testing.T) {
 		}
 	}
 	for _, place := range []string{"mode#/$defs/seat", "preset#/$defs/pick"} {
-		if diff := cmp.Diff(presets.RoleNames(), (&source.Report{}).Strings(schemaAt(t, place+"/properties/role/enum"), "roles")); diff != "" {
+		if diff := cmp.Diff(presets.RoleNames(), (&source.Report{}).Strings(schemaAt(t, place+"/properties/role/examples"), "roles")); diff != "" {
 			t.Errorf("the roles of %s:\n%s", place, diff)
 		}
 	}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -37,6 +38,12 @@ type parser struct {
 	*source.Report
 	loader *Loader
 	file   *source.File
+	// parents are the files that this one extends, the nearest first.
+	parents []Parent
+	// folders holds, for each file that was read from beside a mode, the folder of that mode.
+	folders map[*source.File]string
+	// roles are those that a seat can name, besides the built-in ones.
+	roles []string
 	// owner is the file's own mode, and private those that it declares under `modes`.
 	owner   *Mode
 	private []*privateMode
@@ -48,7 +55,7 @@ func (l *Loader) Mode(path, text string) *Mode {
 		return m
 	}
 	defer l.enter(path)()
-	p := &parser{Report: l.Report, loader: l, file: source.NewFile(path, text)}
+	p := &parser{Report: l.Report, loader: l, file: source.NewFile(path, text), folders: map[*source.File]string{}}
 	var m *Mode
 	if root := source.Parse(p.file, l.Report); root != nil {
 		m = p.mode(root)
@@ -99,7 +106,7 @@ func (p *parser) callee(ref Ref) *Mode {
 		}
 		return p.privateMode(declared)
 	}
-	path, err := Resolve(p.loader.Files, p.file.Path, ref.Name)
+	path, err := Resolve(p.loader.Files, ref.Pos.File.Path, ref.Name)
 	if err != nil {
 		if meant := text.Closest(ref.Name, Names(p.private)); meant != "" {
 			err = fmt.Errorf("there is no mode %q; did you mean %q?", ref.Name, meant)
@@ -127,18 +134,23 @@ func (p *parser) canEnter(id string, call Ref) bool {
 		return true
 	}
 	chain := append(slices.Clone(p.loader.loading[max(i, 0):]), id)
-	for i := range chain {
-		chain[i] = filepath.Base(chain[i])
-	}
 	p.Errorf(call.Pos, source.RuleRecursion, "a mode cannot call itself, or calls nest more than %d deep (%s); loop with next and limit instead",
-		maxCallDepth, strings.Join(chain, " -> "))
+		maxCallDepth, baseNames(chain))
 	return false
+}
+
+func baseNames(paths []string) string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = filepath.Base(path)
+	}
+	return strings.Join(names, " -> ")
 }
 
 // beside reads a file in the mode's folder, or below it. A mode may come from a cloned
 // project, so it must not be able to put any other file of the machine in a prompt.
 func (p *parser) beside(n *source.Node, name string) *source.File {
-	path, folder := besidePath(n, name), filepath.Dir(p.file.Path)
+	path, folder := besidePath(n, name), cmp.Or(p.folders[n.Pos.File], filepath.Dir(n.Pos.File.Path))
 	text, err := "", fmt.Errorf("%s is outside the mode's folder; move it beside the mode", name)
 	if inside, relErr := filepath.Rel(folder, path); relErr == nil && filepath.IsLocal(inside) && !filepath.IsAbs(name) {
 		text, err = p.loader.Files.Read(path, folder)
@@ -147,7 +159,9 @@ func (p *parser) beside(n *source.Node, name string) *source.File {
 		p.Errorf(n.Pos, source.RuleFile, "%v", err)
 		return nil
 	}
-	return source.NewFile(path, text)
+	file := source.NewFile(path, text)
+	p.folders[file] = folder
+	return file
 }
 
 func besidePath(n *source.Node, name string) string {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"palabre/engine/internal/eval"
@@ -25,6 +26,12 @@ type Mode struct {
 	Pos     source.Pos
 	Private []*Mode
 
+	// Parents are the files that this one extends, the nearest first. Merged is then what they say together.
+	Parents []Parent
+	Merged  *source.Node
+
+	// Roles holds the instruction of each role that the file declares.
+	Roles  map[string]string
 	Inputs []*Input
 	Seats  []*Seat
 	Vars   []*Field
@@ -38,6 +45,7 @@ type Mode struct {
 	// StartEvent is nil when the mode does not describe its start event.
 	StartEvent *Event
 	Export     *eval.Template
+	Formats    []*Format
 	View       []Assignment
 	Start      Ref
 	Phases     []*Phase
@@ -105,14 +113,20 @@ func (p *parser) mode(root *source.Node) *Mode {
 		p.Errorf(root.Pos, source.RuleFile, "this file names a mode and has no phases, so it is no mode; a preset goes in presets/, and a test file is called <mode>.test.yaml")
 		return nil
 	}
-	// Keys that start with x- hold what aliases refer to.
-	root.Pairs = slices.DeleteFunc(root.Pairs, func(pair source.Pair) bool { return strings.HasPrefix(pair.Key.Text, "x-") })
-	if !p.version(root, what) || !p.Fields(root, what, modeKeys...) {
+	if !p.topKeys(root) {
+		return nil
+	}
+	name := p.runnableName(p.Required(root, what, "name"))
+	root = p.withParents(root)
+	if root == nil {
 		return nil
 	}
 	m := &Mode{
 		File:       p.file,
-		Name:       p.runnableName(p.Required(root, what, "name")),
+		Name:       name,
+		Parents:    p.parents,
+		Roles:      p.declareRoles(root.Get("roles")),
+		Formats:    p.formats(root.Get("formats")),
 		Prelude:    p.loader.prelude(),
 		Budget:     p.budget(root.Get("budget")),
 		Checkpoint: p.Bool(root.Get("checkpoint"), "checkpoint", true),
@@ -120,6 +134,9 @@ func (p *parser) mode(root *source.Node) *Mode {
 		Topic:      p.expr(root.Get("topic")),
 		Export:     p.template(root.Get("export"), "export"),
 		View:       p.assignments(root.Get("view"), "view"),
+	}
+	if m.Parents != nil {
+		m.Merged = root
 	}
 	m.Library = p.library(root, m.Prelude)
 	if events := root.Get("events"); p.Fields(events, "events", "start") && events.Get("start") != nil {
@@ -131,9 +148,18 @@ func (p *parser) mode(root *source.Node) *Mode {
 	return m
 }
 
+// topKeys reports whether the top of a mode file can be read.
+func (p *parser) topKeys(root *source.Node) bool {
+	const what = "a mode"
+	// Keys that start with x- hold what aliases refer to.
+	root.Pairs = slices.DeleteFunc(root.Pairs, func(pair source.Pair) bool { return strings.HasPrefix(pair.Key.Text, "x-") })
+	return p.version(root, what) && p.Fields(root, what, modeKeys...)
+}
+
 // body reads what a private mode has too. That has no command line, so its flags are nil.
 func (p *parser) body(m *Mode, root *source.Node, what string, flags flagOwners) {
 	m.Description = p.description(root)
+	m.Library.FieldOrders = sync.OnceValue(m.fieldOrders)
 	m.Start = p.ref(p.Required(root, what, "start"), "start")
 	for _, entry := range p.section(m, root, "inputs") {
 		m.Inputs = append(m.Inputs, p.input(entry, flags))

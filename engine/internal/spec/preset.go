@@ -15,12 +15,15 @@ type Preset struct {
 	Seats  []PresetSeat
 	Inputs []source.Pair
 	Budget Budget
+	Roles  map[string]string
 }
 
 // A PresetSeat is what a preset puts in a seat.
 type PresetSeat struct {
 	Ref
 	Picks []Pick
+	// Roles are those that the picks name. Which ones exist depends on the mode and the config.
+	Roles []Ref
 }
 
 // A Pick names an agent, or only a model or a role for whoever sits there.
@@ -45,6 +48,7 @@ func ParsePreset(file *source.File, report *source.Report) *Preset {
 		Seats:       ParseSeats(root.Get("seats"), report),
 		Inputs:      p.Entries(root.Get("inputs"), "inputs"),
 		Budget:      p.budget(root.Get("budget")),
+		Roles:       p.declareRoles(root.Get("roles")),
 	}
 }
 
@@ -61,7 +65,9 @@ func ParseSeats(n *source.Node, report *source.Report) []PresetSeat {
 			if item.Kind == source.Scalar {
 				seat.Picks = append(seat.Picks, Pick{Agent: p.String(item, "an agent")})
 			} else if p.Fields(item, fmt.Sprintf("seat %q", seat.Name), pickKeys...) {
-				seat.Picks = append(seat.Picks, Pick{p.String(item.Get("agent"), "agent"), p.String(item.Get("model"), "model"), p.role(item.Get("role"))})
+				role := p.ref(item.Get("role"), "role")
+				seat.Picks = append(seat.Picks, Pick{p.String(item.Get("agent"), "agent"), p.String(item.Get("model"), "model"), role.Name})
+				seat.Roles = append(seat.Roles, role)
 			}
 		}
 		seats = append(seats, seat)

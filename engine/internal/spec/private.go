@@ -53,7 +53,7 @@ func (p *parser) privateMode(declared *privateMode) *Mode {
 	if !p.Fields(n, what, privateModeKeys...) {
 		return nil
 	}
-	m := &Mode{File: p.file, Name: declared.Name, Pos: declared.Pos, Owner: p.owner, Prelude: p.owner.Prelude}
+	m := &Mode{File: declared.Pos.File, Name: declared.Name, Pos: declared.Pos, Owner: p.owner, Roles: p.owner.Roles, Prelude: p.owner.Prelude}
 	// The owner's defs are about its own phases and inputs, so they are not passed on.
 	m.Library = p.library(n, &eval.Library{Defs: m.Prelude.Defs, Parts: p.owner.Library.Parts, Messages: p.owner.Library.Messages})
 	p.body(m, n, what, nil)

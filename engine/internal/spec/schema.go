@@ -75,6 +75,9 @@ func (p *parser) schema(n *source.Node, extraKeys ...string) *Schema {
 	}
 	before := p.Errors()
 	in := inliner{parser: p, roots: map[*source.File]*source.Node{p.file: n}}
+	for _, parent := range p.parents {
+		in.roots[parent.File] = n
+	}
 	s := &Schema{Type: types.Unknown}
 	if name, isText := n.Value.(string); isText && IsPath(name) {
 		s.Node = in.follow(n)
@@ -226,7 +229,7 @@ func (in *inliner) follow(ref *source.Node) *source.Node {
 
 func (in *inliner) open(ref *source.Node, name string) *source.File {
 	for file := range in.roots {
-		if file != in.file && (file.Path == name || file.Path == besidePath(ref, name)) {
+		if in.roots[file] != in.roots[in.file] && (file.Path == name || file.Path == besidePath(ref, name)) {
 			return file
 		}
 	}

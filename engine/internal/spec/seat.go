@@ -6,8 +6,6 @@ import (
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/source"
-	"palabre/engine/text"
-	"palabre/presets"
 )
 
 // MaxFanOut is the most calls that one visit to a phase can make side by side.
@@ -54,7 +52,7 @@ func (p *parser) seat(entry source.Pair, m *Mode, flags flagOwners) *Seat {
 		return s
 	}
 	s.Description = p.description(n)
-	s.Role = p.role(n.Get("role"))
+	s.Role = p.role(n.Get("role")).Name
 	s.Optional = p.Bool(n.Get("optional"), "optional", false)
 	s.When, s.Default = p.expr(n.Get("when")), p.expr(n.Get("default"))
 	s.Config = p.Strings(n.Get("config"), "config")
@@ -97,12 +95,4 @@ func (p *parser) members(n *source.Node, m *Mode) []string {
 		}
 	}
 	return names
-}
-
-func (p *parser) role(n *source.Node) string {
-	role := p.String(n, "role")
-	if roles := presets.RoleNames(); role != "" && !slices.Contains(roles, role) {
-		p.Errorf(n.Pos, source.RuleBadValue, "there is no role %q; %s", role, text.Hint(role, roles))
-	}
-	return role
 }

@@ -9,7 +9,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A Provider opens the store of a run.
@@ -80,10 +82,17 @@ func (e *ConflictError) Error() string { return "the changes clash in " + Some(e
 // Some names the first few of a list of paths.
 func Some(paths []string) string {
 	const most = 5
-	if len(paths) <= most {
-		return strings.Join(paths, ", ")
+	var names []string
+	for _, path := range paths[:min(len(paths), most)] {
+		if strings.ContainsFunc(path, unicode.IsControl) {
+			path = strconv.Quote(path)
+		}
+		names = append(names, path)
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
+	if len(paths) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(paths)-most)
 }
 
 // A Layout says where a run's work starts, and where its copies are.

@@ -1,7 +1,6 @@
 package pretty
 
 import (
-	"encoding/json"
 	"strings"
 	"unicode"
 
@@ -24,7 +23,7 @@ func (t *Transcript) done(e engine.Event, width int) []string {
 	case journal.Suspended:
 		style, mark, verdict = t.Warn, t.Idle, t.Sayf("Waiting at %s", "En attente à %s", t.Translate(Words(e.Outcome)))
 	}
-	lines := spaced(t.result(e.Result, width))
+	lines := spaced(t.result(e, width))
 	lines = append(lines, spaced(theme.Hang(style.Render(mark)+" ", theme.Wrap(width-2,
 		theme.Span{Text: verdict + "  ", Style: style.Bold(true)}, theme.Span{Text: t.Spent(e.Usage), Style: t.Dim})))...)
 	// These are left for the terminal to wrap, so that they can be copied.
@@ -45,8 +44,8 @@ func (t *Transcript) done(e engine.Event, width int) []string {
 }
 
 // result shows what the mode returns, unless that only repeats the last reply.
-func (t *Transcript) result(raw json.RawMessage, width int) []string {
-	content := render.ResultText(raw, t.lastReply)
+func (t *Transcript) result(done engine.Event, width int) []string {
+	content := t.shown.Result(done)
 	if content == "" {
 		return nil
 	}

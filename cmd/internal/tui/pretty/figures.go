@@ -1,10 +1,13 @@
 package pretty
 
 import (
+	"encoding/json"
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 	"time"
 
+	"palabre/cmd/internal/render"
 	"palabre/engine"
 )
 
@@ -25,47 +28,24 @@ func (t *Transcript) Spent(u engine.Usage) string {
 	if u.Calls == 0 {
 		return ""
 	}
-	return t.Facts(t.Count(u.Calls, "call", "appel"), tokens(u.InputTokens+u.OutputTokens, u.Partial), cost(u.CostUSD, u.CostPartial))
+	return t.Facts(t.Count(u.Calls, "call", "appel"), render.Tokens(u.InputTokens+u.OutputTokens, u.Partial), render.Cost(u.CostUSD, u.CostPartial))
 }
 
 // callFigures says what one call took, and what its trailer declared.
 func (t *Transcript) callFigures(effect *engine.Effect) string {
 	facts := []string{Elapsed(effect.EndedAt.Sub(effect.StartedAt)), effect.Model}
 	if u := effect.Usage; u != nil {
-		facts = append(facts, tokens(u.InputTokens+u.OutputTokens, false))
+		facts = append(facts, render.Tokens(u.InputTokens+u.OutputTokens, false))
 		if u.CostUSD != nil {
-			facts = append(facts, cost(*u.CostUSD, false))
+			facts = append(facts, render.Cost(*u.CostUSD, false))
 		}
 	}
-	for _, m := range members(effect.Trailer) {
-		facts = append(facts, m.name+": "+m.text())
+	var trailer map[string]json.RawMessage
+	_ = json.Unmarshal(effect.Trailer, &trailer) // most calls have none
+	for _, name := range slices.Sorted(maps.Keys(trailer)) {
+		value := string(trailer[name])
+		_ = json.Unmarshal(trailer[name], &value) // anything but a string stays as it is written
+		facts = append(facts, name+": "+value)
 	}
 	return t.Facts(facts...)
-}
-
-func tokens(n int, partial bool) string {
-	switch {
-	case n <= 0:
-		return ""
-	case n < 1000:
-		return atLeast(fmt.Sprint(n), partial) + " tokens"
-	}
-	return atLeast(strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/1000), ".0")+"k", partial) + " tokens"
-}
-
-func cost(dollars float64, partial bool) string {
-	switch {
-	case dollars <= 0:
-		return ""
-	case dollars < 0.1:
-		return atLeast(fmt.Sprintf("$%.4f", dollars), partial)
-	}
-	return atLeast(fmt.Sprintf("$%.2f", dollars), partial)
-}
-
-func atLeast(figure string, partial bool) string {
-	if partial {
-		return figure + "+"
-	}
-	return figure
 }

@@ -27,23 +27,21 @@ func TestSpentClaimsNoMoreThanIsKnown(t *testing.T) {
 	}
 }
 
-func TestStructuredReplyIsAnOutlineWithItsReceipt(t *testing.T) {
+func TestStructuredReplyIsShownReadableWithItsReceipt(t *testing.T) {
 	transcript, key, cost := plain(), engine.Key{Phase: "judge", Visit: 1}, 0.25
 	transcript.Step(engine.Step{Kind: engine.CallEnded, Effect: &engine.Effect{
 		Key: key, EndedAt: time.Time{}.Add(65 * time.Second), Usage: &driver.Usage{InputTokens: 2000, CostUSD: &cost},
 	}})
 	got := strings.Join(transcript.Add(engine.Event{
 		Type: "message", Key: key, Agent: "ada", Role: "critic",
-		Content: `{"verdict": "re\u001b[2Jvise", "fixes": [{"line": 3, "why": null}, "all"], "none": []}`,
+		Content: `{"verdict": "revise", "fixes": ["one thing", "another"]}`, Readable: "**verdict**: re\x1b[2Jvise\n\n- one thing\n- another",
 	}, 60), "\n")
 	want := `
 ▌ ada  critic
-  • verdict: revise
-  • fixes
-    • • line: 3
-      • why: null
-    • all
-  • none: []
+  verdict: revise
+
+  • one thing
+  • another
   1m05s · 2k tokens · $0.25`
 	if got != want {
 		t.Errorf("got:%s", got)

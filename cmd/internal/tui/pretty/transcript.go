@@ -16,10 +16,10 @@ import (
 // A Transcript turns events into lines. It knows the types of event, and no mode.
 type Transcript struct {
 	*theme.Theme
-	speakers  []string
-	effects   map[engine.Key]*engine.Effect
-	lastReply string
-	failed    engine.Event
+	speakers []string
+	effects  map[engine.Key]*engine.Effect
+	shown    render.Shown
+	failed   engine.Event
 	// label says what the next call is, as its opening event had it.
 	label string
 	// heading is that of the call under way, until it is printed.
@@ -75,6 +75,7 @@ func (t *Transcript) Add(e engine.Event, width int) []string {
 	case "program-end":
 		return t.programEnd(e, width)
 	case "notice":
+		t.shown.Notice(e)
 		return spaced(t.Note(t.Accent, t.Dot, render.Message(e), width))
 	case "warning":
 		return spaced(t.Note(t.Warn, t.Alert, render.Message(e), width))
@@ -119,14 +120,8 @@ func (t *Transcript) Announce(width int) []string {
 	return lines
 }
 
-// Body formats a reply, whole or in part. One that is a JSON object is shown as an outline.
+// Body formats a reply, whole or in part.
 func (t *Transcript) Body(content string, width int) []string {
-	const longestOutlined = 1 << 20 // an outline takes many times its size in memory
-	if len(content) <= longestOutlined {
-		if outlined, ok := outline([]byte(content)); ok {
-			content = outlined
-		}
-	}
 	return theme.Hang("  ", markdown.Render(t.Theme, content, width-2))
 }
 
@@ -134,8 +129,9 @@ func (t *Transcript) reply(e engine.Event, width int) []string {
 	if t.heading == "" && !t.announced {
 		t.heading = t.Heading(e.Agent, e.Role, e.Branch)
 	}
-	lines := append(t.Announce(width), t.Body(e.Content, width)...)
-	t.lastReply, t.announced = render.LastReply(e), false
+	lines := append(t.Announce(width), t.Body(render.ReplyText(e), width)...)
+	t.shown.Reply(e)
+	t.announced = false
 	if effect := t.effects[e.Key]; effect != nil {
 		lines = append(lines, theme.Hang("  ", theme.Wrap(width-2, theme.Span{Text: t.callFigures(effect), Style: t.Dim}))...)
 	}
