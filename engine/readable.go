@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -72,8 +72,13 @@ func (f *frame) pointerTo(value any) any {
 }
 
 func (f *frame) isOutputOf(m Message, value any) bool {
-	encoded, _ := jsonval.Encode(value) // an expression gave it
-	return slices.ContainsFunc(f.effects, func(effect *Effect) bool { return effect.Text == m.Text && bytes.Equal(effect.Output, encoded) })
+	return slices.ContainsFunc(f.effects, func(effect *Effect) bool {
+		if effect.Text != m.Text {
+			return false
+		}
+		output, _ := jsonval.Decode(effect.Output) // a failed call has none
+		return reflect.DeepEqual(output, value)
+	})
 }
 
 // closingText is what a terminal shows of a run that has reached an end: the mode's own text, else its result.

@@ -86,8 +86,11 @@ func (u *reuse) enter(f *frame) error {
 
 // lacksResult lets the new run go on where the earlier one had stopped. Anywhere else, that would pay for more than was asked.
 func (u *reuse) lacksResult(f *frame) error {
-	gotFurther := u.earlier != nil && slices.ContainsFunc(u.earlier.reachedIn, func(branch string) bool { return strings.HasPrefix(branch, f.name) })
-	if gotFurther {
+	// A branch beside this one may have got to the phase while this one had failed.
+	sameLine := func(branch string) bool {
+		return strings.HasPrefix(branch, f.name) || strings.HasPrefix(f.name, branch)
+	}
+	if u.earlier != nil && slices.ContainsFunc(u.earlier.reachedIn, sameLine) {
 		return failf(kindMisfit, "phase %q now comes before %q, and has no stored result for all that it does; rerun from %s", f.key.Place(), u.from[0], f.key.Phase)
 	}
 	u.stoppedAt = cmp.Or(u.stoppedAt, f.key.Phase)
