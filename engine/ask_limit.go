@@ -41,7 +41,7 @@ func (a *fanOut) awaitReset(ctx context.Context, s *slot, agent Agent, o *outage
 	}
 	if a.host.Pause != nil {
 		a.host.Pause(ctx, pause)
-		a.meter.waited += a.wallClock().Sub(now)
+		a.waited += a.wallClock().Sub(now)
 		s.wait.ends = now
 	}
 	return true
@@ -89,7 +89,7 @@ func (a *fanOut) watchWaits(ctx context.Context) {
 func (r *run) tick(ctx context.Context) {
 	// Like the time at a gate, a wait in which nobody works is not held against the budget.
 	if r.calls == 0 {
-		r.meter.waited += r.host.Now().Sub(r.tickedAt)
+		r.waited += r.host.Now().Sub(r.tickedAt)
 	}
 	r.tickedAt = time.Time{}
 	r.startQueuedCalls(ctx)

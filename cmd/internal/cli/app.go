@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -42,15 +41,6 @@ func (a *app) apply(f globalFlags) error {
 	}
 	_, err := config.ParseLanguage(f.Language)
 	return err
-}
-
-// watch shows a run, and ends with its exit code.
-func (a *app) watch(ctx context.Context, run *runner.Run) error {
-	report, err := a.Watch(ctx, a.Runner, run, "")
-	if err != nil {
-		return err
-	}
-	return exitCode(report.ExitCode)
 }
 
 // exitCode ends the program with that code. Whatever had to be said has been printed.

@@ -16,5 +16,5 @@ func (c *demoCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.watchLive(ctx, run, liveFlags{Stream: c.Stream})
+	return a.watch(ctx, run, liveFlags{Stream: c.Stream})
 }

@@ -54,7 +54,7 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	if c.Command != nil {
 		a.In = strings.NewReader(strings.Join(c.Command, "\n"))
 	}
-	return a.watchLive(ctx, run, c.Live)
+	return a.watch(ctx, run, c.Live)
 }
 
 func (c *resumeCmd) confirm(ctx context.Context, a *app, run *runner.Run) (bool, error) {

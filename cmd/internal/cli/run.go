@@ -53,8 +53,8 @@ func (f liveFlags) calls() runner.CallOptions {
 	return runner.CallOptions{Timeout: time.Duration(f.Timeout), PullModels: f.PullModels, WaitForLimit: time.Duration(f.WaitForLimit)}
 }
 
-// watchLive is watch under the flags of a run that calls agents.
-func (a *app) watchLive(ctx context.Context, run *runner.Run, f liveFlags) error {
+// watch shows a run, prints the format that is asked for, and ends with the run's exit code.
+func (a *app) watch(ctx context.Context, run *runner.Run, f liveFlags) error {
 	format, err := f.Print.forRun(a, run.Plan.Mode())
 	if err != nil {
 		return err
@@ -131,7 +131,7 @@ func (a *app) start(ctx context.Context, run *runner.Run, showPrompt, dryRun boo
 	case dryRun:
 		return a.Display.DryRun(a.Runner, run)
 	}
-	return a.watchLive(ctx, run, live)
+	return a.watch(ctx, run, live)
 }
 
 func (c *runCmd) request(ctx context.Context, a *app, line *cmdline.Line, cfg *config.Config) (req runner.Request, err error) {

@@ -121,7 +121,7 @@ func (p Project) install(r record, origin entry, modes map[string]files, trial s
 			status = "updated"
 		}
 		r.Modes[name] = origin
-		added = append(added, Added{Name: name, Source: origin.Source.String(), Commit: origin.Commit, Status: status, Files: slices.Sorted(maps.Keys(origin.Files))})
+		added = append(added, Added{Name: name, Source: origin.String(), Commit: origin.Commit, Status: status, Files: slices.Sorted(maps.Keys(origin.Files))})
 	}
 	if err := tryOut(trial, wanted, added); err != nil {
 		return nil, err
