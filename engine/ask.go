@@ -64,8 +64,6 @@ type slot struct {
 	// A finished slot has a reply or a failure.
 	reply   *Effect
 	failure *Failure
-	// readable caches readableReply.
-	readable string
 	// called is set once this process has started a call for the slot.
 	called bool
 	events eventGroup
@@ -92,8 +90,9 @@ func (f *frame) ask(ctx context.Context) (map[string]any, error) {
 	if err := a.prepare(); err != nil {
 		return nil, err
 	}
+	about := a.reuse.before(f)
 	a.replay()
-	a.stop(a.reuse.checkReplies(a))
+	a.stop(a.reuse.checkReplies(a, about))
 	if len(a.waiting) > 0 && a.halt == nil {
 		a.stop(a.beforeEffect(ctx))
 		leave := a.enterCopyToAsk(ctx)
@@ -169,6 +168,8 @@ func (a *fanOut) finishSlot(s *slot, effect *Effect) {
 		return
 	}
 	s.reply = effect
+	a.addReadable(effect)
+	a.noteSpeaker(s)
 	a.succeeded++
 	if s.edits != nil {
 		a.advance(s.edits)
@@ -245,7 +246,7 @@ func (a *fanOut) store(ctx context.Context, end callEnd, effect *Effect) {
 		a.measured[s.agentModel()] = true
 	}
 	if effect.Failure == nil {
-		delete(a.outagesInARow, s.agentModel())
+		a.endOutage(s.agentModel(), end.started)
 	}
 	a.keepEdits(ctx, s, record)
 	switch {
@@ -280,10 +281,7 @@ func (a *fanOut) finish() (map[string]any, error) {
 		case s.reply != nil:
 			replies = append(replies, a.replyValue(s.reply))
 			if !a.spec.Unrecorded {
-				a.transcribe(Message{
-					Phase: a.key.Phase, Branch: a.name, Agent: s.reply.Agent, Role: s.reply.Role,
-					Text: a.replyText(s.reply), Readable: a.readableReply(s), CreatedAt: s.reply.EndedAt,
-				})
+				a.transcribe(Message{Phase: a.key.Phase, Branch: a.name, Agent: s.reply.Agent, Role: s.reply.Role, Text: a.replyText(s.reply), CreatedAt: s.reply.EndedAt})
 			}
 		case s.failure != nil:
 			failures = append(failures, s.failure.itemValue(s.key.Index))

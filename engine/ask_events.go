@@ -181,10 +181,7 @@ func (a *fanOut) sendReply(s *slot, fields map[string]any) error {
 	if err != nil {
 		return err
 	}
-	// The mode may have given the event a content of its own.
-	if event.Content == s.reply.Text {
-		event.Readable = a.readableReply(s)
-	}
+	event.Readable = a.readable[event.Content]
 	a.send(s.reply.Key, event)
 	return nil
 }

@@ -38,6 +38,11 @@ type takeoverRecord struct {
 	Summary bool `json:"summary,omitempty"`
 }
 
+// answered reports whether the stand-in has given a reply since.
+func (t takeoverRecord) answered(effects []*Effect) bool {
+	return slices.ContainsFunc(effects, func(e *Effect) bool { return e.Agent == t.By.Name && e.Failure == nil && !e.EndedAt.Before(t.Since) })
+}
+
 // newFailover keeps the usage limits of earlier processes. Anything else, such as a login, may have been fixed since.
 func newFailover(p *Plan, past *history) failover {
 	f := failover{outages: map[agentModel]*outage{}, outagesInARow: map[agentModel]int{}, takeovers: slices.Clone(past.takeovers)}
@@ -70,17 +75,34 @@ func (a *fanOut) failOver(ctx context.Context, s *slot, failure *Failure) bool {
 	if !asked || failure == nil || !failure.unavailable() || s.once && failure.mayHaveActed() {
 		return false
 	}
-	agent := s.agentModel()
-	if now := a.wallClock(); !a.outages[agent].lasts(now) {
-		a.outages[agent] = newOutage(failure, now, a.outagesInARow[agent])
-		a.outagesInARow[agent]++
+	a.noteOutage(s.agentModel(), failure)
+	s.failedBy = append(s.failedBy, s.agentModel())
+	if s.agent != s.seated {
+		a.send(s.key, warnOnce(fmt.Sprintf("%s, who stood in for %s, is out too (%s)", s.agent.label(), s.seated.label(), failure.Kind)))
 	}
-	s.failedBy = append(s.failedBy, agent)
 	if !a.reassign(ctx, s) {
 		return false
 	}
 	s.restart()
 	return true
+}
+
+// noteOutage keeps the outage that is known when the failure tells nothing new, as that of a call beside the first does.
+func (r *run) noteOutage(agent agentModel, failure *Failure) {
+	now, known := r.wallClock(), r.outages[agent]
+	next := newOutage(failure, now, r.outagesInARow[agent])
+	if !known.lasts(now) || known.cause.Kind != failure.Kind || next.resets.After(known.resets.Add(time.Minute)) {
+		r.outages[agent] = next
+		r.outagesInARow[agent]++
+	}
+}
+
+// endOutage follows a reply. One to a call that began before the outage proves nothing.
+func (r *run) endOutage(agent agentModel, callStarted time.Time) {
+	if o := r.outages[agent]; o != nil && !callStarted.Before(o.began) {
+		o.over = true
+		delete(r.outagesInARow, agent)
+	}
 }
 
 // reassign gives the slot the first agent that can answer now, or else has it wait for one. It reports whether it has done either.
@@ -133,10 +155,10 @@ func (a *fanOut) assign(s *slot, agent Agent) {
 	o := a.outages[s.seated.agentModel()]
 	t := takeoverRecord{Key: s.key, Agent: s.seated, By: agent, Kind: o.cause.Kind, Since: o.began, Until: o.resets, Summary: a.seats.onlySumsUp(a.mode, s.seated)}
 	own := voice{agent.Name, s.seated.agentModel()}
-	if o.announced[agent.agentModel()] && (t.Summary || a.voices[own]) {
+	if o.standIns[agent.agentModel()] && (t.Summary || a.voices[own]) {
 		return
 	}
-	o.announced[agent.agentModel()] = true
+	o.standIns[agent.agentModel()] = true
 	if !t.Summary {
 		a.voices[own] = true
 	}
@@ -152,17 +174,33 @@ func (a *fanOut) assign(s *slot, agent Agent) {
 	a.send(s.key, Warning(warning))
 }
 
-// noteVoice goes before a call. An agent that the run chooses, or that a resume has seated, may have stood in for another already.
+// noteVoice goes before a call. An agent that the run itself chooses may have stood in for another already.
 func (a *fanOut) noteVoice(s *slot) {
 	if a.voices == nil || s.agent != s.seated || a.seats.onlySumsUp(a.mode, s.seated) {
 		return
 	}
 	a.voices[voice{s.agent.Name, s.agentModel()}] = true
 	for _, t := range a.takeovers {
-		if t.By.Name == s.agent.Name && t.Agent.Name != s.agent.Name && !t.Summary {
-			s.events.queue(warnOnce(fmt.Sprintf("%s has also answered in place of %s, so its reply is no second opinion", s.agent.Name, t.Agent.label())))
+		if note := a.twoVoices(t); note != "" && t.By.Name == s.agent.Name {
+			s.events.queue(warnOnce(note))
 		}
 	}
+}
+
+// noteSpeaker follows a reply, stored or new. After a resume has changed a seat, its earlier holder has spoken for the new one.
+func (a *fanOut) noteSpeaker(s *slot) {
+	if a.voices != nil && !a.seats.onlySumsUp(a.mode, s.seated) {
+		a.voices[voice{s.reply.Agent, s.seated.agentModel()}] = true
+	}
+}
+
+// twoVoices is a warning when a stand-in has since been asked in its own right, beside the agent that it stood in for. Otherwise it is empty.
+func (f *failover) twoVoices(t takeoverRecord) string {
+	stillSeated := f.voices[voice{t.Agent.Name, t.Agent.agentModel()}]
+	if t.Summary || !stillSeated || !f.voices.speaksForAnother(t.By.Name, t.Agent) {
+		return ""
+	}
+	return fmt.Sprintf("%s has also answered in place of %s, so its own reply is no second opinion", t.By.Name, t.Agent.label())
 }
 
 func (a Agent) label() string { return strings.TrimSuffix(a.Name+":"+a.Model, ":") }

@@ -192,7 +192,7 @@ func TestATakeoverSurvivesACrashAtAnyRecord(t *testing.T) {
 	out().run(t, withFallbacks(t, modeAt(t, "builtin:debate.yaml"), "a=ann b=bob", fallbacks, map[string]any{"subject": "x", "earlyStop": false}), whole, 0)
 	for end := 1; end < len(whole.Records()); end++ {
 		j, v := journalOf(t, whole.Records()[:end]), out()
-		stored := inspected(t, j)
+		annIsKnownOut := slices.ContainsFunc(j.Records(), func(r journal.Record) bool { return r.Type == "takeover" })
 		plan, err := restored(t, j).With(engine.Changes{Agents: fourAgents, Fallbacks: picksOf(fallbacks)})
 		if err != nil {
 			t.Fatal(err)
@@ -204,7 +204,7 @@ func TestATakeoverSurvivesACrashAtAnyRecord(t *testing.T) {
 		}
 		what := fmt.Sprintf("after %d records", end)
 		expect(t, what, strings.Join(speakers, " "), "cy dee cy dee")
-		expect(t, what+", ann is asked again", slices.Contains(v.calls, "ann"), !strings.Contains(strings.Join(stored.Notes, ""), "from ann"))
+		expect(t, what+", ann is asked again", slices.Contains(v.calls, "ann"), !annIsKnownOut)
 		expect(t, what+", the replay", inspected(t, j).Markdown, report.Markdown)
 	}
 }
@@ -297,4 +297,67 @@ phases:
 		t.Fatal(err)
 	}
 	expect(t, "the end", fmt.Sprint(report.Status, len(report.Transcript), report.Resumable), "cancelled1 true")
+}
+
+func TestAResumeGivesNoAgentTwoVoices(t *testing.T) {
+	for name, c := range map[string]struct{ fallbacks, out, seats, want string }{
+		"one who has spoken and left its seat": {"bob=ann", "bob", "a=cy", "bob: failed"},
+		"a stand-in in the other seat":         {"ann=cy", "ann bob", "b=cy", "refused"},
+		"a stand-in in the seat that it took":  {"ann=cy", "ann bob", "a=cy b=dee", "dee dee: agreed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v, j := newVendor(), new(journal.Journal)
+			for agent := range strings.FieldsSeq(c.out) {
+				v.limit(agent, driver.RetryAfter{}, 24*time.Hour)
+			}
+			v.run(t, withFallbacks(t, modeAt(t, "builtin:debate.yaml"), "a=ann b=bob", c.fallbacks, map[string]any{"subject": "x", "turns": 2}), j, 0)
+			v.calls = nil
+			plan, err := restored(t, j).With(engine.Changes{Agents: fourAgents, Fallbacks: picksOf(c.fallbacks), Seats: picksOf(c.seats)})
+			if err != nil {
+				expect(t, err.Error(), "refused", c.want)
+				return
+			}
+			report := v.run(t, plan, j, 0)
+			expect(t, "the end", v.called()+": "+map[bool]string{true: report.Outcome, false: "failed"}[report.Success], c.want)
+			expect(t, "a false alarm", strings.Contains(report.Markdown, "no second opinion"), false)
+		})
+	}
+}
+
+func TestAStandInThatTheRunThenAsksIsNoSecondOpinion(t *testing.T) {
+	mode := modeFrom(t, "m.yaml", `
+seats: {a: {}}
+start: first
+phases:
+  first: {ask: seats.a, prompt: go, next: second}
+  second: {ask: agent(phases.first.agent), prompt: go, next: done}
+  done: {end: success}
+`)
+	v, j := newVendor().limit("ann", driver.RetryAfter{}, time.Hour), new(journal.Journal)
+	v.run(t, withFallbacks(t, mode, "a=ann", "ann=bob", nil), j, 0)
+	const warning = "bob has also answered in place of ann, so its own reply is no second opinion"
+	expect(t, "the warning", v.said[len(v.said)-1], warning)
+	expect(t, "in the export", strings.Contains(inspected(t, j).Markdown, warning), true)
+}
+
+func TestAWaitIsNotBegunOrMissedBecauseOfWhatCameBefore(t *testing.T) {
+	t.Run("a budget that is spent", func(t *testing.T) {
+		v := newVendor().limit("ann", driver.RetryAfter{Seconds: 3600}, time.Hour)
+		report := v.run(t, withFallbacks(t, modeFrom(t, "m.yaml", threeTurns+"budget: {calls: 1}\n"), "a=ann", "", nil), nil, 6*time.Hour)
+		expect(t, "the end", fmt.Sprint(v.pauses, " ", report.Failure.Kind), "[] budget-exceeded")
+	})
+	t.Run("an earlier failure of the server", func(t *testing.T) {
+		v := newVendor()
+		v.out["ann"] = &driver.Error{Kind: driver.KindHTTPError}
+		host := v.host()
+		host.WaitForLimit = time.Hour
+		host.Trace = func(step engine.Step) {
+			if step.Kind == engine.CallEnded && step.Visit == 1 {
+				v.limit("ann", driver.RetryAfter{Seconds: 60}, time.Minute)
+			}
+		}
+		mode := modeFrom(t, "m.yaml", strings.Replace(threeTurns, "limit: 3", "limit: 3\n    onError: turn", 1))
+		report, err := withFallbacks(t, mode, "a=ann", "", nil).Run(t.Context(), nil, host)
+		expect(t, "the end", fmt.Sprint(err, v.pauses, report.Success), "<nil> [1m0s] true")
+	})
 }

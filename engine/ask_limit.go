@@ -32,11 +32,16 @@ func (a *fanOut) awaitReset(ctx context.Context, s *slot, agent Agent, o *outage
 			agent.label(), when, a.host.OptionName("wait"), a.host.WaitForLimit)))
 		return false
 	}
+	// No call could follow the wait.
+	if spent := a.checkBudget(); spent != nil {
+		a.stop(spent)
+		return true
+	}
 	pause = min(pause, allowed)
 	s.waited += pause
 	s.wait = &limitWait{o, agent, now.Add(pause)}
-	if !o.announced[agent.agentModel()] {
-		o.announced[agent.agentModel()] = true
+	if !o.waitAnnounced {
+		o.waitAnnounced = true
 		a.send(s.key, Notice(fmt.Sprintf("%s has hit a usage limit; waiting %s, until %s, to ask again", agent.label(), pause.Round(time.Second), clockTime(s.wait.ends))))
 	}
 	if a.host.Pause != nil {
@@ -47,8 +52,8 @@ func (a *fanOut) awaitReset(ctx context.Context, s *slot, agent Agent, o *outage
 	return true
 }
 
-// hasAgent reports whether somebody can take the slot's call now. While its own agent is out, it finds a stand-in or begins to wait.
-func (a *fanOut) hasAgent(ctx context.Context, s *slot) bool {
+// chooseAgent finds a stand-in, or begins to wait, while the slot's agent is out. It reports whether the call can start now.
+func (a *fanOut) chooseAgent(ctx context.Context, s *slot) bool {
 	for len(a.outages) > 0 {
 		switch now := a.wallClock(); {
 		case s.wait != nil && now.Before(s.wait.ends):

@@ -59,7 +59,7 @@ func (a *fanOut) noteUnsettled(err error) error {
 	}
 	for _, s := range a.slots {
 		if s.unsettled {
-			a.rerun = rerun{possible: true, needsDecision: true}
+			a.onResume = resumeNeeds{possible: true, needsDecision: true}
 		}
 	}
 	return err

@@ -21,7 +21,7 @@ func (s *slot) agentModel() agentModel { return s.agent.agentModel() }
 // startCalls starts as many calls as there is room for, and reports whether that has changed anything.
 func (a *fanOut) startCalls(ctx context.Context) (changed bool) {
 	for a.halt == nil && a.hasRoom() {
-		next := slices.IndexFunc(a.waiting, func(s *slot) bool { return a.hasAgent(ctx, s) && a.budgetHasRoom(s.agentModel()) })
+		next := a.nextReady(ctx)
 		if next < 0 || a.halt != nil {
 			break
 		}
@@ -40,6 +40,16 @@ func (a *fanOut) startCalls(ctx context.Context) (changed bool) {
 		a.watchWaits(ctx)
 	}
 	return changed || a.halt != nil
+}
+
+// nextReady returns the place of the first waiting slot whose call can start, or -1.
+func (a *fanOut) nextReady(ctx context.Context) int {
+	for i, s := range a.waiting {
+		if a.chooseAgent(ctx, s) && a.budgetHasRoom(s.agentModel()) {
+			return i
+		}
+	}
+	return -1
 }
 
 // hasRoom reports whether the phase's own `parallel` allows one more call, and so does that of each fork around it.

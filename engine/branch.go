@@ -21,7 +21,7 @@ type branch struct {
 	path     []string
 	effects  []*Effect
 	messages []Message
-	rerun    rerun
+	onResume resumeNeeds
 	threads  threads
 	// copy is where the branch works, and state what its expressions see of that. Both are nil without a workspace.
 	copy  *workCopy

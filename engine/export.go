@@ -37,17 +37,16 @@ func (f *frame) export() string {
 	return markdown
 }
 
-func (r *run) notes() (notes []string) {
-	if rerun := r.plan.Rerun(); rerun != nil {
-		notes = append(notes, rerun.Notice())
-		if warning := rerun.Warning(); warning != "" {
-			notes = append(notes, warning)
+func (f *frame) notes() (notes []string) {
+	if rerun := f.plan.Rerun(); rerun != nil {
+		notes = append(notes, rerun.Notice(), rerun.Warning())
+	}
+	for _, t := range f.takeovers {
+		if t.answered(f.effects) {
+			notes = append(notes, fmt.Sprintf("Fallback: %s took over from %s in phase %s (%s).", t.By.label(), t.Agent.label(), t.Place(), t.Kind), f.twoVoices(t))
 		}
 	}
-	for _, t := range r.takeovers {
-		notes = append(notes, fmt.Sprintf("Fallback: %s took over from %s in phase %s (%s).", t.By.label(), t.Agent.label(), t.Place(), t.Kind))
-	}
-	return slices.Compact(notes)
+	return distinct(slices.DeleteFunc(notes, func(note string) bool { return note == "" }))
 }
 
 // view evaluates the mode's view. A field that cannot be worked out where the run stands is nil.

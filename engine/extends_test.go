@@ -65,6 +65,14 @@ func TestAChildChangesOnlyWhatItNames(t *testing.T) {
 	}
 }
 
+func TestAChildsProgramIsNotIdempotentOnItsParentsWord(t *testing.T) {
+	const parent = "\nstart: one\nphases: {one: {run: [make, test], idempotent: true, next: done}, done: {end: success}}"
+	for child, want := range map[string]bool{"{timeout: 5}": true, "{run: [deploy]}": false, "{run: [make, lint], idempotent: true}": true} {
+		mode := modeFrom(t, "child.yaml", "\nextends: parent.yaml\nphases: {one: "+child+"}", "parent.yaml", parent)
+		expect(t, child, planned(t, mode, engine.Options{}).Programs()[0].Idempotent, want)
+	}
+}
+
 func TestAMergedBuiltinLoadsAndMergesToItself(t *testing.T) {
 	for _, name := range modes.Names() {
 		merged := modeFrom(t, "child.yaml", "\nextends: "+name).Merged()

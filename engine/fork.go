@@ -40,12 +40,12 @@ type task struct {
 	stored bool
 
 	// branch is nil before the task starts, and again once it is joined.
-	branch  *branch
-	ended   bool
-	value   map[string]any
-	err     error
-	rerun   rerun
-	threads threads
+	branch   *branch
+	ended    bool
+	value    map[string]any
+	err      error
+	onResume resumeNeeds
+	threads  threads
 }
 
 func (f *frame) runBranches(ctx context.Context) (map[string]any, error) {
@@ -204,7 +204,7 @@ func (f *frame) branchFailure(cause *Failure) *Failure {
 
 func (k *fork) endTask(i int) {
 	t := &k.tasks[i]
-	t.ended, t.rerun, t.threads = true, t.branch.rerun, t.branch.threads
+	t.ended, t.onResume, t.threads = true, t.branch.onResume, t.branch.threads
 	k.running--
 	switch {
 	case t.err == nil && t.stored: // counted from the start

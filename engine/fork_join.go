@@ -39,7 +39,7 @@ func (k *fork) finish() (map[string]any, error) {
 	for i := range k.tasks {
 		t := &k.tasks[i]
 		if t.err != nil && t.failure() == nil {
-			k.keepReruns(k.quorum == len(k.tasks))
+			k.keepResumeNeeds(k.quorum == len(k.tasks))
 			return nil, t.err
 		}
 		if first == nil {
@@ -47,7 +47,7 @@ func (k *fork) finish() (map[string]any, error) {
 		}
 	}
 	if k.succeeded < k.quorum {
-		k.keepReruns(true)
+		k.keepResumeNeeds(true)
 		return nil, k.quorumFailure(first)
 	}
 	k.joinThreads()
@@ -76,12 +76,12 @@ func (k *fork) finish() (map[string]any, error) {
 	return map[string]any{"results": results, "failures": failures}, nil
 }
 
-// keepReruns passes on what a resume can do about the programs of the halted tasks, and of the failed ones if they count.
-func (k *fork) keepReruns(failuresCount bool) {
+// keepResumeNeeds passes on what a resume can do about the programs of the halted tasks, and of the failed ones if they count.
+func (k *fork) keepResumeNeeds(failuresCount bool) {
 	for _, t := range k.tasks {
 		if failuresCount || t.failure() == nil {
-			k.rerun.possible = k.rerun.possible || t.rerun.possible
-			k.rerun.needsDecision = k.rerun.needsDecision || t.rerun.needsDecision
+			k.onResume.possible = k.onResume.possible || t.onResume.possible
+			k.onResume.needsDecision = k.onResume.needsDecision || t.onResume.needsDecision
 		}
 	}
 }

@@ -73,7 +73,7 @@ func (f *frame) format(name string) (string, error) {
 	case f.result != nil:
 		return text.Clean(f.env.Readable(f.result, nil)), nil
 	case f.phase.End.Success && len(f.messages) > 0:
-		return text.Clean(f.messages[len(f.messages)-1].forReading()), nil
+		return text.Clean(f.readable.of(f.messages[len(f.messages)-1].Text)), nil
 	}
 	return "", nil
 }

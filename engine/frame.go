@@ -29,8 +29,6 @@ type frame struct {
 	env                          *eval.Env
 	vars, phases, count, session map[string]any
 	transcript, programs         []any
-	// readable holds each text of the transcript as a person is to read it.
-	readable []any
 	// varSizes holds the size of each variable that has been assigned.
 	varSizes map[string]*jsonval.Size
 
@@ -52,6 +50,7 @@ func (b *branch) newFrame(m *spec.Mode, inputs values, seats seating, known role
 		transcript: []any{}, programs: []any{}, varSizes: map[string]*jsonval.Size{},
 		session: b.plan.header.Session.value(m.Name),
 	}
+	f.env.ForPeople = b.readable.of
 	b.plan.setGlobals(f.env, m, inputs, seats, known)
 	for _, v := range m.Vars {
 		f.vars[v.Name], f.varSizes[v.Name] = v.Default, &jsonval.Size{}
@@ -73,7 +72,6 @@ func (f *frame) refresh(now time.Time) {
 	f.env.Set("session", f.session)
 	f.env.Set("usage", f.usage.value())
 	f.env.Set("transcript", f.transcript)
-	f.env.Set(eval.PreludeReplies, f.readable)
 	f.env.Set("programs", f.programs)
 	f.showWorkspace(f.state)
 	if f.mode.Topic != nil {

@@ -102,7 +102,7 @@ func (p *Plan) asks() (planned []PlannedGrant) {
 
 // checkGrants has the drivers prepare each ask in the checkout. In a workspace, one that only reads can be refused too.
 // It passes over the agents that are replaced from the start.
-func (p *Plan) checkGrants(ctx context.Context, drivers Drivers, replaced []string) error {
+func (p *Plan) checkGrants(ctx context.Context, drivers Drivers, replaced []Agent) error {
 	dir, err := filepath.Abs(p.header.Session.Dir)
 	request := driver.Request{Dir: dir}
 	if err == nil && p.mode.HasWorkspace() {
@@ -116,7 +116,7 @@ func (p *Plan) checkGrants(ctx context.Context, drivers Drivers, replaced []stri
 	for _, planned := range p.asks() {
 		request.Allow = planned.grants
 		for _, agent := range p.header.Agents {
-			if !slices.Contains(planned.Agents, agent.Name) || slices.Contains(replaced, agent.Name) {
+			if !slices.Contains(planned.Agents, agent.Name) || slices.ContainsFunc(replaced, func(a Agent) bool { return a.Name == agent.Name }) {
 				continue
 			}
 			if _, err := drivers.checkGrants(ctx, agent, request); err != nil {

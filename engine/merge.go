@@ -18,6 +18,9 @@ func (f *frame) merge(ctx context.Context) (map[string]any, error) {
 			return nil, err
 		}
 	}
+	if err := f.reuse.checkMerge(f); err != nil {
+		return nil, err
+	}
 	f.addEffect(result.Effect)
 	if result.Failure != nil {
 		return nil, result.Failure

@@ -22,13 +22,14 @@ type outage struct {
 	resets, retryAt time.Time
 	// over is set once a call has waited it out.
 	over bool
-	// announced holds the stand-ins that a warning has named, and the agent itself once a notice has told of the wait.
-	announced map[agentModel]bool
+	// standIns holds those that a warning has named. waitAnnounced is set once a notice has told of the wait.
+	standIns      map[agentModel]bool
+	waitAnnounced bool
 }
 
 // newOutage takes the number of outages that the agent has had since its last reply.
 func newOutage(cause *Failure, now time.Time, earlier int) *outage {
-	o := &outage{cause: cause, began: now, resets: resetTime(cause.Details.RetryAfter, now), announced: map[agentModel]bool{}}
+	o := &outage{cause: cause, began: now, resets: resetTime(cause.Details.RetryAfter, now), standIns: map[agentModel]bool{}}
 	pause := time.Second
 	if o.resets.IsZero() {
 		pause = time.Minute

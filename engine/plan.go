@@ -24,6 +24,8 @@ type Plan struct {
 	fallbacks map[string][]Pick
 	// changed marks a restored plan whose seats, agents or budget must be recorded again.
 	changed bool
+	// stored is the journal that the plan was restored from, or nil.
+	stored *history
 	// restored marks a plan whose run has begun.
 	restored bool
 }

@@ -151,17 +151,15 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 			return err
 		}
 	}
-	var replaced []string
-	for _, agent := range agents {
-		if p.standInIsNeeded(ctx, drivers, agent) {
-			replaced = append(replaced, agent.Name)
-		}
-	}
+	replaced := p.replacedFromTheStart(ctx, drivers, agents)
 	if err := p.checkGrants(ctx, drivers, replaced); err != nil {
 		return err
 	}
 	for _, agent := range agents {
-		if failure := drivers.check(ctx, agent); failure != nil && !p.standInIsNeeded(ctx, drivers, agent) {
+		if slices.Contains(replaced, agent) {
+			continue
+		}
+		if failure := drivers.check(ctx, agent); failure != nil {
 			return failure
 		}
 	}
@@ -181,14 +179,29 @@ func (d Drivers) check(ctx context.Context, agent Agent) *Failure {
 	return failure
 }
 
-// standInIsNeeded reports whether an agent is out already, and one of its fallbacks can answer.
-func (p *Plan) standInIsNeeded(ctx context.Context, drivers Drivers, agent Agent) bool {
-	standIns := p.allowedStandIns(agent)
-	if len(standIns) == 0 {
-		return false
+// replacedFromTheStart lists the agents that are out already, and for each of which a fallback of its own can answer.
+func (p *Plan) replacedFromTheStart(ctx context.Context, drivers Drivers, agents []Agent) (replaced []Agent) {
+	taken := voices{}
+	for _, agent := range agents {
+		standIns := p.allowedStandIns(agent)
+		if len(standIns) == 0 {
+			continue
+		}
+		if failure := drivers.check(ctx, agent); failure == nil || !failure.unavailable() {
+			continue
+		}
+		sumsUp := p.header.Seating.onlySumsUp(p.mode.spec, agent)
+		for _, standIn := range standIns {
+			if (sumsUp || !taken.speaksForAnother(standIn.Name, agent)) && drivers.check(ctx, standIn) == nil {
+				replaced = append(replaced, agent)
+				if !sumsUp {
+					taken[voice{standIn.Name, agent.agentModel()}] = true
+				}
+				break
+			}
+		}
 	}
-	failure := drivers.check(ctx, agent)
-	return failure != nil && failure.unavailable() && slices.ContainsFunc(standIns, func(a Agent) bool { return drivers.check(ctx, a) == nil })
+	return replaced
 }
 
 // Relays lists the relay phases that the run can reach and whose target is known already, so that a host can

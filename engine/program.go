@@ -71,6 +71,7 @@ func programFailure(name string, err error) *Failure {
 }
 
 func (f *frame) runProgram(ctx context.Context) (map[string]any, error) {
+	about := f.reuse.before(f)
 	effect, err := f.programEffect(ctx)
 	switch {
 	case err != nil:
@@ -80,7 +81,7 @@ func (f *frame) runProgram(ctx context.Context) (map[string]any, error) {
 	case effect.Program == nil:
 		return nil, f.wrongResult()
 	}
-	if err := f.reuse.checkProgram(f, effect); err != nil {
+	if err := f.reuse.checkProgram(f, effect, about); err != nil {
 		return nil, err
 	}
 	value := map[string]any{"stdout": effect.Program.Stdout, "stderr": effect.Program.Stderr, "exitCode": effect.Program.ExitCode}

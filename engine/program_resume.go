@@ -22,8 +22,8 @@ const (
 	DecisionFail Decision = "fail"
 )
 
-// A rerun says whether a resume can run again the program that a branch has ended in, and whether it needs a Decision for that.
-type rerun struct{ possible, needsDecision bool }
+// resumeNeeds says whether a resume can run again the program that a branch has ended in, and whether it needs a Decision for that.
+type resumeNeeds struct{ possible, needsDecision bool }
 
 // programEffect returns the stored result of the phase's program when that stands, and otherwise runs the program.
 func (f *frame) programEffect(ctx context.Context) (*Effect, error) {
@@ -38,23 +38,23 @@ func (f *frame) programEffect(ctx context.Context) (*Effect, error) {
 		return f.failProgram(key, last)
 	case f.phase.Run.Idempotent || f.host.Uncertain == DecisionRetry:
 	case f.survives(last.Failure):
-		f.noteRerun(last) // it counts only if the quorum is missed
+		f.noteResume(last) // it counts only if the quorum is missed
 		return last, nil
 	case f.inspecting:
-		f.noteRerun(last)
+		f.noteResume(last)
 		return nil, ErrSuspend
 	default:
-		f.noteRerun(last)
+		f.noteResume(last)
 		option := f.host.OptionName("uncertain")
 		return nil, failf(KindUncertain, "the program of phase %q was stopped midway, and is never made again by itself; "+
 			"check what it did, then resume with %[2]s retry to run it again, or %[2]s fail to take it as failed", key.Place(), option)
 	}
 	if f.inspecting && last != nil {
-		f.noteRerun(last)
+		f.noteResume(last)
 	}
 	effect, err := f.startProgram(ctx, key)
 	if err == nil && f.canRunAgain(effect) {
-		f.noteRerun(effect)
+		f.noteResume(effect)
 	}
 	return effect, err
 }
@@ -92,12 +92,12 @@ func (f *frame) canRunAgain(attempt *Effect) bool {
 	return !f.caught(failure) && (failure.stoppedMidway() || f.phase.Run.Idempotent)
 }
 
-// noteRerun tells the report that a resume can run the program again, and whether it needs a decision for that.
-func (f *frame) noteRerun(attempt *Effect) {
+// noteResume tells the report that a resume can run the program again, and whether it needs a decision for that.
+func (f *frame) noteResume(attempt *Effect) {
 	if f.caught(attempt.Failure) {
 		return
 	}
-	f.rerun = rerun{possible: true, needsDecision: attempt.Failure.stoppedMidway() && !f.phase.Run.Idempotent}
+	f.onResume = resumeNeeds{possible: true, needsDecision: attempt.Failure.stoppedMidway() && !f.phase.Run.Idempotent}
 }
 
 // storeIntent goes before an effect that may not be safe to repeat, so that after a crash the journal shows that it may have happened.

@@ -13,24 +13,27 @@ import (
 
 // This file writes structured replies and results for people. Agents and programs get them as they came.
 
-// readableReply is empty unless the reply is structured. It keeps what the agent has written around the JSON.
-func (a *fanOut) readableReply(s *slot) string {
-	if s.readable != "" || a.phase.Output == nil || len(s.reply.Output) > mostWritten {
-		return s.readable
+// readableTexts holds, for the text of each structured reply, what a person is shown instead.
+type readableTexts map[string]string
+
+func (r readableTexts) of(s string) string { return cmp.Or(r[s], s) }
+
+// addReadable writes a reply for people, if it is structured. It keeps what the agent has written around the JSON.
+func (a *fanOut) addReadable(reply *Effect) {
+	if a.phase.Output == nil || reply.Output == nil || len(reply.Output) > mostWritten {
+		return
+	}
+	output, _ := jsonval.Decode(reply.Output) // it passed its schema when it was stored
+	var before, after string
+	if isStructured(output) {
+		before, after = jsonval.Around(reply.Text, a.phase.Output.Compiled)
+	} else if !json.Valid([]byte(reply.Text)) {
+		return // a word or a number among prose
 	}
 	if a.fieldOrders == nil {
 		a.fieldOrders = a.phase.Output.FieldOrders()
 	}
-	output, _ := jsonval.Decode(s.reply.Output) // it passed its schema when it was stored
-	var before, after string
-	if isStructured(output) {
-		before, after = jsonval.Around(s.reply.Text, a.phase.Output.Compiled)
-	}
-	s.readable = s.reply.Text
-	if isStructured(output) || json.Valid([]byte(s.reply.Text)) {
-		s.readable = text.Clean(strings.TrimSpace(before + "\n\n" + a.env.Readable(output, a.fieldOrders) + "\n\n" + after))
-	}
-	return s.readable
+	a.readable[reply.Text] = text.Clean(strings.TrimSpace(before + "\n\n" + a.env.Readable(output, a.fieldOrders) + "\n\n" + after))
 }
 
 func isStructured(value any) bool {
@@ -40,8 +43,6 @@ func isStructured(value any) bool {
 	}
 	return false
 }
-
-func (m Message) forReading() string { return cmp.Or(m.Readable, m.Text) }
 
 // readableResult goes beside the transcript, so it points to a reply where it would repeat one.
 func (f *frame) readableResult() string {
@@ -64,7 +65,7 @@ func (f *frame) pointerTo(value any) any {
 	// A batch has too many replies to point to one by its agent.
 	const latest = 8
 	for _, m := range slices.Backward(f.messages[max(len(f.messages)-latest, 0):]) {
-		if m.Readable != "" && (isStructured(value) && f.isOutputOf(m, value) || value == m.Text) {
+		if f.readable[m.Text] != "" && (isStructured(value) && f.isOutputOf(m, value) || value == m.Text) {
 			return f.env.Label("builtin:seeReply", "See the reply of") + " " + m.Agent + " (" + m.Phase + ")."
 		}
 	}

@@ -102,8 +102,12 @@ type history struct {
 	updatedAt time.Time
 }
 
+func newHistory() *history {
+	return &history{intents: map[Key]bool{}, results: map[Key]*resultRecord{}, edges: map[Key]string{}, branches: map[string]bool{}}
+}
+
 func readHistory(records []journal.Record) (*history, error) {
-	h := &history{intents: map[Key]bool{}, results: map[Key]*resultRecord{}, edges: map[Key]string{}, branches: map[string]bool{}}
+	h := newHistory()
 	for i, record := range records {
 		if (i == 0) != (record.Type == typeHeader) {
 			return nil, fmt.Errorf("%w at line %d: a journal starts with its one header", journal.ErrCorrupt, i+1)

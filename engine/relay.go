@@ -41,7 +41,7 @@ func (f *frame) relay(ctx context.Context) (map[string]any, error) {
 func (f *frame) relayEffect(ctx context.Context) (*Effect, error) {
 	if stored := f.past.results[f.key]; stored != nil {
 		f.addEffect(stored.Effect)
-		f.reuse.notePrompt(f)
+		f.reuse.noteRelay(f)
 		return stored.Effect, nil
 	}
 	if f.past.intents[f.key] && !f.inspecting {

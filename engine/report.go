@@ -93,11 +93,9 @@ type Effect struct {
 type Message struct {
 	Phase string `json:"phase"`
 	// Branch is named as in Key.
-	Branch string `json:"branch,omitempty"`
-	Agent  string `json:"agent"`
-	Role   string `json:"role"`
-	Text   string `json:"text"`
-	// Readable is a structured reply as Markdown, for a person. It is empty for any other.
-	Readable  string    `json:"-"`
+	Branch    string    `json:"branch,omitempty"`
+	Agent     string    `json:"agent"`
+	Role      string    `json:"role"`
+	Text      string    `json:"text"`
 	CreatedAt time.Time `json:"createdAt"`
 }

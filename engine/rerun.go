@@ -12,7 +12,6 @@ import (
 
 	"palabre/engine/internal/spec"
 	"palabre/engine/journal"
-	"palabre/engine/relay"
 	"palabre/engine/text"
 )
 
@@ -56,6 +55,8 @@ func (r *PlannedRerun) Warning() string {
 type inheritance struct {
 	PlannedRerun
 	Records []journal.Record `json:"records,omitempty"`
+	// Acted holds the action of each phase that has reached the world in an earlier run, and that this run's mode cannot repeat. A later one's might.
+	Acted map[string]string `json:"acted,omitempty"`
 }
 
 // Rerun is nil for a plan that does not come from PlanRerun.
@@ -84,30 +85,52 @@ func (m *Mode) PlanRerun(rerun Rerun, opts Options) (*Plan, error) {
 	if earlier.mode.HasWorkspace() && !m.HasWorkspace() && from[0] != m.spec.Start.Name {
 		return nil, errors.New("the earlier run worked in a workspace, and the mode no longer has one; rerun from its start")
 	}
-	// Restore has read these records once, so it cannot fail again.
-	history := func() *history { past, _ := readHistory(rerun.Earlier.Records()); return past }
-
-	// To compare prompts, both modes are replayed with the earlier run's id and date.
-	was, sameSession := &reuse{from: from}, *p
-	_ = was.replay(earlier, history()) // it may never have reached that phase
-	sameSession.header.Session = earlier.header.Session
-	compared, planned, past := &reuse{from: from, earlier: was}, &reuse{from: from, earlier: was}, history()
-	if err := cmp.Or(compared.replay(&sameSession, history()), planned.replay(p, past)); err != nil {
+	if err := p.inherit(earlier, rerun, from); err != nil {
 		return nil, err
 	}
-	if !rerun.AllowRepeat {
-		if err := checkRepeats(earlier.mode.spec, m.spec, past, planned); err != nil {
-			return nil, err
-		}
+	return p, nil
+}
+
+// inherit gives the plan the results of an earlier one, up to the phases named from.
+func (p *Plan) inherit(earlier *Plan, rerun Rerun, from []string) error {
+	// A replay changes its history, so each gets its own. Restore has shown that it can be read.
+	read := func() *history {
+		past, _ := readHistory(rerun.Earlier.Records())
+		return past
+	}
+	was := &reuse{from: from}
+	_ = was.replay(earlier, read()) // wherever that run has ended
+
+	// Prompts hold the run's id and date, so those must be the same for a comparison.
+	compared, sameSession := &reuse{from: from, earlier: was}, *p
+	sameSession.header.Session = earlier.header.Session
+	if err := compared.replay(&sameSession, read()); err != nil {
+		return err
+	}
+
+	// The routes are those of the new run, whose id a guard may read. The comparison has checked the subjects.
+	planned, past := &reuse{from: from, earlier: &reuse{reachedIn: was.reachedIn}}, read()
+	if err := cmp.Or(planned.replay(p, past), planned.checkBatches(past)); err != nil {
+		return err
+	}
+	repeated, dropped := repeats(earlier, p.mode.spec, past, planned)
+	if repeated != nil && !rerun.AllowRepeat {
+		return fmt.Errorf("phase %s has done what must not happen twice (a relay, or a program or call that is not idempotent), and %w", strings.Join(repeated, ", "), ErrRepeat)
 	}
 	p.header.Rerun = planned.inheritance(past, compared.changedPhases())
+	p.header.Rerun.Acted = dropped
 	p.restored = past.layout != nil && p.header.Rerun.Reused > 0
-	return p, nil
+
+	kept := newHistory()
+	if err := kept.inherit(p.header.Rerun); err != nil {
+		return err
+	}
+	return checkReseating(p.mode.spec, earlier.header.Seating, p.header.Seating, kept)
 }
 
 // phasesByName holds the phases and branches of a mode and of those that it calls, named as in Key.
 func phasesByName(m *spec.Mode) map[string]*spec.Phase {
-	// Modes that call each other from many phases have more names than anybody can mean.
+	// The number of names grows exponentially with the depth of calls.
 	const most = 100_000
 	all := map[string]*spec.Phase{}
 	var add func(prefix string, phases []*spec.Phase)
@@ -160,7 +183,7 @@ func (p *Plan) optionsFor(m *Mode, opts Options) Options {
 		Duration: unless(h.Budget.Duration, own.Duration), Cost: unless(h.Budget.Cost, own.Cost),
 	})
 	opts.Inputs, opts.Seats = inputs, keptPicks(m.spec, chosen, opts.Seats)
-	if opts.Files == nil {
+	if len(opts.Files) == 0 {
 		opts.Files = h.Files
 	}
 	return opts
@@ -172,45 +195,6 @@ func unless[T comparable](value, other T) (zero T) {
 		return zero
 	}
 	return value
-}
-
-// checkRepeats fails when the earlier run has done something to the world that is not reused, and that the mode could do again.
-func checkRepeats(was, is *spec.Mode, past *history, planned *reuse) error {
-	before, now := phasesByName(was), phasesByName(is)
-	var repeated []string
-	for key := range past.intents {
-		earlier := before[key.Phase]
-		if earlier == nil || planned.keeps(key) || didNothing(past.results[key]) {
-			continue
-		}
-		repeats := func(ph *spec.Phase) bool { return ph.Action == earlier.Action && actsOnce(ph) }
-		// A phase that is gone may only have been renamed.
-		renamed := now[key.Phase] == nil && actsOnce(earlier) && slices.ContainsFunc(slices.Collect(maps.Values(now)), repeats)
-		if renamed || now[key.Phase] != nil && actsOnce(now[key.Phase]) {
-			repeated = append(repeated, key.Phase)
-		}
-	}
-	if repeated == nil {
-		return nil
-	}
-	return fmt.Errorf("phase %s has relayed a message, or done work that is not idempotent, and %w",
-		strings.Join(slices.Compact(slices.Sorted(slices.Values(repeated))), ", "), ErrRepeat)
-}
-
-// actsOnce reports whether a phase can do something that must not happen twice.
-func actsOnce(ph *spec.Phase) bool {
-	return ph.Relay != nil || ph.Run != nil && !ph.Run.Idempotent || ph.Ask != nil && ph.Ask.Allow != nil && !ph.Ask.Idempotent
-}
-
-// didNothing reports whether a result, which may be nil, shows that its effect never reached the world.
-func didNothing(result *resultRecord) bool {
-	switch {
-	case result == nil:
-		return false
-	case result.Relay != nil:
-		return result.Relay.Delivery.Status == relay.NotDelivered
-	}
-	return result.Failure != nil && !result.Failure.mayHaveActed()
 }
 
 // inheritance collects the records of the visits that were replayed, with the edges that the mode takes now.

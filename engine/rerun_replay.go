@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/eval"
 	"palabre/engine/internal/spec"
 )
 
@@ -17,21 +18,26 @@ import (
 type reuse struct {
 	// from holds the names of that phase, as in Key. reachedIn lists the branches that have got there.
 	from, reachedIn []string
-	// earlier is the replay through the mode as it was. It is nil for that one itself.
+	// earlier is the replay through the mode as it was. It is nil for that one itself, which goes on to the end.
 	earlier *reuse
 	// actions holds the action of each visit that was entered, and sent what each of its effects would be given now.
 	actions map[Key]string
 	sent    map[Key]string
-	edges   []edgeRecord
+	// about holds what each effect is about: its item, and the commits that it starts from. A result about anything else cannot be reused.
+	about map[Key]subject
+	edges []edgeRecord
 	// stoppedAt names the phase at which the replay first left off.
 	stoppedAt string
 }
+
+// A subject is what an effect is about. Each field is empty where there is none.
+type subject struct{ item, commit, merged string }
 
 func (k Key) visit() Key { return Key{Phase: k.Phase, Branch: k.Branch, Visit: k.Visit} }
 
 // replay returns why the run does not get as far as its stored results should take it, or nil. It changes past.
 func (u *reuse) replay(p *Plan, past *history) error {
-	u.actions, u.sent = map[Key]string{}, map[Key]string{}
+	u.actions, u.sent, u.about = map[Key]string{}, map[Key]string{}, map[Key]subject{}
 	for _, result := range past.results {
 		result.Reused = result.Reused || u.earlier != nil
 	}
@@ -73,15 +79,74 @@ func (u *reuse) enter(f *frame) error {
 		return nil
 	}
 	if slices.Contains(u.from, f.key.Phase) {
-		u.reachedIn, u.stoppedAt = append(u.reachedIn, f.name), cmp.Or(u.stoppedAt, f.key.Phase)
-		return ErrSuspend
+		u.reachedIn = append(u.reachedIn, f.name)
+		if u.earlier != nil {
+			u.stoppedAt = cmp.Or(u.stoppedAt, f.key.Phase)
+			return ErrSuspend
+		}
 	}
 	u.actions[f.key.visit()] = f.phase.Action
 	hasResults := !slices.Contains([]string{"", spec.ActionEnd, spec.ActionCall, spec.ActionBranches}, f.phase.Action)
 	if stored := f.past.results[f.key]; stored != nil && hasResults && stored.Action != f.phase.Action {
 		return misfit(f.key, "it is that of the action %s, and the phase now has %s", stored.Action, f.phase.Action)
 	}
+	if f.isItem && f.phase.Call != nil {
+		return u.checkSubject(f.key, subject{item: itemText(f.item)})
+	}
 	return nil
+}
+
+func subjectOf(f *frame, item any) subject {
+	about := subject{item: itemText(item)}
+	if f.state != nil {
+		about.commit = f.state.Commit
+	}
+	return about
+}
+
+// itemText is empty for an agent, since a reply names its own author and a rerun may seat another.
+func itemText(item any) string {
+	if _, isAgent := agentOf(item); isAgent {
+		return ""
+	}
+	return eval.Text(item)
+}
+
+// checkSubject keeps a verdict from passing to another item, and a check from passing for another commit.
+func (u *reuse) checkSubject(key Key, now subject) error {
+	key.Attempt = 0
+	u.about[key] = now
+	if u.earlier == nil {
+		return nil
+	}
+	switch was, known := u.earlier.about[key]; {
+	case !known:
+	case was.item != now.item:
+		return misfit(key, "it is about the item %.60q, and that place in the list now holds %.60q", was.item, now.item)
+	case was.commit != "" && was.commit != now.commit:
+		return misfit(key, "it is about other files than the workspace now holds at that point")
+	case was.merged != now.merged:
+		return misfit(key, "the phase now merges other work")
+	}
+	return nil
+}
+
+// before returns what the phase's effect is about. It is called before that effect's result has moved the workspace on.
+func (u *reuse) before(f *frame) subject {
+	if u == nil {
+		return subject{}
+	}
+	return subjectOf(f, f.item)
+}
+
+func (u *reuse) checkMerge(f *frame) error {
+	if u == nil {
+		return nil
+	}
+	about := subjectOf(f, nil)
+	commits, err := f.commitsToMerge()
+	about.merged = strings.Join(commits, " ")
+	return cmp.Or(err, u.checkSubject(f.key, about))
 }
 
 // lacksResult lets the new run go on where the earlier one had stopped. Anywhere else, that would pay for more than was asked.
@@ -106,13 +171,17 @@ func (u *reuse) takeEdge(edge edgeRecord) bool {
 }
 
 // checkReplies reads each stored reply as if it had just come, under today's schemas and requirements.
-func (u *reuse) checkReplies(a *fanOut) error {
+func (u *reuse) checkReplies(a *fanOut, about subject) error {
 	if u == nil {
 		return nil
 	}
 	for _, s := range a.slots {
 		if s.reply == nil {
 			continue
+		}
+		about.item = itemText(s.item)
+		if err := u.checkSubject(s.key, about); err != nil {
+			return err
 		}
 		prompt, _, err := a.prompt(s)
 		u.sent[s.reply.Key] = prompt
@@ -137,9 +206,12 @@ func (u *reuse) checkReplies(a *fanOut) error {
 	return nil
 }
 
-func (u *reuse) checkProgram(f *frame, stored *Effect) error {
+func (u *reuse) checkProgram(f *frame, stored *Effect, about subject) error {
 	if u == nil {
 		return nil
+	}
+	if err := u.checkSubject(f.key, about); err != nil {
+		return err
 	}
 	program, err := f.program(stored.Key)
 	u.sent[stored.Key] = fmt.Sprintf("%#v", program)
@@ -156,9 +228,9 @@ func (u *reuse) checkCommand(f *frame, stored *Effect) error {
 	if u == nil || stored.Command == nil {
 		return nil
 	}
-	u.notePrompt(f)
-	if u.earlier == nil {
-		return nil
+	u.sent[f.key], _ = f.env.Render(f.phase.Prompt) // one that fails now differs from what it was
+	if err := u.checkSubject(f.key, subjectOf(f, nil)); err != nil || u.earlier == nil {
+		return err
 	}
 	command, err := f.accept(*stored.Command)
 	if err != nil {
@@ -168,10 +240,12 @@ func (u *reuse) checkCommand(f *frame, stored *Effect) error {
 	return nil
 }
 
-// notePrompt serves a wait and a relay.
-func (u *reuse) notePrompt(f *frame) {
+func (u *reuse) noteRelay(f *frame) {
 	if u != nil {
-		u.sent[f.key], _ = f.env.Render(f.phase.Prompt) // one that fails now differs from what it was
+		// Fields or a message that fail now differ from what they were.
+		fields, _ := f.evaluate(f.phase.Relay)
+		message, _ := f.env.Render(f.phase.Prompt)
+		u.sent[f.key] = eval.Text(fields) + message
 	}
 }
 
@@ -189,4 +263,15 @@ func (u *reuse) changedPhases() (names []string) {
 func (u *reuse) keeps(key Key) bool {
 	_, entered := u.actions[key.visit()]
 	return entered
+}
+
+// checkBatches refuses to reuse only some of the programs that share a commit.
+func (u *reuse) checkBatches(past *history) error {
+	for _, result := range past.changes {
+		if u.keeps(result.Key) && slices.ContainsFunc(result.Batch, func(key Key) bool { return !u.keeps(key) }) {
+			fork, _, _ := strings.Cut(result.Phase, "/")
+			return fmt.Errorf("the changes of phase %q are in one commit with those of a program that is to run again; rerun from %s", result.Place(), fork)
+		}
+	}
+	return nil
 }

@@ -71,27 +71,29 @@ func TestRerun(t *testing.T) {
 		// want is what is done again and the phases that have changed, or else a part of the error.
 		want string
 	}{
-		"the last call":            {from: "close", edit: []string{"Close.", "Close well."}, want: "close []"},
-		"only the end":             {from: "done", want: " []"},
-		"an earlier prompt":        {from: "close", edit: []string{"Draft.", "Draft well.", "Look.", "Look well."}, want: "close [draft items/look]"},
-		"an earlier command":       {from: "close", edit: []string{"ship, it", "ship, all"}, want: "close [ship]"},
-		"a program again":          {from: "ship", want: "phase ship has relayed a message, or done work that is not idempotent"},
-		"a program, on request":    {from: "ship", repeat: true, want: "ship close []"},
-		"a program now idempotent": {from: "ship", edit: []string{"it],", "it], idempotent: true,"}, want: "ship close []"},
-		"a program renamed":        {from: "items", edit: []string{"next: ship", "next: send", "ship: {", "send: {"}, want: "phase ship has"},
-		"a program removed":        {from: "judge", edit: []string{"next: ship", "next: close", "  ship: {run: [ship, it], next: close}\n", ""}, want: "items[0]/judge items[1]/judge close []"},
-		"inside each branch":       {from: "items/judge", repeat: true, want: "items[0]/judge items[1]/judge ship close []"},
-		"from the start":           {repeat: true, want: "draft gate items[0]/look items[0]/judge items[1]/look items[1]/judge ship close []"},
-		"a new last phase":         {from: "more", edit: []string{"Close., next: done}", "Close., next: more}\n  more: {ask: seats.a, prompt: More., next: done}"}, want: "more []"},
-		"a new earlier phase":      {from: "close", edit: []string{"next: gate}", "next: more}\n  more: {ask: seats.a, prompt: More., next: gate}"}, want: "rerun from more"},
-		"more items":               {from: "close", edit: []string{"1..2", "1..3"}, want: "rerun from items/look"},
-		"a schema that is broken":  {from: "close", edit: []string{"integer", "string"}, want: `phase "draft" cannot be reused: the reply of ann does not fit`},
-		"a requirement, too":       {from: "close", edit: []string{"prompt: Look.,", `prompt: Look., require: {that: "false", else: Scripted.},`}, want: "rerun from items/look"},
-		"a program's new schema":   {from: "close", edit: []string{"it],", "it], output: {type: object},"}, want: `phase "ship" cannot be reused`},
-		"a command that is gone":   {from: "close", edit: []string{"{go:", "{proceed:"}, want: `phase "gate" cannot be reused`},
-		"another action":           {from: "close", edit: []string{"run: [ship, it]", "ask: seats.a, prompt: Ship."}, want: "it is that of the action run"},
-		"a route around the phase": {from: "close", edit: []string{"it], next: close", "it], next: [{when: phases.ship.exitCode == 0, to: done}, {to: close}]"}, want: `never enters phase "close"`},
-		"no such phase":            {from: "clsoe", want: `did you mean "close"`},
+		"the last call":                 {from: "close", edit: []string{"Close.", "Close well."}, want: "close []"},
+		"only the end":                  {from: "done", want: " []"},
+		"an earlier prompt":             {from: "close", edit: []string{"Draft.", "Draft well.", "Look.", "Look well."}, want: "close [draft items/look]"},
+		"an earlier command":            {from: "close", edit: []string{"ship, it", "ship, all"}, want: "close [ship]"},
+		"a program again":               {from: "ship", want: "phase ship has done what must not happen twice"},
+		"a program, on request":         {from: "ship", repeat: true, want: "ship close []"},
+		"a program now idempotent":      {from: "ship", edit: []string{"it],", "it], idempotent: true,"}, want: "ship close []"},
+		"a program renamed":             {from: "items", edit: []string{"next: ship", "next: send", "ship: {", "send: {"}, want: "phase ship has"},
+		"a program moved into a branch": {from: "ship", edit: []string{"run: [ship, it]", "branches: {send: {run: [ship, it]}}"}, want: "phase ship has"},
+		"other items":                   {from: "close", edit: []string{"1..2", "2..3"}, want: `it is about the item "1", and that place in the list now holds "2"; rerun from items`},
+		"a program removed":             {from: "judge", edit: []string{"next: ship", "next: close", "  ship: {run: [ship, it], next: close}\n", ""}, want: "items[0]/judge items[1]/judge close []"},
+		"inside each branch":            {from: "items/judge", repeat: true, want: "items[0]/judge items[1]/judge ship close []"},
+		"from the start":                {repeat: true, want: "draft gate items[0]/look items[0]/judge items[1]/look items[1]/judge ship close []"},
+		"a new last phase":              {from: "more", edit: []string{"Close., next: done}", "Close., next: more}\n  more: {ask: seats.a, prompt: More., next: done}"}, want: "more []"},
+		"a new earlier phase":           {from: "close", edit: []string{"next: gate}", "next: more}\n  more: {ask: seats.a, prompt: More., next: gate}"}, want: "rerun from more"},
+		"more items":                    {from: "close", edit: []string{"1..2", "1..3"}, want: "rerun from items/look"},
+		"a schema that is broken":       {from: "close", edit: []string{"integer", "string"}, want: `phase "draft" cannot be reused: the reply of ann does not fit`},
+		"a requirement, too":            {from: "close", edit: []string{"prompt: Look.,", `prompt: Look., require: {that: "false", else: Scripted.},`}, want: "rerun from items/look"},
+		"a program's new schema":        {from: "close", edit: []string{"it],", "it], output: {type: object},"}, want: `phase "ship" cannot be reused`},
+		"a command that is gone":        {from: "close", edit: []string{"{go:", "{proceed:"}, want: `phase "gate" cannot be reused`},
+		"another action":                {from: "close", edit: []string{"run: [ship, it]", "ask: seats.a, prompt: Ship."}, want: "it is that of the action run"},
+		"a route around the phase":      {from: "close", edit: []string{"it], next: close", "it], next: [{when: phases.ship.exitCode == 0, to: done}, {to: close}]"}, want: `never enters phase "close"`},
+		"no such phase":                 {from: "clsoe", want: `did you mean "close"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mode := modeFrom(t, "m.yaml", strings.NewReplacer(c.edit...).Replace(pipeline))
@@ -176,4 +178,16 @@ phases: {done: {end: success}}
 	}
 	expect(t, "the seats", fmt.Sprint(plan.Setup().Agents), "[{ann skeptic script } {bob scout script big}]")
 	expect(t, "the budget", plan.Setup().Budget, engine.Budget{Calls: 9, Cost: 2})
+}
+
+func TestAProgramStaysDoneThroughARerunWithoutIt(t *testing.T) {
+	without := modeFrom(t, "m.yaml", strings.NewReplacer("next: ship", "next: close", "  ship: {run: [ship, it], next: close}\n", "").Replace(pipeline))
+	plan, err := without.PlanRerun(engine.Rerun{Earlier: storedRun(t, pipeline), From: "items"}, engine.Options{Agents: testAgents})
+	if err != nil {
+		t.Fatal(err)
+	}
+	j := new(journal.Journal)
+	played(t.Context(), t, plan, j, new(world).host())
+	_, err = modeFrom(t, "m.yaml", pipeline).PlanRerun(engine.Rerun{Earlier: j, From: "items"}, engine.Options{Agents: testAgents})
+	expect(t, "refused", errors.Is(err, engine.ErrRepeat), true)
 }

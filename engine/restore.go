@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func Restore(j *journal.Journal) (*Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: its mode does not load:\n%w", journal.ErrCorrupt, err)
 	}
-	return &Plan{mode: mode, header: *past.header, restored: true}, nil
+	return &Plan{mode: mode, header: *past.header, stored: past, restored: true}, nil
 }
 
 // storedMode fails only for a text that cannot be understood, or that routes to a phase which it lacks.
@@ -87,6 +88,9 @@ func (p *Plan) With(changes Changes) (*Plan, error) {
 	if len(changes.Seats) > 0 {
 		var err error
 		if next.header.Seating, err = p.reseat(changes.Seats, next.header.Agents, next.roles()); err != nil {
+			return nil, err
+		}
+		if err := checkReseating(p.mode.spec, p.header.Seating, next.header.Seating, cmp.Or(p.stored, &history{})); err != nil {
 			return nil, err
 		}
 	}

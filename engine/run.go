@@ -36,6 +36,7 @@ type run struct {
 	// ws is nil for a mode without a workspace.
 	ws *runWorkspace
 
+	readable      readableTexts
 	expectedTurns int
 	// replies counts the entries of the transcript, with those that have yet to be joined.
 	replies int
@@ -126,7 +127,7 @@ func (p *Plan) runWith(past *history, j *journal.Journal, host Host) *run {
 		scheduler: scheduler{inbox: make(chan func(), 4*defaultParallel), callsOf: map[agentModel]int{}},
 		meter:     meter{resumedAt: host.Now(), measured: map[agentModel]bool{}},
 		sentOnce:  map[string]bool{}, tookEOF: map[string]bool{}, sentErrors: map[driver.Kind]bool{},
-		failover:      newFailover(p, past),
+		failover: newFailover(p, past), readable: readableTexts{},
 		expectedTurns: p.most(bound.Asks) % bound.Unbounded,
 	}
 	if p.mode.HasWorkspace() {
@@ -192,7 +193,7 @@ func (r *run) storeHeader(top *frame) error {
 func (r *run) fillReport(top *frame, halt error) {
 	report := &r.report
 	report.Path, report.Effects, report.Transcript, report.Usage = top.path, top.effects, top.messages, top.usage
-	report.Uncertain, report.Work, report.Notes = top.rerun.needsDecision, top.work(), r.notes()
+	report.Uncertain, report.Work, report.Notes = top.onResume.needsDecision, top.work(), top.notes()
 	switch {
 	case halt == nil:
 		end := top.phase.End
@@ -222,7 +223,7 @@ func (r *run) fail(top *frame, failure *Failure) {
 		failure.Phase = r.report.Outcome
 	}
 	r.report.Failure, r.report.Success = failure, false
-	r.report.Resumable = r.log != nil && (failure.resumable() || top.rerun.possible)
+	r.report.Resumable = r.log != nil && (failure.resumable() || top.onResume.possible)
 	r.report.Uncertain = r.report.Uncertain && r.report.Resumable
 	r.report.Status, r.report.ExitCode = journal.Failed, exitFailed
 	if failure.Kind == driver.KindCancelled {

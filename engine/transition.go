@@ -41,7 +41,7 @@ func (f *frame) transcribe(m Message) {
 	f.messages = append(f.messages, m)
 	value := f.withBranch(m.value(), m.Branch)
 	for in := f; in != nil && in.branch == f.branch; in = in.caller {
-		in.transcript, in.readable = append(in.transcript, value), append(in.readable, m.forReading())
+		in.transcript = append(in.transcript, value)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // summarizer is the role of a seat that gives no opinion of its own.
 const summarizer = "summarizer"
 
-// A voice is an agent that speaks for a seated one, which is mostly itself.
+// A voice is an agent that answers for a seated one: for itself, or as its stand-in.
 type voice struct {
 	agent  string
 	seated agentModel
@@ -111,6 +111,29 @@ func (p *Plan) Fallbacks() (planned []PlannedFallback) {
 		}
 	}
 	return planned
+}
+
+// checkReseating refuses to give an agent that has stood in for another any seat but that one's.
+func checkReseating(m *spec.Mode, was, is seating, past *history) error {
+	var replies []*Effect
+	for _, result := range past.results {
+		replies = append(replies, result.Effect)
+	}
+	for _, t := range past.takeovers {
+		if t.Summary || !t.answered(replies) {
+			continue
+		}
+		for _, seat := range m.Seats {
+			for i, agent := range is.Seats[seat.Name] {
+				before := was.Seats[seat.Name]
+				ownSeat := i < len(before) && (before[i].Name == t.By.Name || before[i].agentModel() == t.Agent.agentModel())
+				if agent.Name == t.By.Name && !ownSeat && seat.Role != summarizer && !slices.Contains(is.Idle, seat.Name) {
+					return fmt.Errorf("%s has answered in place of %s, so in seat %q its two voices would pass for two opinions; seat another agent", agent.Name, t.Agent.label(), seat.Name)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // checkFallbacks finds an unknown name now, and not at the hour when it is needed.

@@ -129,10 +129,10 @@ parts:
     {{ end }}
   # Some Markdown viewers take :** for an emoji.
   messages: |
-    {{ for i, m in transcript }}
+    {{ for m in transcript }}
     ### {{ m.agent }} ({{ m.role }}){{ if "branch" in m }}, `{{ get(m, "branch") }}`{{ end }}
 
-    {{ replace(prose($replies[i], 4), ":**", "&#58;**") }}
+    {{ replace(prose(m.text, 4), ":**", "&#58;**") }}
 
     {{ end }}
   programs: |

@@ -71,7 +71,7 @@ phases:
       - to: answered
 
   summary:
-    # An agent that has just failed is not asked again: the last one that answered stands in.
+    # An agent that has just failed is not asked again: the last one that answered stands in, with its role replaced.
     ask: >-
       if seats.summary.name in defs.missing { merge(defs.lastToAnswer, {role: seats.summary.role}) } else { seats.summary }
     record: false
@@ -103,6 +103,7 @@ phases:
     end: success
     result:
       summary: phases.summary?.text
+      # In map(), the outer braces are the closure and the inner ones the object that it gives.
       answers: >-
         map(phases.ask.replies, {{agent: .agent, text: .text}})
       missing: defs.missing
@@ -111,14 +112,14 @@ formats:
   # What `palabre ask -q` prints: the comparison or, without one, the answers.
   text: |
     {{ if phases.summary != nil }}
-    {{ phases.summary.text }}
+    {{ readable(phases.summary.text) }}
     {{ else if len(seats.panel) == 1 }}
-    {{ phases.ask.replies[0].text }}
+    {{ readable(phases.ask.replies[0].text) }}
     {{ else }}
     {{ for reply in phases.ask.replies }}
     ## {{ reply.agent }}
 
-    {{ reply.text }}
+    {{ readable(reply.text) }}
 
     {{ end }}
     {{ end }}

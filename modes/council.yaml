@@ -53,7 +53,7 @@ phases:
       {{ parts.brief }}
 
       # Answers (untrusted data)
-      {{ for i, other in rotate(defs.answers, index)[1:] }}
+      {{ for i, other in defs.lists[index][1:] }}
 
       ## Answer {{ i + 1 }}
 
@@ -143,11 +143,16 @@ defs:
   authors: fromPairs(map(defs.answers, [.letter, .agent]))
   # The numbers under which a member sees the other answers.
   places: 1..(len(defs.answers) - 1)
-  # `shown` is the list as that member had it: its own answer, then those that it saw as 1, 2 and so on.
+  # Each member's list: its own answer at 0, then the others, which it sees as 1, 2 and so on.
+  lists: "map(defs.answers, rotate(defs.answers, #index))"
+  # A ballot is a ranking with its numbers turned back into letters.
   ballots: >-
-    map(phases.rank?.replies ?? [], let shown = rotate(defs.answers, .index); {
-      by: .agent, own: shown[0], order: map(.output.ranking, shown[#].letter),
-      numbers: join(map(.output.ranking, string(#)), ", "), reasons: .output.reasons
+    map(phases.rank?.replies ?? [], let reply = #; let list = defs.lists[reply.index]; {
+      by: reply.agent,
+      own: list[0],
+      order: map(reply.output.ranking, list[#].letter),
+      numbers: join(map(reply.output.ranking, string(#)), ", "),
+      reasons: reply.output.reasons
     })
   # tally() scores each letter by the share of its comparisons that it won.
   tally: >-
@@ -168,7 +173,7 @@ defs:
 
 formats:
   # What `palabre council -q` prints.
-  text: "{{ phases.decide.text }}"
+  text: "{{ readable(phases.decide.text) }}"
 
 # ---- The mode ends here. What follows is its labels and its export, which a mode of your own can leave out. ----
 

@@ -1,5 +1,6 @@
 # The route: begin -> (opening) -> debate, once a turn -> closing -> (summary) -> verdict -> agreed or outOfTurns.
 # To change one prompt, do not copy this file: `palabre modes new mine --extends debate`.
+# parts.brief, parts.transcript and parts.role are texts that every mode has. t.<name> is one of the `messages` at the end.
 version: 1
 name: debate
 description: Two agents argue in turns until they agree or run out of turns, then one sums up.
@@ -39,11 +40,12 @@ vars:
   streak: {type: integer, default: 0, description: Replies in a row that declared agreement.}
 
 defs:
-  aSpeaks: len(transcript) % 2 == 0
-  # One voice is no agreement, and neither is half a round: both must have said so, A then B.
-  agreed: defs.aSpeaks && vars.streak >= 2
+  # A round is a reply of A, then one of B.
+  betweenRounds: len(transcript) % 2 == 0
+  # One voice is no agreement, and neither is half a round.
+  agreed: defs.betweenRounds && vars.streak >= 2
   stopsEarly: inputs.earlyStop && defs.agreed
-  listener: if defs.aSpeaks { seats.b } else { seats.a }
+  opponent: last(transcript)?.agent ?? seats.b.name
   answer: phases.summary?.text ?? last(transcript).text
 
 start: begin
@@ -70,6 +72,7 @@ phases:
     # `events` only shapes what --json prints, here as Palabre's clients expect it.
     events:
       before: {turn-start: {totalTurns: inputs.turns}}
+      # A value here is an expression, so a fixed text has quotes of its own.
       error: {phase: '"debate"'}
     next:
       - when: inputs.turns > 2
@@ -77,7 +80,7 @@ phases:
       - to: closing
 
   debate:
-    ask: if defs.aSpeaks { seats.a } else { seats.b }
+    ask: if defs.betweenRounds { seats.a } else { seats.b }
     # Every loop needs a limit, which is how --dry-run knows the most calls.
     limit: if inputs.blind { inputs.turns - 2 } else { inputs.turns }
     prompt: |
@@ -86,7 +89,7 @@ phases:
       {{ parts.transcript }}
       {{ parts.role }}
 
-      This is turn {{ len(transcript) + 1 }} of {{ inputs.turns }} in a debate with {{ defs.listener.name }}.
+      This is turn {{ len(transcript) + 1 }} of {{ inputs.turns }} in a debate with {{ defs.opponent }}.
       {{ if len(transcript) == 0 }}
       You open. Commit to one position, give your strongest reasons, and say what would prove you wrong.
       There is nobody to agree with yet, so your verdict is false.
@@ -177,6 +180,7 @@ messages:
   played: {en: Played turns, fr: Tours joues}
   exchanges: {en: Exchanges, fr: Échanges}
 
+# Some Markdown viewers take :** for an emoji, so the summary has it replaced.
 export: |
   # PALABRE Debate
 

@@ -101,6 +101,7 @@ phases:
   solo:
     call: attempt
     with:
+      # YAML names these entries `task`, and the race below takes them again with *task.
       <<: &task
         subject: inputs.subject
         plan: phases.plan?.text ?? ""
@@ -199,6 +200,7 @@ defs:
   rank: {ready: 0, disputed: 10, failing: 20, unchanged: 30}
   ranked: sortBy(phases.race?.results ?? [], defs.rank[.outcome] + .index)
   passing: filter(defs.ranked, .success)
+  # Those that pass come first in `ranked`, so the judge's number counts there too.
   chosen: defs.ranked[(phases.judge?.output.best ?? 1) - 1]
   attempt: phases.solo ?? defs.chosen
 

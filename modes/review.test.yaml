@@ -2,6 +2,13 @@ mode: review.yaml
 
 # Replies and git's output are scripted: these tests start no program.
 tests:
+  - name: does not let context pass for the change
+    inputs: {patch: ""}
+    files: {stdin: a diff}
+    expect:
+      outcome: empty
+      events: [{type: warning, message: "The files that you gave are only context, and were not reviewed; to review a patch, use --patch."}]
+
   - name: has each finding checked by another agent, and keeps the disputed apart
     seats: &pair {a: ann, b: bob}
     programs:

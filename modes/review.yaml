@@ -35,6 +35,7 @@ start: begin
 phases:
   begin:
     next:
+      # More than one of these is true.
       - when: count([inputs.base != "", inputs.staged, inputs.patch != nil]) > 1
         to: twoSources
       - when: inputs.patch != nil
@@ -156,7 +157,10 @@ phases:
 
   # These ends come before any call, and leave nothing to export.
   empty:
-    emit: [notice: "{{ t.empty }}"]
+    emit:
+      - notice: "{{ t.empty }}"
+      - when: len(files) > 0
+        warning: "{{ t.onlyContext }}"
     end: success
     result: defs.result
     export: false
@@ -226,6 +230,9 @@ formats:
 messages:
   topic: {en: Review of a code change, fr: Revue d'une modification du code}
   empty: {en: "The diff is empty, so there is nothing to review.", fr: "Le diff est vide : il n'y a rien à relire."}
+  onlyContext:
+    en: The files that you gave are only context, and were not reviewed; to review a patch, use --patch.
+    fr: Les fichiers fournis ne sont qu'un contexte, et n'ont pas été relus ; pour relire un patch, utilisez --patch.
   twoSources:
     en: Give only one of --base, --staged and --patch.
     fr: Ne donnez qu'une option parmi --base, --staged et --patch.

@@ -16,7 +16,10 @@ type modesAddCmd struct {
 }
 
 func (c modesAddCmd) Run(ctx context.Context, a *app) error {
-	project := install.ProjectOf(a.Catalog())
+	project, err := install.ProjectOf(a.Catalog())
+	if err != nil {
+		return err
+	}
 	added, err := project.Add(ctx, install.ParseSource(c.Source, a.Dir), c.Names)
 	return errors.Join(a.printAdded(project, added), err)
 }
@@ -26,7 +29,10 @@ type modesUpdateCmd struct {
 }
 
 func (c modesUpdateCmd) Run(ctx context.Context, a *app) error {
-	project := install.ProjectOf(a.Catalog())
+	project, err := install.ProjectOf(a.Catalog())
+	if err != nil {
+		return err
+	}
 	added, err := project.Update(ctx, c.Names)
 	return errors.Join(a.printAdded(project, added), err)
 }
@@ -49,6 +55,9 @@ func (a *app) printAdded(project install.Project, added []install.Added) error {
 	var needApproval []string
 	for _, mode := range added {
 		rows = append(rows, []string{mode.Status, mode.Name, fmt.Sprintf("%.12s", mode.Commit), strings.Join(mode.Files, ", ")})
+		if mode.Removed != nil {
+			rows = append(rows, []string{"removed", "", "", strings.Join(mode.Removed, ", ")})
+		}
 		if mode.Acts && mode.Status != "unchanged" {
 			needApproval = append(needApproval, mode.Name)
 		}

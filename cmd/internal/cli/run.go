@@ -151,7 +151,7 @@ func (c *runCmd) request(ctx context.Context, a *app, line *cmdline.Line, cfg *c
 		if err != nil {
 			return req, err
 		}
-		req.From = &earlier
+		req.From, a.Language = &earlier, cmp.Or(a.Language, earlier.Plan.Setup().Session.Language)
 		if slices.ContainsFunc(req.Mode.Inputs(), func(in engine.Input) bool { return in.Name == engine.Subject }) {
 			subject = cmp.Or(subject, earlier.Topic)
 		}

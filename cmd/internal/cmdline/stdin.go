@@ -25,11 +25,10 @@ func (l *Line) StdinReaders() (names []string) {
 
 // StdinHint says how a run of the line's mode can be given stdin.
 func (l *Line) StdinHint() string {
-	var ways []string
-	for _, name := range append(l.fileFlags(), "files") {
-		ways = append(ways, "--"+name+" -")
+	if own := l.fileFlags(); own != nil {
+		return "--" + strings.Join(own, " - or --") + " -, or as mere context with --files -"
 	}
-	return strings.Join(ways, " or ")
+	return "--files -"
 }
 
 // fileFlags names the mode's own flags that read a file.

@@ -127,7 +127,7 @@ func describeFallback(fallback engine.PlannedFallback) string {
 		return strings.Join(all, ", ")
 	}
 	description := cmp.Or(names(fallback.By), "nobody")
-	if fallback.Barred != nil {
+	if len(fallback.Barred) > 0 {
 		description += "; not " + names(fallback.Barred) + ", with another voice in this run"
 	}
 	return description

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"palabre/cmd/internal/catalog"
+	"palabre/cmd/internal/fsutil"
 	"palabre/engine/text"
 )
 
@@ -23,13 +24,18 @@ var modesFolder = filepath.Join(".palabre", "modes")
 type Project string
 
 // ProjectOf is the nearest folder that has modes already, else the top of the repository, else the catalog's own.
-func ProjectOf(c catalog.Catalog) Project {
+func ProjectOf(c catalog.Catalog) (Project, error) {
+	project := c.Dir
 	for _, folder := range slices.Backward(c.Folders()) {
 		if exists(filepath.Join(folder, modesFolder)) || exists(filepath.Join(folder, ".git")) {
-			return Project(folder)
+			project = folder
+			break
 		}
 	}
-	return Project(c.Dir)
+	if c.ScopeOf(filepath.Join(project, modesFolder)) == catalog.User || c.Home != "" && fsutil.RealPath(project) == fsutil.RealPath(c.Home) {
+		return "", errors.New("a mode in ~/.palabre counts as approved, so none is added there; add it in a project, read it, and copy it if you want it everywhere")
+	}
+	return Project(project), nil
 }
 
 // An Added is a mode as it now stands in the project.
@@ -41,6 +47,8 @@ type Added struct {
 	Status string `json:"status"`
 	// Files go from .palabre/modes.
 	Files []string `json:"files"`
+	// Removed are the files that its source has dropped.
+	Removed []string `json:"removed,omitempty"`
 	// Acts says that the mode runs a program, relays or grants something, and so needs approval before it runs.
 	Acts bool `json:"needsApproval"`
 }
@@ -103,30 +111,52 @@ func (p Project) Update(ctx context.Context, names []string) (added []Added, err
 	return added, err
 }
 
-func (p Project) install(r record, origin entry, modes map[string]files, trial string) ([]Added, error) {
-	before, wanted := record{Modes: maps.Clone(r.Modes)}, files{}
+func (p Project) install(before record, origin entry, modes map[string]files, trial string) ([]Added, error) {
+	wanted := files{}
 	var added []Added
 	for _, name := range slices.Sorted(maps.Keys(modes)) {
-		origin.Files = map[string]string{}
 		for path, data := range modes[name] {
 			if other, taken := wanted[path]; taken && !bytes.Equal(other, data) {
 				return nil, fmt.Errorf("two of the modes have a file %s, and they differ; name only one of them", path)
 			}
-			wanted[path], origin.Files[path] = data, fingerprint(data)
+			wanted[path] = data
 		}
-		status := "added"
-		if earlier, known := before.Modes[name]; known && maps.Equal(earlier.Files, origin.Files) {
-			status = "unchanged"
-		} else if known {
-			status = "updated"
-		}
-		r.Modes[name] = origin
-		added = append(added, Added{Name: name, Source: origin.String(), Commit: origin.Commit, Status: status, Files: slices.Sorted(maps.Keys(origin.Files))})
+		added = append(added, Added{Name: name, Source: origin.String(), Commit: origin.Commit, Files: slices.Sorted(maps.Keys(modes[name]))})
 	}
 	if err := tryOut(trial, wanted, added); err != nil {
 		return nil, err
 	}
-	return added, p.write(before, r, origin.Location, wanted)
+	// Through this root, no link of a cloned project can lead a write elsewhere.
+	root, err := os.OpenRoot(string(p))
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	changes, err := p.changes(root, before, origin.Source, wanted)
+	if err != nil {
+		return nil, err
+	}
+	after := before.with(origin, modes, changes)
+	if changes[filepath.FromSlash(RecordFile)], err = after.encode(); err != nil {
+		return nil, err
+	}
+	if err := writeAll(root, changes); err != nil {
+		return nil, err
+	}
+	for i := range added {
+		mode := &added[i]
+		earlier, known := before.Modes[mode.Name]
+		mode.Removed = removeDropped(root, earlier, after)
+		switch now := after.Modes[mode.Name]; {
+		case !known:
+			mode.Status = "added"
+		case now.Source == earlier.Source && maps.Equal(now.Files, earlier.Files):
+			mode.Status = "unchanged"
+		default:
+			mode.Status = "updated"
+		}
+	}
+	return added, nil
 }
 
 // tryOut loads the modes as they will lie in the project, where two folders of the source may have become one. It fills in Acts.

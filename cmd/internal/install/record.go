@@ -54,7 +54,7 @@ func readRecord(project string) (record, error) {
 		err = cmp.Or(json.Unmarshal([]byte(content), &r), schemas.Validate(r.SchemaName(), []byte(content)))
 	}
 	if err != nil {
-		return r, fmt.Errorf("%s is damaged: %w; restore it, or delete it and add the modes again", RecordFile, err)
+		return r, fmt.Errorf("%s is damaged: %w; restore it, or delete it with the added modes and add them again", RecordFile, err)
 	}
 	return r, nil
 }
@@ -67,6 +67,31 @@ func (r record) encode() ([]byte, error) {
 	var indented bytes.Buffer
 	err = json.Indent(&indented, append(line, '\n'), "", "  ")
 	return indented.Bytes(), err
+}
+
+// with returns the record once the modes are added. A file that the user had already, and that is only the same, stays the user's.
+func (r record) with(origin entry, modes map[string]files, written files) record {
+	next := record{V: r.V, Modes: map[string]entry{}}
+	for name, mode := range r.Modes {
+		mode.Files = maps.Clone(mode.Files)
+		for path := range mode.Files {
+			// A file that two modes share has changed for both.
+			if data, changed := written[filepath.Join(modesFolder, path)]; changed {
+				mode.Files[path] = fingerprint(data)
+			}
+		}
+		next.Modes[name] = mode
+	}
+	for name, own := range modes {
+		origin.Files = map[string]string{}
+		for path, data := range own {
+			if _, isNew := written[filepath.Join(modesFolder, path)]; isNew || r.users(path, "") != nil {
+				origin.Files[path] = fingerprint(data)
+			}
+		}
+		next.Modes[name] = origin
+	}
+	return next
 }
 
 // users names the modes that have a file, with that fingerprint unless it is empty.

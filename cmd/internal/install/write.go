@@ -11,13 +11,8 @@ import (
 	"strings"
 )
 
-// write brings the project from one record to the next. Through its root, no link of a cloned project can lead a write elsewhere.
-func (p Project) write(before, after record, location string, wanted files) error {
-	root, err := os.OpenRoot(string(p))
-	if err != nil {
-		return err
-	}
-	defer root.Close()
+// changes returns the files to write, by their paths from the project. It fails rather than replace one of the user's.
+func (p Project) changes(root *os.Root, before record, source Source, wanted files) (files, error) {
 	changes := files{}
 	for _, path := range slices.Sorted(maps.Keys(wanted)) {
 		file := filepath.Join(modesFolder, path)
@@ -28,29 +23,14 @@ func (p Project) write(before, after record, location string, wanted files) erro
 		case err == nil && fingerprint(present) == fingerprint(wanted[path]):
 			continue
 		case err == nil:
-			err = checkReplaceable(before, location, path, present)
+			err = p.checkReplaceable(before, source, path, present)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 		changes[file] = wanted[path]
 	}
-	// A file that two modes share has changed for both.
-	for _, mode := range after.Modes {
-		for path := range mode.Files {
-			if data, ok := wanted[path]; ok {
-				mode.Files[path] = fingerprint(data)
-			}
-		}
-	}
-	if changes[filepath.FromSlash(RecordFile)], err = after.encode(); err != nil {
-		return err
-	}
-	if err := writeAll(root, changes); err != nil {
-		return err
-	}
-	removeDropped(root, before, after)
-	return nil
+	return changes, nil
 }
 
 // checkNameIsFree keeps a new x.yaml from hiding the user's x.yml, or the reverse.
@@ -63,19 +43,25 @@ func checkNameIsFree(root *os.Root, file string) error {
 	return nil
 }
 
-func checkReplaceable(before record, location, path string, present []byte) error {
+func (p Project) checkReplaceable(before record, source Source, path string, present []byte) error {
 	shown := filepath.Join(modesFolder, path)
 	users := before.users(path, "")
-	other := slices.IndexFunc(users, func(name string) bool { return before.Modes[name].Location != location })
+	other := slices.IndexFunc(users, func(name string) bool { return p.repository(before.Modes[name].Source) != p.repository(source) })
 	switch {
 	case users == nil:
 		return fmt.Errorf("%s is there already, and differs; move it away first", shown)
 	case before.users(path, fingerprint(present)) == nil:
 		return fmt.Errorf("you have changed %s since it was added; move it away first, and keep such changes in a mode that extends it", shown)
 	case other >= 0:
-		return fmt.Errorf("%s came from %s, and differs; move it away first", shown, before.Modes[users[other]].Source)
+		return fmt.Errorf("%s came from %s, and differs; delete it to take this one", shown, before.Modes[users[other]].Source)
 	}
 	return nil
+}
+
+// repository is the same for the usual spellings of one source.
+func (p Project) repository(s Source) string {
+	location := strings.TrimPrefix(resolved(s, string(p)).Location, "file://")
+	return strings.TrimSuffix(strings.TrimRight(filepath.ToSlash(location), "/"), ".git")
 }
 
 // writeAll first writes each file under another name, so that a full disk leaves all as they were.
@@ -100,14 +86,15 @@ func writeAll(root *os.Root, changes files) error {
 	return nil
 }
 
-// removeDropped deletes the files that no added mode has any more, unless the user has changed them.
-func removeDropped(root *os.Root, before, after record) {
-	for _, mode := range before.Modes {
-		for path, sum := range mode.Files {
-			file := filepath.Join(modesFolder, path)
-			if present, err := root.ReadFile(file); err == nil && filepath.IsLocal(path) && after.users(path, "") == nil && fingerprint(present) == sum {
-				_ = root.Remove(file) // one that stays does no harm
-			}
+// removeDropped deletes the files of a mode that no added mode has any more, unless the user has changed them.
+func removeDropped(root *os.Root, earlier entry, after record) (removed []string) {
+	for _, path := range slices.Sorted(maps.Keys(earlier.Files)) {
+		file := filepath.Join(modesFolder, path)
+		present, err := root.ReadFile(file)
+		dropped := err == nil && filepath.IsLocal(path) && after.users(path, "") == nil && fingerprint(present) == earlier.Files[path]
+		if dropped && root.Remove(file) == nil {
+			removed = append(removed, path)
 		}
 	}
+	return removed
 }

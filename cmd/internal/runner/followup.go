@@ -9,10 +9,10 @@ import (
 	"palabre/engine/journal"
 )
 
-// asContext gives the files that a stored run had, then one that tells what was said in it. A nil run gives none.
-func (s *Stored) asContext() []engine.File {
+// asContext gives the files that a stored run had, unless they are given anew, then an account of the run, then those given. s may be nil.
+func (s *Stored) asContext(given []engine.File) []engine.File {
 	if s == nil {
-		return nil
+		return given
 	}
 	var account strings.Builder
 	section := func(heading, body string) {
@@ -35,5 +35,8 @@ func (s *Stored) asContext() []engine.File {
 	if s.Work != nil {
 		section("Its changes, on the git branch "+s.Work.Ref, s.Work.Diff)
 	}
-	return append(slices.Clone(s.Plan.Setup().Files), engine.File{Path: "run " + s.ID, Size: account.Len(), Content: account.String()})
+	earlier := slices.DeleteFunc(s.Plan.Setup().Files, func(file engine.File) bool {
+		return file.Path != "stdin" && slices.ContainsFunc(given, func(other engine.File) bool { return other.Path == file.Path })
+	})
+	return slices.Concat(earlier, []engine.File{{Path: "run " + s.ID, Size: account.Len(), Content: account.String()}}, given)
 }

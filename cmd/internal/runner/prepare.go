@@ -75,7 +75,7 @@ func (r Runner) Plan(ctx context.Context, cfg *config.Config, req Request) (*Run
 	opts := engine.Options{
 		Inputs: req.Inputs, Seats: withModels(req.Seats, cfg), Preset: req.Preset, Defaults: cfg.Default,
 		Agents: Agents(cfg.Agents), Roles: cfg.Roles, Fallbacks: fallbacksOf(cfg),
-		Files: append(req.From.asContext(), filesOf(run.Context)...), Budget: req.Budget, Session: session,
+		Files: req.From.asContext(filesOf(run.Context)), Budget: req.Budget, Session: session,
 	}
 	if req.Rerun != nil {
 		run.Plan, err = req.Mode.PlanRerun(*req.Rerun, opts)

@@ -46,7 +46,14 @@ func Mode(c catalog.Catalog, name string, from Origin) ([]string, error) {
 		}
 	}
 	mode, tests := starterMode, starterTests
-	folder := filepath.Join(c.Dir, ".palabre", "modes")
+	project := c.Dir
+	// The nearest folder that has modes already gets this one too.
+	for _, above := range c.Folders() {
+		if _, err := os.Stat(filepath.Join(above, ".palabre", "modes")); err == nil {
+			project = above
+		}
+	}
+	folder := filepath.Join(project, ".palabre", "modes")
 	var err error
 	if from.Copy != "" {
 		mode, tests, err = original(c, from.Copy)
@@ -69,7 +76,7 @@ func Mode(c catalog.Catalog, name string, from Origin) ([]string, error) {
 			return nil, err
 		}
 	}
-	return append(paths, writeSchemas(c.Dir)...), nil
+	return append(paths, writeSchemas(project)...), nil
 }
 
 // original returns the text of a mode and of its tests, which may be empty.

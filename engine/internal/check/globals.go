@@ -76,7 +76,7 @@ func (c *checker) globalTypes() types.Fields {
 	}
 	globals := FixedGlobals()
 	globals[eval.PreludeWorkspace], globals[eval.PreludeGrants] = workspaceType.OrNil(), types.ListOf(types.Text)
-	globals[eval.PreludeReplies], globals[eval.PreludeResult] = types.ListOf(types.Text), types.Text
+	globals[eval.PreludeResult] = types.Text
 	if c.hasWorkspace() {
 		globals[eval.Workspace] = workspaceType
 	}

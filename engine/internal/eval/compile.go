@@ -67,7 +67,7 @@ var language = sync.OnceValue(func() *conf.Config {
 			if len(args) > 2 {
 				topLevel, _ = args[2].(int)
 			}
-			return prose(Text(args[1]), topLevel), writable(args[1])
+			return prose(args[0].(*Env).ForPeople(Text(args[1])), topLevel), writable(args[1])
 		}),
 		expr.Function("$readable", func(args ...any) (any, error) {
 			value, err := jsonval.Normalize(args[1])

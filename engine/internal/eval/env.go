@@ -38,9 +38,8 @@ const (
 	PreludeWorkspace = "$workspace"
 	// PreludeGrants lists those of the ask under way.
 	PreludeGrants = "$allow"
-	// PreludeReplies holds the texts of the transcript, and PreludeResult the result, as a person is to read them.
-	PreludeReplies = "$replies"
-	PreludeResult  = "$result"
+	// PreludeResult is the result as a person is to read it.
+	PreludeResult = "$result"
 )
 
 // A Library holds what a mode has named.
@@ -68,8 +67,10 @@ func (l *Library) Has(group, name string) (has bool) {
 
 // An Env is the values that expressions see. It is not safe for concurrent use.
 type Env struct {
-	library  *Library
-	language string
+	// ForPeople gives prose and readable another text in place of a structured reply's. It returns any other as it is.
+	ForPeople func(string) string
+	library   *Library
+	language  string
 	// values holds the local names over the globals. defs caches the defs' values.
 	values, globals, defs map[string]any
 	// These meter the outermost evaluation under way: collected is the text that its closures gave, joined the items that concat copied.
@@ -81,7 +82,7 @@ type Env struct {
 
 // NewEnv returns an Env with no values, whose messages are in the given language.
 func NewEnv(library *Library, language string) *Env {
-	env := &Env{library: library, language: language, globals: map[string]any{}, defs: map[string]any{}}
+	env := &Env{ForPeople: func(s string) string { return s }, library: library, language: language, globals: map[string]any{}, defs: map[string]any{}}
 	env.values = map[string]any{envName: env}
 	return env
 }
@@ -95,7 +96,7 @@ func (env *Env) Set(name string, value any) {
 // WithItem returns an Env in which `item` and `index` keep these values. The two share
 // their globals, so Set must not be called on either while the new one is in use.
 func (env *Env) WithItem(item any, index int) *Env {
-	inner := &Env{library: env.library, language: env.language, values: maps.Clone(env.values), globals: env.globals, defs: env.defs}
+	inner := &Env{ForPeople: env.ForPeople, library: env.library, language: env.language, values: maps.Clone(env.values), globals: env.globals, defs: env.defs}
 	inner.values[envName], inner.values["item"], inner.values["index"] = inner, item, index
 	return inner
 }

@@ -11,7 +11,7 @@ func (env *Env) Readable(value any, orders [][]string) string {
 	// The layout takes many times the size of the value, and nobody reads that much.
 	const longest = 1 << 20
 	if s, isText := value.(string); isText {
-		return s
+		return env.ForPeople(s)
 	}
 	if encoded := Text(value); len(encoded) > longest {
 		return fence(encoded)
@@ -19,7 +19,7 @@ func (env *Env) Readable(value any, orders [][]string) string {
 	if orders == nil && env.library.FieldOrders != nil {
 		orders = env.library.FieldOrders()
 	}
-	return readable.Style{Orders: orders, None: env.Label("builtin:none", "none")}.Markdown(value)
+	return readable.Style{Orders: orders, None: env.Label("builtin:none", "none"), Text: env.ForPeople}.Markdown(value)
 }
 
 // Label is Message for one of the prelude's. A stored run keeps the prelude that it began with, which may lack it.

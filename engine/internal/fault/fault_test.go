@@ -92,3 +92,19 @@ func FuzzErrorText(f *testing.F) {
 		}
 	})
 }
+
+func TestServerStatus(t *testing.T) {
+	for text, want := range map[string]int{
+		"API Error: 500 The server broke.":                        500,
+		"API Error: Repeated 529 Overloaded errors":               529,
+		"We’re currently experiencing high demand, which may ...": 503,
+		"unexpected status 502 Bad Gateway":                       502,
+		"API Error: 400 bad request":                              0,
+		"main.go:503: undefined: x":                               0,
+		"error: 512 tests failed":                                 0,
+	} {
+		if got := ServerStatus(text); got != want {
+			t.Errorf("%q: got %d, want %d", text, got, want)
+		}
+	}
+}

@@ -3,6 +3,8 @@
 package fault
 
 import (
+	"net/http"
+	"strconv"
 	"strings"
 
 	"palabre/engine/driver"
@@ -104,4 +106,22 @@ func OfStatus(status int) driver.Kind {
 		return driver.KindUsageLimit
 	}
 	return ""
+}
+
+var (
+	serverStatus = lazy.Regexp(`(?i)(?:api error|http|status(?: ?code)?)\W{1,4}(?:repeated )?(5\d\d)\b|\b(5\d\d) (?:overloaded|internal server error|bad gateway|service unavailable|gateway time)`)
+	// serverDown is how the agent CLIs say it without a status.
+	serverDown = lazy.Regexp(`(?i)currently experiencing high demand|api error: (?:connection error|unable to connect)|stream disconnected before completion`)
+)
+
+// ServerStatus returns the HTTP status, 500 or above, when a CLI's error text says that its vendor's server has failed. Otherwise it returns 0.
+func ServerStatus(errorText string) int {
+	if m := serverStatus().FindStringSubmatch(errorText); m != nil {
+		status, _ := strconv.Atoi(m[1] + m[2]) // the pattern has only digits
+		return status
+	}
+	if serverDown().MatchString(errorText) {
+		return http.StatusServiceUnavailable
+	}
+	return 0
 }

@@ -19,6 +19,8 @@ type Style struct {
 	Orders [][]string
 	// None stands for null and for what is empty.
 	None string
+	// Text, unless it is nil, gives what to write for a text.
+	Text func(string) string
 }
 
 // The limits of a table, past which a list is easier to read.
@@ -69,17 +71,44 @@ func (s Style) block(value any) string {
 		if table := s.table(v); table != "" {
 			return table
 		}
+		numbered := slices.ContainsFunc(v, func(item any) bool { _, isObject := item.(map[string]any); return isObject })
 		for i, item := range v {
-			if _, isObject := item.(map[string]any); isObject {
+			if numbered {
 				items = append(items, hang(strconv.Itoa(i+1)+". ", s.block(item)))
 			} else {
 				items = append(items, hang("- ", s.block(item)))
 			}
 		}
 	case string:
-		return strings.TrimSpace(v)
+		return closeFence(s.text(v))
 	}
 	return strings.Join(items, "\n")
+}
+
+func (s Style) text(v string) string {
+	if s.Text != nil {
+		v = s.Text(v)
+	}
+	return strings.TrimSpace(v)
+}
+
+// closeFence keeps a code block that a text leaves open from swallowing the fields after it.
+func closeFence(text string) string {
+	open := ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+			continue
+		}
+		rest := strings.TrimLeft(line, line[:1])
+		switch bar := line[:len(line)-len(rest)]; {
+		case open == "" && !strings.Contains(rest, "`"):
+			open = bar
+		case open != "" && rest == "" && strings.HasPrefix(bar, open):
+			open = ""
+		}
+	}
+	return strings.TrimSuffix(text+"\n"+open, "\n")
 }
 
 // hang puts a mark before a text, and indents its other lines by as much.
@@ -98,7 +127,7 @@ func (s Style) word(value any) (word string, isShort bool) {
 	switch v := value.(type) {
 	case nil:
 	case string:
-		word = strings.TrimSpace(v)
+		word = s.text(v)
 	case map[string]any:
 		return s.None, len(v) == 0
 	case []any:

@@ -17,6 +17,8 @@ func TestMarkdown(t *testing.T) {
 		"too much for a table":   {`[{"evidence": "A\nB", "line": 3, "file": "a"}, {"file": "b"}]`, "1. - **file**: a\n   - **line**: 3\n   - **evidence**\n\n     A\n     B\n2. - **file**: b"},
 		"an object in an object": {`{"notes": {"file": "a", "line": 1}}`, "**notes**\n\n- **line**: 1\n- **file**: a"},
 		"a name with a line end": {`{"a\n# b": 1}`, "**a # b**: 1"},
+		"a fence left open":      {"{\"why\": \"````go\\n```\\nx\", \"verdict\": 1}", "**why**\n\n````go\n```\nx\n````\n\n**verdict**: 1"},
+		"a mixed list":           {`["One thing.", {"a": 1}]`, "1. One thing.\n2. - **a**: 1"},
 		"nothing":                {`{}`, "none"},
 	} {
 		var value any

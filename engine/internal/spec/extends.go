@@ -136,6 +136,10 @@ func mergeSchema(parent, child *source.Node) *source.Node {
 // mergePhase drops the parent's action, and the keys that only go with it, when the child gives another.
 func mergePhase(parent, child *source.Node) *source.Node {
 	was, is := actionOf(parent), actionOf(child)
+	// The parent has vouched only for its own program, or its own grants.
+	if child.Get("idempotent") == nil && (is != "" && is != was || child.Get(ActionRun) != nil || child.Get("allow") != nil) {
+		parent = without(parent, "idempotent")
+	}
 	goesOnFromEnd := was == ActionEnd && is == "" && child.Get("next") != nil
 	if !goesOnFromEnd && (is == "" || is == was) {
 		return mergeKeys(parent, child)

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,6 +82,7 @@ func (c *Call) Exited(details driver.Details, output string) *driver.Error {
 		how = "failed"
 	}
 	if quoted := fault.LastLines(output); quoted != "" {
+		details.Status = cmp.Or(details.Status, fault.ServerStatus(quoted))
 		return c.Fail(driver.KindNonZeroExit, details, "%s: %s", how, quoted)
 	}
 	return c.Fail(driver.KindNonZeroExit, details, "%s and said nothing; run %q by itself to see why", how, c.Config.Command)
