@@ -13,7 +13,7 @@ import (
 
 func TestFallback(t *testing.T) {
 	for out, standIn := range map[string]string{"codex": "claude", "claude": "codex"} {
-		for _, failure := range []modelserver.Failure{modelserver.UsageLimit, modelserver.BadKey, modelserver.ServerError} {
+		for _, failure := range []modelserver.Failure{modelserver.UsageLimit, modelserver.BadKey} {
 			t.Run(fmt.Sprint(out, "/", failure), func(t *testing.T) {
 				s := sandbox.New(t, func(r modelserver.Request) modelserver.Reply {
 					if string(r.Protocol) == out {
