@@ -21,6 +21,11 @@ func isReleasedPreset(name string) bool {
 	return a != b && slices.Contains(releasedPairAgents, a) && slices.Contains(releasedPairAgents, b)
 }
 
+// IsReleased reports whether a name is that of a command or a mode of the first release, or one that no mode can have.
+func IsReleased(name string) bool {
+	return engine.CheckName(name) != nil || slices.Contains(releasedModes, name)
+}
+
 // ReplacesBuiltin reports whether path is a project's file that hides a mode or a preset of the first release.
 // One that hides a later built-in may be older than it, so it needs no approval for that.
 func (c Catalog) ReplacesBuiltin(path string) bool {
@@ -50,7 +55,7 @@ func (c Catalog) KindOf(word string, isCommand bool) Kind {
 	if builtin {
 		c = Catalog{}
 	}
-	frozen := engine.CheckName(name) != nil || slices.Contains(releasedModes, name)
+	frozen := IsReleased(name)
 	if isCommand && frozen {
 		return Command
 	}

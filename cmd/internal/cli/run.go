@@ -67,6 +67,10 @@ func (a *app) watch(ctx context.Context, run *runner.Run, f liveFlags) error {
 	if format == "" {
 		return exitCode(report.ExitCode)
 	}
+	// The replies were not shown, and may now be nowhere else.
+	if failure := report.Failure; failure != nil && failure.Kind == engine.KindStorageError && report.ExportPath == "" {
+		fmt.Fprint(a.Err, "\n", report.Markdown)
+	}
 	// What a cancelled run has done is printed too.
 	err = a.printFormat(context.WithoutCancel(ctx), report, format, "")
 	if err != nil && !errors.Is(err, engine.ErrUnfinished) {

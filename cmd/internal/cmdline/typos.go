@@ -24,7 +24,10 @@ func (r Reader) refuseCommandTypo(word string) error {
 	}
 	meant, distance := "", 3
 	for _, name := range names {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), name); name[0] == word[0] && d < distance {
+		d := levenshtein.ComputeDistance(strings.ToLower(word), name)
+		// A command that came after the first release takes fewer of the words that subjects began with: "return" is no slip for "rerun".
+		isLater := findCommand(r.Model.Node, name) != nil && !catalog.IsReleased(name)
+		if name[0] == word[0] && d < distance && (d <= 1 || !isLater) {
 			meant, distance = name, d
 		}
 	}

@@ -38,23 +38,25 @@ func (s Style) Markdown(value any) string {
 	return strings.Join(s.fields(fields, "\n\n"), "\n\n")
 }
 
-// fields writes each field of an object. gap stands between a name and a value that needs lines of its own.
 func (s Style) fields(object map[string]any, gap string) (written []string) {
 	for _, name := range s.order(object) {
-		label := "**" + strings.Join(strings.Fields(name), " ") + "**"
-		body := s.block(object[name])
-		_, isText := object[name].(string)
-		_, isShort := s.word(object[name])
-		switch {
-		case isShort || isText && !strings.Contains(body, "\n"):
-			written = append(written, label+": "+body)
-		case strings.HasPrefix(body, "- "):
-			written = append(written, label+gap+body)
-		default:
-			written = append(written, label+"\n\n"+body)
-		}
+		written = append(written, s.field(name, object[name], gap))
 	}
 	return written
+}
+
+// field puts gap between the name and a list.
+func (s Style) field(name string, value any, gap string) string {
+	label, body := "**"+strings.Join(strings.Fields(name), " ")+"**", s.block(value)
+	_, isText := value.(string)
+	_, isShort := s.word(value)
+	switch {
+	case isShort || isText && !strings.Contains(body, "\n"):
+		return label + ": " + body
+	case strings.HasPrefix(body, "- "):
+		return label + gap + body
+	}
+	return label + "\n\n" + body
 }
 
 func (s Style) block(value any) string {
@@ -74,7 +76,7 @@ func (s Style) block(value any) string {
 		numbered := slices.ContainsFunc(v, func(item any) bool { _, isObject := item.(map[string]any); return isObject })
 		for i, item := range v {
 			if numbered {
-				items = append(items, hang(strconv.Itoa(i+1)+". ", s.block(item)))
+				items = append(items, hang(strconv.Itoa(i+1)+". ", s.entry(item)))
 			} else {
 				items = append(items, hang("- ", s.block(item)))
 			}
@@ -83,6 +85,27 @@ func (s Style) block(value any) string {
 		return closeFence(s.text(v))
 	}
 	return strings.Join(items, "\n")
+}
+
+// entry writes an item of a numbered list. An object's short fields share a line, and each other has a paragraph.
+func (s Style) entry(item any) string {
+	object, _ := item.(map[string]any)
+	if len(object) == 0 {
+		return s.block(item)
+	}
+	var out strings.Builder
+	afterShort := false
+	for i, name := range s.order(object) {
+		_, isShort := s.word(object[name])
+		if afterShort && isShort {
+			out.WriteString("; ")
+		} else if i > 0 {
+			out.WriteString("\n\n")
+		}
+		out.WriteString(s.field(name, object[name], "\n\n"))
+		afterShort = isShort
+	}
+	return out.String()
 }
 
 func (s Style) text(v string) string {
