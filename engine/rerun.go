@@ -108,7 +108,7 @@ func (p *Plan) inherit(earlier *Plan, rerun Rerun, from []string) error {
 		return err
 	}
 
-	// The routes are those of the new run, whose id a guard may read. The comparison has checked the subjects.
+	// The routes are those of the new run, whose id a guard may read. The comparison has checked each basis.
 	planned, past := &reuse{from: from, earlier: &reuse{reachedIn: was.reachedIn}}, read()
 	if err := cmp.Or(planned.replay(p, past), planned.checkBatches(past)); err != nil {
 		return err

@@ -11,11 +11,11 @@ import (
 
 // This file decides whether a stored result can be reused by the mode as it is now.
 
-// A subject is what an effect is about. Each field is empty where there is none.
-type subject struct{ item, commit, merged string }
+// A basis is what an effect is about. Each field is empty where there is none.
+type basis struct{ item, commit, merged string }
 
-func subjectOf(f *frame, item any) subject {
-	about := subject{item: itemText(item)}
+func basisOf(f *frame, item any) basis {
+	about := basis{item: itemText(item)}
 	if f.state != nil {
 		about.commit = f.state.Commit
 	}
@@ -30,8 +30,8 @@ func itemText(item any) string {
 	return eval.Text(item)
 }
 
-// checkSubject keeps a verdict from passing to another item, and a check from passing for another commit.
-func (u *reuse) checkSubject(key Key, now subject) error {
+// checkBasis keeps a verdict from passing to another item, and a check from passing for another commit.
+func (u *reuse) checkBasis(key Key, now basis) error {
 	key.Attempt = 0
 	u.about[key] = now
 	if u.earlier == nil {
@@ -50,25 +50,25 @@ func (u *reuse) checkSubject(key Key, now subject) error {
 }
 
 // before returns what the phase's effect is about. It is called before that effect's result has moved the workspace on.
-func (u *reuse) before(f *frame) subject {
+func (u *reuse) before(f *frame) basis {
 	if u == nil {
-		return subject{}
+		return basis{}
 	}
-	return subjectOf(f, f.item)
+	return basisOf(f, f.item)
 }
 
 func (u *reuse) checkMerge(f *frame) error {
 	if u == nil {
 		return nil
 	}
-	about := subjectOf(f, nil)
+	about := basisOf(f, nil)
 	commits, err := f.commitsToMerge()
 	about.merged = strings.Join(commits, " ")
-	return cmp.Or(err, u.checkSubject(f.key, about))
+	return cmp.Or(err, u.checkBasis(f.key, about))
 }
 
 // checkReplies reads each stored reply as if it had just come, under today's schemas and requirements.
-func (u *reuse) checkReplies(a *fanOut, about subject) error {
+func (u *reuse) checkReplies(a *fanOut, about basis) error {
 	if u == nil {
 		return nil
 	}
@@ -77,7 +77,7 @@ func (u *reuse) checkReplies(a *fanOut, about subject) error {
 			continue
 		}
 		about.item = itemText(s.item)
-		if err := u.checkSubject(s.key, about); err != nil {
+		if err := u.checkBasis(s.key, about); err != nil {
 			return err
 		}
 		prompt, _, err := a.prompt(s)
@@ -103,11 +103,11 @@ func (u *reuse) checkReplies(a *fanOut, about subject) error {
 	return nil
 }
 
-func (u *reuse) checkProgram(f *frame, stored *Effect, about subject) error {
+func (u *reuse) checkProgram(f *frame, stored *Effect, about basis) error {
 	if u == nil {
 		return nil
 	}
-	if err := u.checkSubject(f.key, about); err != nil {
+	if err := u.checkBasis(f.key, about); err != nil {
 		return err
 	}
 	program, err := f.program(stored.Key)
@@ -126,7 +126,7 @@ func (u *reuse) checkCommand(f *frame, stored *Effect) error {
 		return nil
 	}
 	u.sent[f.key], _ = f.env.Render(f.phase.Prompt) // one that fails now differs from what it was
-	if err := u.checkSubject(f.key, subjectOf(f, nil)); err != nil || u.earlier == nil {
+	if err := u.checkBasis(f.key, basisOf(f, nil)); err != nil || u.earlier == nil {
 		return err
 	}
 	command, err := f.accept(*stored.Command)

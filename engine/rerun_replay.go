@@ -23,7 +23,7 @@ type reuse struct {
 	actions map[Key]string
 	sent    map[Key]string
 	// about holds what each effect is about: its item, and the commits that it starts from. A result about anything else cannot be reused.
-	about map[Key]subject
+	about map[Key]basis
 	edges []edgeRecord
 	// stoppedAt names the phase at which the replay first left off.
 	stoppedAt string
@@ -33,7 +33,7 @@ func (k Key) visit() Key { return Key{Phase: k.Phase, Branch: k.Branch, Visit: k
 
 // replay returns why the run does not get as far as its stored results should take it, or nil. It changes past.
 func (u *reuse) replay(p *Plan, past *history) error {
-	u.actions, u.sent, u.about = map[Key]string{}, map[Key]string{}, map[Key]subject{}
+	u.actions, u.sent, u.about = map[Key]string{}, map[Key]string{}, map[Key]basis{}
 	for _, result := range past.results {
 		result.Reused = result.Reused || u.earlier != nil
 	}
@@ -87,7 +87,7 @@ func (u *reuse) enter(f *frame) error {
 		return misfit(f.key, "it is that of the action %s, and the phase now has %s", stored.Action, f.phase.Action)
 	}
 	if f.isItem && f.phase.Call != nil {
-		return u.checkSubject(f.key, subject{item: itemText(f.item)})
+		return u.checkBasis(f.key, basis{item: itemText(f.item)})
 	}
 	return nil
 }

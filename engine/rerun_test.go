@@ -54,15 +54,15 @@ modes:
       done: {end: success}
 `
 
-func storedRun(t *testing.T, mode string) *journal.Journal {
+func storedPipeline(t *testing.T) *journal.Journal {
 	t.Helper()
 	j := new(journal.Journal)
-	played(t.Context(), t, planned(t, modeFrom(t, "m.yaml", mode), engine.Options{Session: engine.Session{ID: "earlier"}}), j, new(world).host())
+	played(t.Context(), t, planned(t, modeFrom(t, "m.yaml", pipeline), engine.Options{Session: engine.Session{ID: "earlier"}}), j, new(world).host())
 	return j
 }
 
 func TestRerun(t *testing.T) {
-	earlier := storedRun(t, pipeline)
+	earlier := storedPipeline(t)
 	for name, c := range map[string]struct {
 		from   string
 		repeat bool
@@ -120,7 +120,7 @@ func TestRerun(t *testing.T) {
 }
 
 func TestARerunGoesOnWhereTheEarlierRunStopped(t *testing.T) {
-	whole := storedRun(t, pipeline)
+	whole := storedPipeline(t)
 	mode := modeFrom(t, "m.yaml", pipeline)
 	for end := 1; end < len(whole.Records()); end++ {
 		earlier := journalOf(t, whole.Records()[:end])
@@ -143,7 +143,7 @@ func TestARerunGoesOnWhereTheEarlierRunStopped(t *testing.T) {
 }
 
 func TestARerunOfARerunStillKnowsWhatHasChanged(t *testing.T) {
-	mode, j := modeFrom(t, "m.yaml", strings.Replace(pipeline, "Draft.", "Draft well.", 1)), storedRun(t, pipeline)
+	mode, j := modeFrom(t, "m.yaml", strings.Replace(pipeline, "Draft.", "Draft well.", 1)), storedPipeline(t)
 	for range 2 {
 		plan, err := mode.PlanRerun(engine.Rerun{Earlier: j, From: "close"}, engine.Options{Agents: testAgents, Budget: engine.Budget{Calls: 1}})
 		if err != nil {
@@ -182,7 +182,7 @@ phases: {done: {end: success}}
 
 func TestAProgramStaysDoneThroughARerunWithoutIt(t *testing.T) {
 	without := modeFrom(t, "m.yaml", strings.NewReplacer("next: ship", "next: close", "  ship: {run: [ship, it], next: close}\n", "").Replace(pipeline))
-	plan, err := without.PlanRerun(engine.Rerun{Earlier: storedRun(t, pipeline), From: "items"}, engine.Options{Agents: testAgents})
+	plan, err := without.PlanRerun(engine.Rerun{Earlier: storedPipeline(t), From: "items"}, engine.Options{Agents: testAgents})
 	if err != nil {
 		t.Fatal(err)
 	}
