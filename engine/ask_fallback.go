@@ -71,8 +71,10 @@ func (f *Failure) unavailable() bool {
 
 // failOver follows a failure that ends the slot's repairs and retries. It reports whether the slot gets another call, now or after a wait.
 func (a *fanOut) failOver(ctx context.Context, s *slot, failure *Failure) bool {
-	asked := len(a.plan.standIns(s.seated)) > 0 || a.host.WaitForLimit > 0
-	if !asked || failure == nil || !failure.unavailable() || s.once && failure.mayHaveActed() {
+	if failure == nil || !failure.unavailable() || s.once && failure.mayHaveActed() {
+		return false
+	}
+	if len(a.plan.standIns(s.seated)) == 0 && a.host.WaitForLimit <= 0 {
 		return false
 	}
 	a.noteOutage(s.agentModel(), failure)

@@ -151,7 +151,8 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 			return err
 		}
 	}
-	replaced := p.replacedFromTheStart(ctx, drivers, agents)
+	check := drivers.cachedCheck(ctx)
+	replaced := p.replacedFromTheStart(agents, check)
 	if err := p.checkGrants(ctx, drivers, replaced); err != nil {
 		return err
 	}
@@ -159,11 +160,22 @@ func (p *Plan) Check(ctx context.Context, drivers Drivers) error {
 		if slices.Contains(replaced, agent) {
 			continue
 		}
-		if failure := drivers.check(ctx, agent); failure != nil {
+		if failure := check(agent); failure != nil {
 			return failure
 		}
 	}
 	return nil
+}
+
+// cachedCheck asks once for each agent, since a check may be a request to a server.
+func (d Drivers) cachedCheck(ctx context.Context) func(Agent) *Failure {
+	known := map[Agent]*Failure{}
+	return func(agent Agent) *Failure {
+		if _, checked := known[agent]; !checked {
+			known[agent] = d.check(ctx, agent)
+		}
+		return known[agent]
+	}
 }
 
 func (d Drivers) check(ctx context.Context, agent Agent) *Failure {
@@ -180,19 +192,19 @@ func (d Drivers) check(ctx context.Context, agent Agent) *Failure {
 }
 
 // replacedFromTheStart lists the agents that are out already, and for each of which a fallback of its own can answer.
-func (p *Plan) replacedFromTheStart(ctx context.Context, drivers Drivers, agents []Agent) (replaced []Agent) {
+func (p *Plan) replacedFromTheStart(agents []Agent, check func(Agent) *Failure) (replaced []Agent) {
 	taken := voices{}
 	for _, agent := range agents {
 		standIns := p.allowedStandIns(agent)
 		if len(standIns) == 0 {
 			continue
 		}
-		if failure := drivers.check(ctx, agent); failure == nil || !failure.unavailable() {
+		if failure := check(agent); failure == nil || !failure.unavailable() {
 			continue
 		}
 		sumsUp := p.header.Seating.onlySumsUp(p.mode.spec, agent)
 		for _, standIn := range standIns {
-			if (sumsUp || !taken.speaksForAnother(standIn.Name, agent)) && drivers.check(ctx, standIn) == nil {
+			if (sumsUp || !taken.speaksForAnother(standIn.Name, agent)) && check(standIn) == nil {
 				replaced = append(replaced, agent)
 				if !sumsUp {
 					taken[voice{standIn.Name, agent.agentModel()}] = true

@@ -83,11 +83,11 @@ func (f *frame) isOutputOf(m Message, value any) bool {
 }
 
 // closingText is what a terminal shows of a run that has reached an end: the mode's own text, else its result.
-func (f *frame) closingText() string {
-	if f.mode.Format(formatText) != nil {
-		if own, err := f.format(formatText); err == nil {
+func (r *Report) closingText() string {
+	if r.ended.mode.Format(formatText) != nil {
+		if own, err := r.ended.format(formatText); err == nil {
 			return strings.TrimSpace(own)
 		}
 	}
-	return f.readableResult()
+	return r.readableResult
 }

@@ -53,7 +53,8 @@ type Report struct {
 	ExportPath string
 
 	// ended is the run's own frame once that has reached an end.
-	ended *frame
+	ended          *frame
+	readableResult string
 }
 
 // An Effect is a finished contact with the world, as the journal stores it.

@@ -201,8 +201,8 @@ func (r *run) fillReport(top *frame, halt error) {
 		top.setSession("outcome", report.Outcome)
 		top.setSession("success", report.Success)
 		top.setSession("result", report.Result)
-		top.env.Set(eval.PreludeResult, top.readableResult())
-		report.ended = top
+		report.ended, report.readableResult = top, top.readableResult()
+		top.env.Set(eval.PreludeResult, report.readableResult)
 	case errors.Is(halt, ErrSuspend) && r.log == nil && report.Gate != nil:
 		r.fail(top, failf(KindStorageError, "nobody answered phase %q, and the run is not stored, so it cannot wait for a later answer", report.Gate.Phase))
 	case errors.Is(halt, ErrSuspend):
@@ -268,7 +268,7 @@ func (r *run) finish(top *frame) {
 	}
 	done := mustEvent("done", fields)
 	if report.ended != nil {
-		done.Readable = top.closingText()
+		done.Readable = report.closingText()
 	}
 	top.send(Key{}, done)
 }

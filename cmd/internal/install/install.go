@@ -15,6 +15,7 @@ import (
 
 	"palabre/cmd/internal/catalog"
 	"palabre/cmd/internal/fsutil"
+	"palabre/cmd/internal/trust"
 	"palabre/engine/text"
 )
 
@@ -173,7 +174,7 @@ func tryOut(folder string, wanted files, added []Added) error {
 		if err != nil {
 			return errors.New(strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), ""))
 		}
-		added[i].Acts = mode.HasSideEffects() || mode.HasGrants() || c.ReplacesBuiltin(mode.Path())
+		added[i].Acts = trust.Acts(mode) || c.ReplacesBuiltin(mode.Path())
 	}
 	return nil
 }

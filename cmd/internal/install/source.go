@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"palabre/cmd/internal/catalog"
 )
 
 // A Source is where modes come from: a git URL or a path, and a branch, tag or commit.
@@ -32,12 +34,7 @@ func ParseSource(written, dir string) Source {
 	return source
 }
 
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
+func from(dir, path string) string { return catalog.Catalog{Dir: dir}.Absolute(path) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

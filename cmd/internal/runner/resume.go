@@ -78,7 +78,10 @@ func (r Runner) reopen(ctx context.Context, id string, file sessions.Run, change
 func (r Runner) changedSource(mode *engine.Mode) string {
 	sources := mode.Sources()
 	for _, path := range slices.Sorted(maps.Keys(sources)) {
-		if current, err := engine.ReadSource(path); err == nil && current != sources[path] && !strings.HasPrefix(path, engine.BuiltinPrefix) {
+		if strings.HasPrefix(path, engine.BuiltinPrefix) {
+			continue
+		}
+		if current, err := engine.ReadSource(path); err == nil && current != sources[path] {
 			return path
 		}
 	}

@@ -34,8 +34,8 @@ type storedFile struct {
 	modified   time.Time
 }
 
-// DefaultLimit is how many runs a list shows unless it is told otherwise.
-const DefaultLimit = 20
+// defaultLimit is how many runs a list shows unless it is told otherwise.
+const defaultLimit = 20
 
 // files returns the file of each run by its id.
 func (s Store) files() (map[string]storedFile, error) {

@@ -19,7 +19,7 @@ func (s Store) Resolve(ref string) (string, error) {
 		return ref, nil
 	}
 	if ref == Last {
-		entries, err := s.List(DefaultLimit)
+		entries, err := s.List(defaultLimit)
 		if err != nil || len(entries) == 0 {
 			return "", cmp.Or(err, errors.New("no run is stored in this folder, so there is no last one"))
 		}

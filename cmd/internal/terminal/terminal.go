@@ -44,20 +44,13 @@ func (t Terminal) Confirm(ctx context.Context, question string) bool {
 
 // ReadLine returns one trimmed line, or ctx's error. It reads not a byte more, since what follows belongs to the command.
 func (t Terminal) ReadLine(ctx context.Context) (string, error) {
-	answer := make(chan string, 1)
-	go func() {
-		var line []byte
+	// Input that ends or fails has given what it had.
+	line, _ := ReadUntilCancelled(ctx, func() (line []byte, _ error) {
 		for next := make([]byte, 1); ; line = append(line, next[0]) {
 			if _, err := io.ReadFull(t.In, next); err != nil || next[0] == '\n' {
-				answer <- strings.TrimSpace(string(line))
-				return
+				return line, err
 			}
 		}
-	}()
-	select {
-	case line := <-answer:
-		return line, nil
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
+	})
+	return strings.TrimSpace(string(line)), ctx.Err()
 }

@@ -30,8 +30,12 @@ func (c Checker) Check(path string, data []byte) error {
 func (c Checker) Require(ctx context.Context, path string, data []byte) error {
 	err := c.Check(path, data)
 	untrusted, ok := errors.AsType[*UntrustedError](err)
-	if ok && c.Confirm != nil && c.Confirm(ctx, untrusted.Reason()+". Trust it?") {
+	if ok && c.userApproves(ctx, untrusted) {
 		return c.Trust(path, data)
 	}
 	return err
+}
+
+func (c Checker) userApproves(ctx context.Context, untrusted *UntrustedError) bool {
+	return c.Confirm != nil && c.Confirm(ctx, untrusted.Reason()+". Trust it?")
 }

@@ -58,7 +58,7 @@ func (c Checker) RequireRerun(ctx context.Context, journalPath string, earlier *
 		return nil
 	}
 	untrusted := &UntrustedError{Path: journalPath}
-	if c.Confirm != nil && c.Confirm(ctx, untrusted.Reason()+". Trust it?") {
+	if c.userApproves(ctx, untrusted) {
 		return nil
 	}
 	return untrusted

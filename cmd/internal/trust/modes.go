@@ -23,7 +23,7 @@ func (c Checker) RequireMode(ctx context.Context, mode *engine.Mode, preset *eng
 	}
 	sources := mode.Sources()
 	paths := slices.Sorted(maps.Keys(sources))
-	if !acts(mode) && !slices.ContainsFunc(paths, c.Catalog.ReplacesBuiltin) {
+	if !Acts(mode) && !slices.ContainsFunc(paths, c.Catalog.ReplacesBuiltin) {
 		return nil
 	}
 	// A file outside the project needs approval too when a file of the project leads to it.
@@ -49,12 +49,13 @@ var releasedModes = []string{
 	"5a57368dd3e0a20ad8a825ec57234b2fece5d4e47b7626884c6695a8c6be2b9e", // mission.yaml
 }
 
-func acts(mode *engine.Mode) bool { return mode.HasSideEffects() || mode.HasGrants() }
+// Acts reports whether a mode runs a program, relays, or grants an agent more than reading.
+func Acts(mode *engine.Mode) bool { return mode.HasSideEffects() || mode.HasGrants() }
 
 // needsApproval reports whether a mode acts and is not, to the letter, one of this binary's or of an earlier release's.
 // One with a workspace always does: its inputs say what agents are to write, and which commands then run it.
 func needsApproval(mode *engine.Mode) bool {
-	if !acts(mode) {
+	if !Acts(mode) {
 		return false
 	}
 	if mode.HasWorkspace() {
