@@ -29,6 +29,10 @@ cross:
 e2e *clis:
     PALABRE_E2E_CLIS="{{ clis }}" go test -tags e2e -count=1 -timeout=30m -skip=RealModel ./cmd/palabre/e2e/...
 
+# Run the steps of examples/ci/palabre.yml against a new archive, with the real Claude Code and Codex (Linux)
+e2e-workflow: release
+    PALABRE_E2E_ARCHIVE="$(ls "$PWD"/dist/palabre_*_linux_"$(go env GOARCH)".tar.gz)" go test -tags e2e -count=1 -v -run=ExampleWorkflow ./cmd/palabre/e2e
+
 # Test with a real Ollama and a small real model, both downloaded if need be
 e2e-model:
     go test -tags e2e -count=1 -timeout=30m -v -run=RealModel ./cmd/palabre/e2e

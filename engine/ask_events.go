@@ -59,7 +59,9 @@ func (a *fanOut) takeProgress(s *slot, p driver.Progress) {
 	}
 	if p.Text != "" {
 		step := s.step(CallText)
-		step.Text, step.Structured = p.Text, a.phase.Output != nil
+		if !a.phase.Quiet {
+			step.Text, step.Structured = p.Text, a.phase.Output != nil
+		}
 		a.trace(step)
 		// Deltas are only a preview, and the reply's own event brings the rest.
 		if a.host.Stream && s.events.text.Len() < mostWritten {
@@ -135,7 +137,7 @@ func (a *fanOut) openGroup(s *slot) (err error) {
 func (a *fanOut) sendDelta(s *slot, text string) {
 	if a.host.Stream && len(text) > s.events.sent {
 		delta := mustEvent("delta", map[string]any{"agent": s.agent.Name, "role": s.agent.Role, "content": text[s.events.sent:]})
-		delta.Structured = a.phase.Output != nil
+		delta.Structured, delta.Quiet = a.phase.Output != nil, a.phase.Quiet
 		a.send(s.key, delta)
 		s.events.sent = len(text)
 	}
@@ -181,7 +183,7 @@ func (a *fanOut) sendReply(s *slot, fields map[string]any) error {
 	if err != nil {
 		return err
 	}
-	event.Readable = a.readable[event.Content]
+	event.Readable, event.Quiet = a.readable[event.Content], a.phase.Quiet
 	a.send(s.reply.Key, event)
 	return nil
 }

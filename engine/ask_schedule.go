@@ -128,6 +128,7 @@ func (a *fanOut) newCall(s *slot) (Call, callEnd, error) {
 	prompt, repair, err := a.prompt(s)
 	request := driver.Request{
 		Prompt: prompt + repair, Model: s.agent.Model, Dir: a.dir(), Workspace: a.workspaceOfCall(), Allow: a.allow,
+		NoProjectInstructions: a.spec.NoProjectInstructions,
 		OnProgress: func(p driver.Progress) {
 			a.inbox <- func() {
 				a.takeProgress(s, p)

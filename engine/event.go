@@ -68,6 +68,8 @@ type Event struct {
 	// Structured marks a delta of such a reply, which is a piece of JSON.
 	Readable   string `json:"-"`
 	Structured bool   `json:"-"`
+	// Quiet marks a reply or a program that the mode keeps out of the terminal.
+	Quiet bool `json:"-"`
 
 	// fields are what JSON was made from. earlierTurns counts the asks of the branches before the event's own.
 	fields       map[string]any
@@ -148,7 +150,7 @@ func (e Event) inBranch() Event {
 		}
 	}
 	placed := mustEvent(e.Type, fields) // it fitted its schema without these changes
-	placed.Key, placed.Readable, placed.Structured = e.Key, e.Readable, e.Structured
+	placed.Key, placed.Readable, placed.Structured, placed.Quiet = e.Key, e.Readable, e.Structured, e.Quiet
 	return placed
 }
 

@@ -15,11 +15,19 @@ import (
 	"palabre/engine/internal/jsonval"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/types"
+	"palabre/engine/text"
 )
 
 // ParseFile reads the file of an input with FromFile, and checks it against the schema. An input that can be text takes
 // the text. Any other reads JSON, JSON Lines or YAML: by the extension of the file's name, or else by how it starts.
-func (in Input) ParseFile(name, content string) (any, error) {
+func (in Input) ParseFile(name string, file []byte) (any, error) {
+	if in.verbatim {
+		return in.Parse(text.DecodeVerbatim(file))
+	}
+	content, err := text.Decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %q: %w", name, err)
+	}
 	schema, err := in.compiledSchema()
 	if err != nil {
 		return nil, err

@@ -42,12 +42,12 @@ phases: {done: {end: success}}
 		{"a.yaml", "- id: 1\n- id: two", "a.yaml does not fit: line 2: item 1: id: expected integer, but got string"},
 		{"a.yaml", "- id: 1\n  id: 2", `a.yaml: line 2: "id" is already on line 1; remove or rename one of them`},
 	} {
-		value, err := inputs[0].ParseFile(tc.name, tc.content)
+		value, err := inputs[0].ParseFile(tc.name, []byte(tc.content))
 		if err != nil {
 			value = err
 		}
 		expect(t, fmt.Sprintf("%s with %q", tc.name, tc.content), fmt.Sprint(value), tc.want)
 	}
-	value, _ := inputs[1].ParseFile("a.json", "[1]\n")
+	value, _ := inputs[1].ParseFile("a.json", []byte("[1]\n"))
 	expect(t, "text", value, any("[1]\n"))
 }

@@ -104,8 +104,9 @@ func (m *Mode) anyPhase(matches func(*spec.Mode, *spec.Phase) bool) bool {
 // needsJournal2 reports whether the first release would misread a stored run of the mode.
 func (m *Mode) needsJournal2() bool {
 	return m.HasWorkspace() || m.HasGrants() || m.anyPhase(func(in *spec.Mode, ph *spec.Phase) bool {
-		hasLaterKeys := in.Parents != nil || in.Roles != nil || in.Formats != nil
-		return hasLaterKeys || ph.Forks() || in.Private != nil || ph.Ask != nil && ph.Ask.Thread.Name != ""
+		hasLaterKeys := in.Parents != nil || in.Roles != nil || in.Formats != nil ||
+			slices.ContainsFunc(in.Inputs, func(input *spec.Input) bool { return input.Verbatim })
+		return hasLaterKeys || ph.Forks() || in.Private != nil || ph.Quiet || ph.Ask != nil && (ph.Ask.Thread.Name != "" || ph.Ask.NoProjectInstructions)
 	})
 }
 
@@ -116,6 +117,8 @@ type Input struct {
 	Flags []string
 	// FromFile says that the flag takes a path, and the input what ParseFile makes of that file.
 	FromFile bool
+
+	verbatim bool
 }
 
 // Subject is the name of the input that says what a run is about.
@@ -125,7 +128,7 @@ const Subject = spec.Subject
 func (m *Mode) Inputs() []Input {
 	inputs := make([]Input, len(m.spec.Inputs))
 	for i, in := range m.spec.Inputs {
-		inputs[i] = Input{Field: fieldOf(&in.Field), Flags: slices.Clone(in.Flags), FromFile: in.FromFile}
+		inputs[i] = Input{Field: fieldOf(&in.Field), Flags: slices.Clone(in.Flags), FromFile: in.FromFile, verbatim: in.Verbatim}
 	}
 	return inputs
 }

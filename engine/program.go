@@ -116,7 +116,7 @@ func (f *frame) startProgram(ctx context.Context, key Key) (*Effect, error) {
 		f.leaveCopy(kind)
 		return nil, err
 	}
-	effect := f.execute(ctx, program, timeout)
+	effect := f.execute(ctx, program, timeout, f.phase.Quiet)
 	if effect.Failure == nil && f.phase.Output != nil {
 		if effect.Output, err = programOutput(program, *effect.Program, f.phase.Output); err != nil {
 			effect.Failure = failureOf(err)
@@ -148,8 +148,8 @@ func (f *frame) storeUnstarted(program Program, failure *Failure) (*Effect, erro
 }
 
 // execute has the host run a program, and announces its start.
-func (f *frame) execute(ctx context.Context, program Program, timeout time.Duration) *Effect {
-	f.send(program.Key, programStartEvent(program))
+func (f *frame) execute(ctx context.Context, program Program, timeout time.Duration, quiet bool) *Effect {
+	f.send(program.Key, programStartEvent(program, quiet))
 	f.trace(Step{Kind: ProgramStarted, Key: program.Key, Text: shownCommand(program.Args)})
 	effect := &Effect{Key: program.Key, Action: spec.ActionRun, StartedAt: f.host.Now().UTC(), Args: program.Args, Program: &ProgramResult{}}
 	ctx, cancel := withTimeout(ctx, timeout)

@@ -9,31 +9,42 @@ import (
 
 // This file shows programs: in events, and to expressions as the global `programs`.
 
-func programStartEvent(program Program) Event {
-	return mustEvent("program-start", map[string]any{
+func programStartEvent(program Program, quiet bool) Event {
+	event := mustEvent("program-start", map[string]any{
 		"phase": program.Phase, "command": shownCommand(program.Args), "args": program.Args, "cwd": program.Dir,
 	})
+	event.Quiet = quiet
+	return event
 }
 
 func programEndEvent(effect *Effect) Event {
+	stdout, stderr := shownOutput(effect)
 	fields := map[string]any{
-		"phase": effect.Phase, "command": shownCommand(effect.Args), "exitCode": exitCodeOf(effect),
-		"stdout": outputEnd(effect.Program.Stdout), "stderr": outputEnd(effect.Program.Stderr),
+		"phase": effect.Phase, "command": shownCommand(effect.Args), "exitCode": exitCodeOf(effect), "stdout": stdout, "stderr": stderr,
 	}
 	if effect.Failure != nil {
 		fields["kind"] = effect.Failure.Kind
 	}
-	return mustEvent("program-end", fields)
+	event := mustEvent("program-end", fields)
+	event.Quiet = effect.Quiet
+	return event
+}
+
+func shownOutput(effect *Effect) (stdout, stderr string) {
+	if effect.Program == nil || effect.Quiet {
+		return "", ""
+	}
+	return outputEnd(effect.Program.Stdout), outputEnd(effect.Program.Stderr)
 }
 
 // addProgram adds an attempt to the branch, and to `programs` in this frame and in its callers there.
 func (f *frame) addProgram(effect *Effect) {
+	effect.Quiet = f.phase.Quiet
 	f.addEffect(effect)
+	stdout, stderr := shownOutput(effect)
 	value := map[string]any{
-		"phase": effect.Phase, "command": shownCommand(effect.Args), "exitCode": exitCodeOf(effect), "output": "", "error": "",
-	}
-	if result := effect.Program; result != nil {
-		value["output"] = strings.Trim(outputEnd(result.Stdout)+"\n"+outputEnd(result.Stderr), "\n")
+		"phase": effect.Phase, "command": shownCommand(effect.Args), "exitCode": exitCodeOf(effect),
+		"output": strings.Trim(stdout+"\n"+stderr, "\n"), "error": "",
 	}
 	if effect.Failure != nil {
 		value["error"] = effect.Failure.Message

@@ -83,6 +83,8 @@ type Effect struct {
 
 	// Args are a program's name and arguments.
 	Args []string `json:"args,omitempty"`
+	// Quiet marks a program whose output is for the mode alone, and not for a page or a terminal.
+	Quiet bool `json:"-"`
 
 	Command *Command       `json:"command,omitempty"`
 	Program *ProgramResult `json:"program,omitempty"`

@@ -52,7 +52,7 @@ func (f *frame) buildAt(ctx context.Context, c *workCopy, commit string) error {
 
 func (f *frame) runSetup(ctx context.Context, c *workCopy) error {
 	key := Key{Phase: f.key.Phase + "/" + setupPhase, Branch: f.name}
-	effect := f.execute(ctx, Program{Key: key, Args: f.ws.setup, Dir: f.ws.layout.Dir(c.name)}, 0)
+	effect := f.execute(ctx, Program{Key: key, Args: f.ws.setup, Dir: f.ws.layout.Dir(c.name)}, 0, false)
 	f.send(key, programEndEvent(effect))
 	switch result := effect.Program; {
 	case effect.Failure != nil:

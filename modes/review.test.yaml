@@ -48,11 +48,12 @@ tests:
     inputs: {patch: *diff}
     seats: {reviewers: [ann, bob, cy]}
     replies:
-      review: [{findings: [*zero, *race, *rounding]}, &nothing {findings: []}, {findings: [*zero, *race]}]
-      check: [*disputed, *disputed, *disputed, *disputed, *disputed]
+      review: [{findings: [*zero, *race, *rounding]}, &nothing {findings: []}, {findings: [*rounding, {<<: *zero, title: Slow}]}]
+      check: [*disputed, *disputed, *disputed, *disputed]
     expect:
       prompts:
-        check: [{agent: bob}, {agent: cy}, {agent: bob}, {agent: bob}, {agent: ann}]
+        # cy has found the third too, so it is not the one to check it.
+        check: [{agent: bob}, {agent: cy}, {agent: bob}, {agent: bob}]
 
   - name: exits with 2 for a confirmed finding of that severity
     inputs: {base: main, failOn: high}
@@ -149,3 +150,140 @@ tests:
     expect:
       path: [begin, twoSources]
       exitCode: 1
+
+  - name: checks and reports once a finding that both reviewers have made
+    inputs: {patch: *diff, failOn: high}
+    seats: *pair
+    replies:
+      review:
+        - findings: [{<<: *zero, severity: low, title: divides by zero., file: b/pay.go, line: 8}]
+        - findings: [*zero]
+      check: [*confirmed]
+    expect:
+      outcome: blocked
+      result:
+        confirmed: [{<<: [*zero, *confirmed], author: bob, authors: [bob, ann], checker: ann}]
+        disputed: []
+      formats:
+        text: {contains: ["pay.go:7: high: Divides by zero\n\n```\n -total / count\n7+total / (count - 1)\n```", "> Found by bob, ann.", "> Confirmed by ann."]}
+
+  - name: lets the checker say that other words mean the same, and keeps those words
+    inputs: {patch: *diff}
+    seats: *pair
+    replies:
+      review: [{findings: [*zero]}, {findings: [&panic {<<: *zero, title: Panics for one item}, *race]}]
+      check: [*confirmed, {<<: *confirmed, sameAs: 1}, {<<: *disputed, sameAs: 1}]
+    expect:
+      resultHas:
+        confirmed: [{title: Divides by zero, authors: [ann, bob]}]
+        disputed: [{title: A race}]
+      prompts:
+        check: [{notContains: checked apart}, {contains: "1. Line 7: Divides by zero"}, {notContains: Panics}]
+      export: {contains: "**In the words of bob, line 7.** Panics for one item"}
+
+  - name: sets aside a finding outside the change, which blocks nothing
+    inputs: {patch: *diff, failOn: low}
+    seats: *pair
+    replies:
+      review: [{findings: [&ghost {<<: *race, file: nope/pay.go}]}, {findings: [&far {<<: *zero, line: 99999}]}]
+    expect:
+      outcome: reviewed
+      result: {confirmed: [], disputed: [], setAside: [{<<: *ghost, author: ann}, {<<: *far, author: bob}]}
+      events: [warning]
+      export: {contains: ["## Set aside", "### nope/pay.go:7 (critical) A race"]}
+
+  - name: takes any finding for lines that came without a path
+    inputs: {patch: "+total / (count - 1)\n", failOn: high}
+    replies:
+      review: [{findings: [*zero]}, *nothing]
+      check: [*confirmed]
+    expect: {outcome: blocked}
+
+  - name: says when a list of findings is full
+    inputs: {patch: *diff}
+    seats: *pair
+    replies:
+      review: [*nothing, {findings: [*zero, *zero, *zero, *zero, *zero, *zero, *zero, *zero, *zero, *zero]}]
+      check: [*disputed]
+    expect:
+      resultHas: {full: [{author: bob, files: [pay.go]}]}
+      events: [warning]
+      formats:
+        markdown: {contains: The list of 10 findings was full for bob}
+
+  - name: lets no finding forge a workflow command, a heading or a mention
+    inputs: {patch: *diff}
+    replies:
+      review: [{findings: [{<<: *zero, title: "a,b::c\n::error::d", evidence: "100%\r\n::stop-commands::x\n## Disputed @all"}]}, *nothing]
+      check: [*confirmed]
+    expect:
+      formats:
+        github: {contains: "::error file=pay.go,line=7,title=high%3A a%2Cb%3A%3Ac %3A%3Aerror%3A%3Ad::100%25%0A::stop-commands::x%0A", notContains: "\n::"}
+        text: {notContains: "\n::"}
+        markdown: {notContains: ["\n## Disputed", " @all"]}
+
+  - name: refuses what is no diff, and no format reads as a pass
+    inputs: {patch: "fatal: bad revision"}
+    expect:
+      outcome: badPatch
+      exitCode: 1
+      formats:
+        github: {contains: "::error title=palabre review::The patch cannot be read whole: it holds no unified diff"}
+        sarif: {contains: '"executionSuccessful":false', notContains: '"results"'}
+        markdown: {notContains: confirmed}
+
+  - name: leaves out what the base marks, and gives every agent the base's rules
+    inputs: {base: v1, exclude: [docs]}
+    programs:
+      untracked: [""]
+      changes:
+        - {exitCode: 128, stderr: "fatal: multiple merge bases found"}
+        - &large |
+          diff --git a/docs/a.md b/docs/a.md
+          Binary files a/docs/a.md and b/docs/a.md differ
+          diff --git a/gen/a.go b/gen/a.go
+          Binary files a/gen/a.go and b/gen/a.go differ
+          diff --git a/pay.go b/pay.go
+          Binary files a/pay.go and b/pay.go differ
+      mergeBase: ["c0ffee\n"]
+      inspect/guidelines: ["v1:AGENTS.md missing\n", "blob\nNever divide.\n"]
+      inspect/attributes: ["v1:gen/.gitattributes\0*.go linguist-generated\n"]
+      inspect/staged: [""]
+      inspect/flags: [""]
+      inspect/sparse: [""]
+      reread: [*diff]
+      compare: [*large]
+    replies:
+      review: [{findings: [*zero]}, *nothing]
+      check: [*confirmed]
+    expect:
+      resultHas: {leftOut: [{file: docs/a.md, reason: excluded}, {file: gen/a.go, reason: generated}]}
+      prompts:
+        changes: [{contains: v1 --}, {contains: c0ffee --}]
+        review: {contains: [Never divide., 7+total / (count - 1), gen/a.go (modified)]}
+        check: {contains: Never divide., notContains: gen/a.go}
+      export: {contains: "- gen/a.go: Marked linguist-generated in the base", notContains: earlier code}
+
+  - name: names a file that cannot be read, and calls nobody
+    inputs: {staged: true}
+    programs:
+      <<: &plain {untracked: [""], inspect/guidelines: ["", ""], inspect/attributes: [""], inspect/staged: [""], inspect/flags: [""], inspect/sparse: [""]}
+      staged: ["diff --git a/dump b/dump\nBinary files a/dump and b/dump differ\n"]
+      reread: [{$fail: output-too-large}]
+    expect:
+      outcome: empty
+      result: {confirmed: [], disputed: [], leftOut: [{file: dump, reason: binary}]}
+      events: [{type: notice, message: "Every change is left out, so nothing was reviewed."}]
+      export: {contains: "- dump: Binary"}
+
+  - name: warns when the code may have changed meanwhile
+    programs:
+      <<: *plain
+      changes: ["diff --git a/pay.go b/pay.go\nold mode 100644\nnew mode 100755\n"]
+      compare: [{$fail: timeout}]
+    replies:
+      review: [*nothing, *nothing]
+    expect:
+      result: {confirmed: [], disputed: [], stale: true}
+      prompts:
+        review: {contains: "== pay.go (modified, mode 100644 to 100755)"}

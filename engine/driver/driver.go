@@ -47,6 +47,8 @@ type Request struct {
 	Workspace *Workspace
 	// Allow has grants only for a Granter.
 	Allow Grants
+	// NoProjectInstructions asks the agent not to load AGENTS.md and its like from Dir, since they may be what it is to judge.
+	NoProjectInstructions bool
 	// Thread is nil for a call that stands alone. A driver may ignore it, since Prompt quotes what came before.
 	Thread *Thread
 	// OnProgress may be nil. Drivers call it through Report, from one goroutine

@@ -4,6 +4,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strings"
 	"unicode/utf8"
@@ -31,15 +32,27 @@ func Decode(data []byte) (string, error) {
 	return lineEnds(strings.TrimLeft(string(data), "\ufeff")), nil
 }
 
+// DecodeVerbatim is Decode for a text in which every character counts, such as a patch: CRs and NULs stay.
+// It reads UTF-16 and UTF-8. A byte that is neither becomes U+FFFD, and changes nothing around it.
+func DecodeVerbatim(data []byte) string {
+	decoded, _ := cmp.Or(utf16Of(data), unicode.UTF8).NewDecoder().Bytes(data) // these replace what they cannot read
+	return strings.TrimPrefix(string(decoded), "\ufeff")
+}
+
 // encodingOf returns nil for UTF-8.
 func encodingOf(data []byte) encoding.Encoding {
+	if enc := utf16Of(data); enc != nil || utf8.Valid(data) {
+		return enc
+	}
+	return charmap.Windows1252
+}
+
+func utf16Of(data []byte) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), looksUTF16(data, 1):
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), looksUTF16(data, 0):
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case !utf8.Valid(data):
-		return charmap.Windows1252
 	}
 	return nil
 }

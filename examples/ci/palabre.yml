@@ -1,9 +1,13 @@
-# A GitHub Actions workflow: copy it to .github/workflows. It takes palabre from the archive
+# A GitHub Actions workflow: copy it to .github/workflows. It takes palabre from the linux_amd64 archive
 # at the address in the repository variable PALABRE_ARCHIVE.
 name: palabre
 on: pull_request
 permissions:
   contents: read
+
+defaults:
+  run:
+    shell: bash # which stops at a failure in a pipe too
 
 jobs:
   palabre:
@@ -16,13 +20,22 @@ jobs:
       - name: Install palabre
         env:
           ARCHIVE: ${{ vars.PALABRE_ARCHIVE }}
-        run: curl -fsSL "$ARCHIVE" | sudo tar -xz -C /usr/local/bin palabre
+        run: |
+          mkdir -p "$RUNNER_TEMP/palabre"
+          curl -fsSL "$ARCHIVE" | tar -xz -C "$RUNNER_TEMP/palabre" --strip-components=1
+          echo "$RUNNER_TEMP/palabre" >>"$GITHUB_PATH"
 
-      # These two call no agent and need no key.
+      # These two call no agent and need no key. Each command fails when it finds no file, so each is run only if there is one.
       - name: Check the modes
-        run: palabre validate --strict --format github
+        run: |
+          if [ -n "$(git ls-files '.palabre/*.yaml' '.palabre/*.yml')" ]; then
+            palabre validate --strict --format github
+          fi
       - name: Test the modes
-        run: palabre test --strict --junit palabre-tests.xml
+        run: |
+          if [ -n "$(git ls-files '.palabre/*.test.yaml' '.palabre/*.test.yml')" ]; then
+            palabre test --strict --junit "$RUNNER_TEMP/palabre-tests.xml"
+          fi
 
       # Pull requests from forks get no secrets, so they skip the review.
       - name: Install the agents
@@ -33,14 +46,22 @@ jobs:
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           CODEX_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+        # Neither the mode nor the config comes from the pull request.
         # Exit code 2 is a confirmed finding; 1 is a review that did not finish.
-        run: palabre review --base "origin/$GITHUB_BASE_REF" --agents claude codex --fail-on high --max-calls 30
+        run: |
+          palabre init
+          status=0
+          palabre builtin:review --config ~/.palabre/palabre.config.json --agents claude codex \
+            --base "origin/$GITHUB_BASE_REF" --fail-on high --max-calls 100 --format github || status=$?
+          palabre show last --format markdown >>"$GITHUB_STEP_SUMMARY" || true
+          exit "$status"
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
           name: palabre
           include-hidden-files: true
+          if-no-files-found: ignore
           path: |
-            palabre-tests.xml
+            ${{ runner.temp }}/palabre-tests.xml
             .palabre/*.review.md

@@ -73,9 +73,13 @@ func (a *app) printFormat(ctx context.Context, report *engine.Report, name, from
 	case own == "json":
 		return a.PrintJSON(documentOf(report))
 	}
+	out := a.Out
+	if name == "text" || name == "markdown" {
+		out = a.WithoutWorkflowCommands().Out
+	}
 	printed, err := report.Format(name)
 	if err == nil {
-		_, err = io.WriteString(a.Out, printed)
+		_, err = io.WriteString(out, printed)
 	}
 	return err
 }

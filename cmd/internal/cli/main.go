@@ -68,7 +68,7 @@ func (a *app) dispatch(ctx context.Context, raw []string) error {
 	}
 	line := cmdline.Reader{
 		Model: parser.Model, Project: a.Project, BeforeMode: prepareEventSchemas,
-		ReadFile: func(path string) (string, error) { return a.ReadText(ctx, path) },
+		ReadFile: func(path string) ([]byte, error) { return a.ReadFile(ctx, path) },
 	}.Read(args)
 	if line.IsStrict() {
 		return a.runStrict(ctx, parser, &g, line)

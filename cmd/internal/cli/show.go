@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"palabre/engine"
 	"palabre/engine/journal"
@@ -26,9 +26,12 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	name = cmp.Or(name, "markdown")
-	if a.JSON && name == "markdown" {
+	switch {
+	case a.JSON && (name == "" || name == "markdown"):
 		name = engine.BuiltinPrefix + "json"
+	case name == "" && c.From == "":
+		_, err := io.WriteString(a.WithoutWorkflowCommands().Out, stored.Markdown)
+		return err
 	}
 	err = a.printFormat(ctx, stored.Report, name, c.From)
 	if errors.Is(err, engine.ErrUnfinished) {

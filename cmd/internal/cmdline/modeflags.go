@@ -27,7 +27,7 @@ type ModeFlags struct {
 	flags []*kong.Flag
 }
 
-func newModeFlags(mode *engine.Mode, readFile func(path string) (string, error)) *ModeFlags {
+func newModeFlags(mode *engine.Mode, readFile func(path string) ([]byte, error)) *ModeFlags {
 	m := &ModeFlags{Inputs: map[string]any{}, Seats: map[string][]engine.Pick{}}
 	for _, in := range mode.Inputs() {
 		switch {
@@ -102,7 +102,7 @@ func (m *ModeFlags) addSwitches(in engine.Input) {
 	m.add("Inputs", []string{"no-" + in.Flags[0]}, "", "Turn off: "+cmp.Or(in.Description, in.Name), set(false)).Hidden = in.Default == false
 }
 
-func (m *ModeFlags) addInput(in engine.Input, read func(path string) (string, error)) {
+func (m *ModeFlags) addInput(in engine.Input, read func(path string) ([]byte, error)) {
 	placeholder := cmp.Or(map[string]string{"integer": "N", "number": "N", "string": "TEXT", "array": "A,B"}[in.Type], "JSON")
 	help := in.Description
 	if in.Choices != nil {
@@ -128,7 +128,7 @@ func (m *ModeFlags) addInput(in engine.Input, read func(path string) (string, er
 	}})
 }
 
-func inputValue(in engine.Input, typed string, read func(path string) (string, error)) (any, error) {
+func inputValue(in engine.Input, typed string, read func(path string) ([]byte, error)) (any, error) {
 	if !in.FromFile {
 		return in.Parse(typed)
 	}

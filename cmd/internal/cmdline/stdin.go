@@ -23,10 +23,10 @@ func (l *Line) StdinReaders() (names []string) {
 	return names
 }
 
-// StdinHint says how a run of the line's mode can be given stdin.
+// StdinHint says how a run of the line's mode can be given stdin. Its first input that reads a file is taken for its main one.
 func (l *Line) StdinHint() string {
 	if own := l.fileFlags(); own != nil {
-		return "--" + strings.Join(own, " - or --") + " -, or as mere context with --files -"
+		return "--" + own[0] + " -, or as mere context with --files -"
 	}
 	return "--files -"
 }

@@ -132,7 +132,7 @@ func (l *loader) offerFile(p place) {
 	switch file, skip := l.read(p); {
 	case skip != nil:
 		l.Skipped = append(l.Skipped, *skip)
-	case secretName(filepath.Base(p.real)) || secretName(filepath.Base(p.path)) || holdsPrivateKey(file.Text):
+	case text.IsSecretFile(p.real) || text.IsSecretFile(p.path) || holdsPrivateKey(file.Text):
 		l.Skipped = append(l.Skipped, Skip{Path: file.Path, Reason: likelySecret, detail: "--files would send it"})
 	default:
 		l.keep(file)
@@ -238,4 +238,9 @@ func nearestPath(path string) string {
 		return filepath.Join(parent, name)
 	}
 	return ""
+}
+
+func holdsPrivateKey(content string) bool {
+	_, found := text.MaskPrivateKeys(content)
+	return found
 }

@@ -92,6 +92,9 @@ func (d Display) renderer(run *runner.Run) string {
 
 // console opens the run's renderer. One that takes the keyboard calls cancel on Ctrl+C.
 func (d Display) console(run *runner.Run, cancel context.CancelFunc) render.Console {
+	if renderer := d.renderer(run); d.ToStderr || renderer == "plain" || renderer == "pretty" {
+		d.Terminal = d.WithoutWorkflowCommands()
+	}
 	output, lines := render.Output{W: d.Out}, render.NewLines(d.In)
 	language := config.Language(run.Plan.Setup().Session.Language).Interface()
 	if d.ToStderr {

@@ -28,7 +28,7 @@ func (sc *screens) askFile(ctx context.Context, mode *engine.Mode, in engine.Inp
 		case path == "":
 			return before, nil
 		}
-		content, err := terminal.Terminal{}.ReadText(ctx, path)
+		content, err := terminal.Terminal{}.ReadFile(ctx, path)
 		if err != nil {
 			return nil, err
 		}

@@ -86,7 +86,7 @@ func (s Server) readFiles(ctx context.Context, req *runner.Request, call toolCal
 	for _, in := range req.Mode.Inputs() {
 		if given, ok := call.InputFiles[in.Name]; ok {
 			for _, path := range confine(given) {
-				content, err := terminal.Terminal{}.ReadText(ctx, path)
+				content, err := terminal.Terminal{}.ReadFile(ctx, path)
 				if err == nil {
 					req.Inputs[in.Name], err = in.ParseFile(given, content)
 				}

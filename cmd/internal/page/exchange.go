@@ -66,8 +66,10 @@ func (b *builder) cardOf(e *engine.Effect, number int) *card {
 		if e.Program == nil {
 			break
 		}
-		c.Failed = e.Failure != nil || e.Program.ExitCode != 0
-		c.Listing = strings.Trim(endOf(e.Program.Stdout)+"\n"+endOf(e.Program.Stderr), "\n")
+		c.Failed = e.Failure != nil || e.Program.ExitCode != 0 && !e.Quiet
+		if !e.Quiet {
+			c.Listing = strings.Trim(endOf(e.Program.Stdout)+"\n"+endOf(e.Program.Stderr), "\n")
+		}
 		if e.Failure == nil || e.Failure.Kind == engine.KindInvalidOutput {
 			c.Tags = []string{fmt.Sprintf("%s %d", b.text("exitCode"), e.Program.ExitCode)}
 		}

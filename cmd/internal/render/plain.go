@@ -64,6 +64,9 @@ func (p *Plain) endStream() string {
 
 // Event implements Console.
 func (p *Plain) Event(e engine.Event) {
+	if e.Quiet {
+		return
+	}
 	heading := func(tag string) {
 		if e.Branch != "" {
 			tag += e.Branch + ": "

@@ -19,8 +19,8 @@ func NamesStdin(path string) bool {
 	return slices.Contains([]string{"-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"}, path)
 }
 
-// ReadText returns the text of a file, or of stdin when the path names that.
-func (t Terminal) ReadText(ctx context.Context, path string) (string, error) {
+// ReadFile returns the bytes of a file, or of stdin when the path names that.
+func (t Terminal) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	data, err := ReadUntilCancelled(ctx, func() ([]byte, error) {
 		from := t.In
 		if !NamesStdin(path) {
@@ -33,13 +33,19 @@ func (t Terminal) ReadText(ctx context.Context, path string) (string, error) {
 		}
 		return io.ReadAll(io.LimitReader(from, maxInputBytes+1))
 	})
+	if len(data) > maxInputBytes {
+		return nil, fmt.Errorf("cannot read %q: it is larger than %d MiB", path, maxInputBytes>>20)
+	}
+	return data, err
+}
+
+// ReadText is ReadFile for a text, however it was saved.
+func (t Terminal) ReadText(ctx context.Context, path string) (string, error) {
+	data, err := t.ReadFile(ctx, path)
 	if err != nil {
 		return "", err
 	}
 	content, err := text.Decode(data)
-	if len(data) > maxInputBytes {
-		err = fmt.Errorf("it is larger than %d MiB", maxInputBytes>>20)
-	}
 	if err != nil {
 		return "", fmt.Errorf("cannot read %q: %w", path, err)
 	}

@@ -49,12 +49,11 @@ func tally[Noun ~string](counts map[Noun]int, none string, order ...Noun) string
 
 // WriteGitHub writes the workflow commands that GitHub Actions shows beside the lines of a pull request.
 func (r Result) WriteGitHub(w io.Writer) error {
-	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var out strings.Builder
 	for _, d := range r.Diagnostics {
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,col=%d,title=%s::%s\n", d.Severity,
-			property.Replace(text.Clean(filepath.ToSlash(filepath.Clean(d.File)))), d.Line, d.Column, d.Rule, data.Replace(text.Clean(d.Message)))
+		fmt.Fprintln(&out, text.Annotation{
+			Level: string(d.Severity), File: filepath.ToSlash(filepath.Clean(d.File)), Line: d.Line, Column: d.Column, Title: d.Rule, Message: d.Message,
+		})
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -37,6 +37,9 @@ func (d *dialect) Plan(ctx context.Context) (batch.Plan, error) {
 	if d.Request.Thread == nil {
 		options = append(options, batch.Optional("--ephemeral"))
 	}
+	if d.Request.NoProjectInstructions {
+		options = append(options, batch.Essential("-c", "project_doc_max_bytes=0"))
+	}
 	// A release that does not know a feature does not have it.
 	for _, feature := range []string{"plugins", "apps", "hooks", "memories", "unbounded_connection_retries"} {
 		if feature != "hooks" || !banned.KeepHooks {

@@ -49,10 +49,17 @@ func (s *sizer) value(node ast.Node) (any, bool) {
 	return nil, false
 }
 
-func (s *sizer) settled(node ast.Node) bool {
+func (s *sizer) settled(node ast.Node) bool { return s.settledBesides(node, map[string]bool{}) }
+
+// settledBesides skips the defs that it has seen, since one that is not settled decides for the whole.
+func (s *sizer) settledBesides(node ast.Node, seen map[string]bool) bool {
 	return ast.Find(node, func(node ast.Node) bool {
 		if group, name, ok := eval.Named(node); ok {
-			return group != eval.Defs || !s.settled(s.mode.Library.Defs[name].Tree)
+			if group != eval.Defs || seen[name] {
+				return group != eval.Defs
+			}
+			seen[name] = true
+			return !s.settledBesides(s.mode.Library.Defs[name].Tree, seen)
 		}
 		if global, member, ok := eval.Member(node); ok {
 			return !s.env.Has(global, member)

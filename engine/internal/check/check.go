@@ -43,6 +43,7 @@ type checker struct {
 	// passed holds the prelude's parts that need no second check; ownExpansions counts the uses of the mode's own.
 	passed              map[string]bool
 	ownExpansions, work int
+	fixedTypes          map[string]*types.Type
 }
 
 // checkMode returns the type of a finished call to m.
@@ -50,7 +51,7 @@ func checkMode(m *spec.Mode, report *source.Report, shared *results) *types.Type
 	if ending, done := shared.endings[m]; done {
 		return ending
 	}
-	c := &checker{Report: report, mode: m, results: shared, passed: map[string]bool{}, notRun: map[source.Pos]bool{}}
+	c := &checker{Report: report, mode: m, results: shared, passed: map[string]bool{}, notRun: map[source.Pos]bool{}, fixedTypes: map[string]*types.Type{}}
 	c.graph, c.globals, c.badNames = c.buildGraph(), c.globalTypes(), badNames(m)
 	c.checkGraph()
 	c.checkSeats()

@@ -64,6 +64,14 @@ func (c *checker) function(n ast.Node, name string, args []ast.Node, s scope) *t
 	if ballot := given[0].Item(); name == "tally" && ballot.Kind == types.List && !ballot.Item().Is(types.String) {
 		c.Errorf(c.start(args[0], s), source.RuleTypeMismatch, "tally needs each ballot to list names, not %s; make them text with string()", ballot.Item())
 	}
+	if name == "pack" && !hasSize(flatten(given).Item()) {
+		c.Errorf(c.start(args[0], s), source.RuleTypeMismatch, "pack needs each item to be text, or an object with a whole number as its size; add one with merge()")
+	}
+	if sig.first != nil && given[0].Kind == sig.first.Kind {
+		if mismatch := types.Fit(given[0].NotNil(), sig.first); mismatch != nil {
+			c.Errorf(c.start(args[0], s), source.RuleTypeMismatch, "argument 1 of %s %s", name, mismatch.Message)
+		}
+	}
 	if (name == "all" || name == "none") && given[0].Filtered && !countsItems(s) {
 		c.Warnf(c.at(n, s), source.RuleEmptyConsensus,
 			"%s() is true of an empty list, and `%.100s` may have no reply left, so no answer would read as agreement; also test that its len() is above 0", name, args[0])

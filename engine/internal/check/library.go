@@ -43,6 +43,9 @@ func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) 
 	}
 	switch library := c.mode.Library; group {
 	case eval.Defs:
+		if t := c.fixedType(name); t != nil && s.globals == nil {
+			return t
+		}
 		s.locals, s.wanted = nil, nil
 		return c.expression(library.Defs[name], s)
 	case eval.Parts:
@@ -53,6 +56,22 @@ func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) 
 		}
 	}
 	return types.Text
+}
+
+// fixedType returns the type of a def that is right wherever it is read, and that no fact could narrow. For any other it is nil.
+// Such a def is checked once, so a long chain of them costs no more than its text.
+func (c *checker) fixedType(name string) *types.Type {
+	if t, tried := c.fixedTypes[name]; tried {
+		return t
+	}
+	c.fixedTypes[name] = nil
+	report, notRun := c.Report, c.notRun
+	defer func() { c.Report, c.notRun = report, notRun }()
+	c.Report, c.notRun = &source.Report{}, map[source.Pos]bool{}
+	if t := c.expression(c.mode.Library.Defs[name], scope{}); c.Count() == 0 && !t.CanNarrow() {
+		c.fixedTypes[name] = t
+	}
+	return c.fixedTypes[name]
 }
 
 func (c *checker) fromPrelude(group, name string) bool {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"sync"
 
+	"palabre/engine/internal/diff"
 	"palabre/engine/internal/types"
 )
 
@@ -13,7 +14,9 @@ type signature struct {
 	required int
 	variadic bool
 	// items is what the first argument's items must be when it is a list and there is no closure.
-	items  types.Kind
+	items types.Kind
+	// first is the type that the first argument must fit, where its kind does not say enough.
+	first  *types.Type
 	result func(args []*types.Type) *types.Type
 }
 
@@ -64,6 +67,7 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	add(always(types.ListOf(types.ObjectOf(types.Fields{"name": types.Text, "score": types.Real, "place": types.Count}))), 1, of(list), "tally")
 	add(joinAll, 1, of(list), "concat")
 	add(flatten, 1, of(list), "flatten")
+	add(func(args []*types.Type) *types.Type { return types.ListOf(flatten(args)) }, 2, of(list, integer), "pack")
 	add(always(types.Text), 1, of(list, str), "join")
 	add(func(args []*types.Type) *types.Type {
 		if args[0].Kind == list {
@@ -88,6 +92,13 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	add(always(types.Text), 1, of(anything, integer), "prose")
 	add(always(types.Unknown), 1, of(str), "fromJSON")
 	add(always(agentType), 1, of(str), "agent")
+	add(always(types.Text), 1, of(str), "sha256", "uri")
+	add(always(types.Text), 1, of(object), "annotation")
+
+	add(always(diffType()), 1, of(str), "parseDiff")
+	add(always(types.Boolean), 2, of(str, str|list), "glob")
+	add(always(types.Boolean), 1, of(str), "isSecret")
+	add(always(types.ListOf(types.Text)), 2, of(list, str), "attributeGlobs")
 
 	add(same, 1, of(number), "abs")
 	add(always(types.Integer), 1, of(number), "ceil", "floor", "round")
@@ -105,6 +116,17 @@ var signatures = sync.OnceValue(func() map[string]signature {
 		sig.items = items
 		all[name] = sig
 	}
+	for name, first := range map[string]*types.Type{
+		"annotation": types.ObjectOf(types.Fields{
+			"level": types.EnumOf("error", "warning", "notice"), "message": types.Text,
+			"title": types.Text.OrNil(), "file": types.Text.OrNil(), "line": types.Integer.OrNil(),
+		}),
+		"attributeGlobs": types.ListOf(&types.Type{Kind: object, Fields: types.Fields{"path": types.Text, "content": types.Text}, Elem: types.Unknown}),
+	} {
+		sig := all[name]
+		sig.first = first
+		all[name] = sig
+	}
 	for _, name := range []string{"min", "max", "mean", "median", "concat", "merge"} {
 		sig := all[name]
 		sig.variadic = true
@@ -112,6 +134,26 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	}
 	return all
 })
+
+func diffType() *types.Type {
+	hunk := types.ObjectOf(types.Fields{
+		"path": types.Text, "heading": types.Text, "start": types.Count, "end": types.Count, "size": types.Count, "text": types.Text,
+	})
+	file := types.ObjectOf(types.Fields{
+		"path": types.Text, "oldPath": types.Text, "status": types.EnumOf(diff.Statuses...), "kind": types.EnumOf(diff.Kinds...),
+		"heading": types.Text, "size": types.Count, "garbled": types.Boolean, "masked": types.Boolean, "miscounted": types.Boolean,
+		"hunks": types.ListOf(hunk),
+	})
+	return types.ObjectOf(types.Fields{"files": types.ListOf(file), "error": types.Text})
+}
+
+// hasSize reports whether pack can measure a value of that type.
+func hasSize(t *types.Type) bool {
+	if size := t.Fields["size"]; size != nil {
+		return size.Is(types.Int) && !size.Nullable
+	}
+	return t.Is(types.String) || t.Kind == types.Object && t.Elem != nil
+}
 
 func numberAmong(args []*types.Type) *types.Type {
 	t := types.Integer

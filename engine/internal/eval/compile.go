@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -27,10 +26,6 @@ const (
 
 // ClockFunctions are expr's functions that a replay could not repeat, or whose values are not JSON.
 var ClockFunctions = []string{"now", "date", "duration", "timezone"}
-
-// prefixedFunctions are known to expr as $name, which leaves the plain word free for a mode's local names.
-// Every function that is added after the first release belongs here.
-var prefixedFunctions = []string{"agent", "prose", "readable", "rotate", "tally"}
 
 // envName is the hidden global through which patched expressions reach their Env.
 const envName = "$self"
@@ -58,29 +53,19 @@ var language = sync.OnceValue(func() *conf.Config {
 		expr.Function("$step", func(args ...any) (any, error) { return args[1], args[0].(*Env).step(args[1]) }),
 		expr.Function("$collect", func(args ...any) (any, error) { return args[1], args[0].(*Env).collect(args[1]) }),
 		expr.Function("$writable", func(args ...any) (any, error) { return args[1], writable(args[1]) }),
-		expr.Function("$agent", func(args ...any) (any, error) { return args[0].(*Env).agent(args[1]) }),
+		expr.Function("$json", func(args ...any) (any, error) { return jsonval.Normalize(args[1]) }),
 		expr.Function("$concat", func(args ...any) (any, error) { return args[0].(*Env).concat(args[1:]) }),
 		expr.Function("fence", func(args ...any) (any, error) { return fence(Text(args[0])), writable(args[0]) }),
 		expr.Function("cell", func(args ...any) (any, error) { return Cell(Text(args[0])), writable(args[0]) }),
-		expr.Function("$prose", func(args ...any) (any, error) {
-			topLevel := 0
-			if len(args) > 2 {
-				topLevel, _ = args[2].(int)
-			}
-			return prose(args[0].(*Env).ForPeople(Text(args[1])), topLevel), writable(args[1])
-		}),
-		expr.Function("$readable", func(args ...any) (any, error) {
-			value, err := jsonval.Normalize(args[1])
-			return args[0].(*Env).Readable(value, nil), err
-		}),
-		expr.Function("$rotate", func(args ...any) (any, error) { return rotate(args[1], args[2]) }),
-		expr.Function("$tally", func(args ...any) (any, error) { return tally(args[1]) }),
 		// expr's own versions give floats, which can neither index nor divide.
 		toInteger("ceil", math.Ceil), toInteger("floor", math.Floor), toInteger("round", math.Round),
 		// Go's maps have no order, and a replay must see the one that the run saw.
 		inKeyOrder("keys", func(key string, _ any) any { return key }),
 		inKeyOrder("values", func(_ string, value any) any { return value }),
 		inKeyOrder("toPairs", func(key string, value any) any { return []any{key, value} }),
+	}
+	for name, function := range laterFunctions {
+		options = append(options, expr.Function("$"+name, func(args ...any) (any, error) { return function(args[0].(*Env), args[1:]) }))
 	}
 	for _, option := range options {
 		option(config)
@@ -107,7 +92,7 @@ func (patcher) Visit(node *ast.Node) {
 			ast.Patch(node, call("$named", &ast.StringNode{Value: group}, &ast.StringNode{Value: name}))
 		}
 	case *ast.CallNode:
-		if callee, ok := n.Callee.(*ast.IdentifierNode); ok && slices.Contains(prefixedFunctions, callee.Value) {
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok && laterFunctions[callee.Value] != nil {
 			ast.Patch(node, call("$"+callee.Value, n.Arguments...))
 		}
 	case *ast.BinaryNode:
@@ -118,8 +103,12 @@ func (patcher) Visit(node *ast.Node) {
 		if n.Name == "concat" {
 			ast.Patch(node, call("$concat", n.Arguments...))
 		}
-		if (n.Name == "string" || n.Name == "toJSON") && len(n.Arguments) == 1 {
+		if n.Name == "string" && len(n.Arguments) == 1 {
 			ast.Patch(&n.Arguments[0], call("$writable", n.Arguments[0]))
+		}
+		// toJSON cannot write the maps that merge and groupBy give.
+		if n.Name == "toJSON" && len(n.Arguments) == 1 {
+			ast.Patch(&n.Arguments[0], call("$json", n.Arguments[0]))
 		}
 	case *ast.PredicateNode:
 		ast.Patch(&n.Node, call("$collect", n.Node))
@@ -165,7 +154,7 @@ func inKeyOrder(name string, pick func(key string, value any) any) expr.Option {
 		}
 		fields, ok := value.(map[string]any)
 		if !ok {
-			return nil, fmt.Errorf("%s needs an object, not %s", name, jsonval.Show(value))
+			return nil, needs(name, "an object", value)
 		}
 		picked := make([]any, 0, len(fields))
 		for _, key := range slices.Sorted(maps.Keys(fields)) {

@@ -73,6 +73,7 @@ type Env struct {
 	language  string
 	// values holds the local names over the globals. defs caches the defs' values.
 	values, globals, defs map[string]any
+	cache                 *cache
 	// These meter the outermost evaluation under way: collected is the text that its closures gave, joined the items that concat copied.
 	steps, collected, depth int
 	joined                  uint
@@ -82,7 +83,7 @@ type Env struct {
 
 // NewEnv returns an Env with no values, whose messages are in the given language.
 func NewEnv(library *Library, language string) *Env {
-	env := &Env{ForPeople: func(s string) string { return s }, library: library, language: language, globals: map[string]any{}, defs: map[string]any{}}
+	env := &Env{ForPeople: func(s string) string { return s }, library: library, language: language, globals: map[string]any{}, defs: map[string]any{}, cache: &cache{}}
 	env.values = map[string]any{envName: env}
 	return env
 }
@@ -96,7 +97,7 @@ func (env *Env) Set(name string, value any) {
 // WithItem returns an Env in which `item` and `index` keep these values. The two share
 // their globals, so Set must not be called on either while the new one is in use.
 func (env *Env) WithItem(item any, index int) *Env {
-	inner := &Env{ForPeople: env.ForPeople, library: env.library, language: env.language, values: maps.Clone(env.values), globals: env.globals, defs: env.defs}
+	inner := &Env{ForPeople: env.ForPeople, library: env.library, language: env.language, values: maps.Clone(env.values), globals: env.globals, defs: env.defs, cache: env.cache}
 	inner.values[envName], inner.values["item"], inner.values["index"] = inner, item, index
 	return inner
 }
@@ -231,12 +232,19 @@ func (env *Env) named(group, name string) (any, error) {
 	for _, global := range LaterGlobals {
 		defer env.Bind(global, env.globals[global])()
 	}
+	// Each def has all the steps to itself, so whether an expression fits does not depend on which defs are cached.
+	before := env.steps
+	defer func() { env.steps = before }()
+	env.steps = 0
 	value, err := env.run(env.library.Defs[name])
+	if err == nil {
+		err = env.step(value)
+	}
 	if err != nil {
 		return nil, err
 	}
 	env.defs[name] = value
-	return value, env.step(value)
+	return value, nil
 }
 
 // Message returns a message in the run's language, or "" when there is none of that name or it fails.

@@ -41,7 +41,7 @@ func tally(ballots any) (any, error) {
 	}
 	all, isList := normal.([]any)
 	if !isList {
-		return nil, fmt.Errorf("tally needs a list of ballots, not %s", jsonval.Show(normal))
+		return nil, needs("tally", "a list of ballots", normal)
 	}
 	standings := map[string]standing{}
 	for _, ballot := range all {

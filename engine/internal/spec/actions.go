@@ -19,6 +19,8 @@ type Ask struct {
 	Thread Ref
 	// Idempotent says that a call which can reach the world is safe to make again.
 	Idempotent bool
+	// NoProjectInstructions is `projectInstructions: false`.
+	NoProjectInstructions bool
 }
 
 const (
@@ -33,6 +35,7 @@ func (p *parser) ask(n *source.Node) *Ask {
 		Require: p.requirements(n.Get("require"), replyRequirementKeys),
 		Retry:   p.Int(n.Get("retry"), "retry", 0, maxAttempts, 0),
 	}
+	ask.NoProjectInstructions = !p.Bool(n.Get("projectInstructions"), "projectInstructions", true)
 	p.askRights(ask, n)
 	checked := n.Get("output") != nil || ask.Require != nil
 	if checked {

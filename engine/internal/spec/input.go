@@ -27,6 +27,8 @@ type Input struct {
 	Config []string
 	// FromFile makes the flag take a path, and the input hold that file's text or, for another type, its data.
 	FromFile bool
+	// Verbatim keeps the CRs and NULs of that text, and guesses no encoding for it.
+	Verbatim bool
 }
 
 func (p *parser) field(entry source.Pair, what string, extraKeys ...string) Field {
@@ -56,6 +58,10 @@ func (p *parser) input(entry source.Pair, flags flagOwners) *Input {
 		Field:    p.field(entry, "input", inputKeys...),
 		Config:   p.Strings(n.Get("config"), "config"),
 		FromFile: p.Bool(n.Get("fromFile"), "fromFile", false),
+		Verbatim: p.Bool(n.Get("verbatim"), "verbatim", false),
+	}
+	if in.Verbatim && (!in.FromFile || !in.Schema.Type.Is(types.String)) {
+		p.Errorf(n.Get("verbatim").Pos, source.RuleMisplacedKey, "verbatim says how a file's text is read, so input %q needs `fromFile: true` and the type string", in.Name)
 	}
 	if in.Name == Subject && !in.Schema.Type.Is(types.String) {
 		p.Errorf(in.Pos, source.RuleBadSchema, "input %q takes text, so its type must be string", in.Name)

@@ -10,15 +10,15 @@ var (
 	phaseKeys       = []string{
 		"ask", "prompt", "next", "end", "wait", "relay", "run", "call", "limit", "output", "trailer", "set", "emit", "each", "parallel", "quorum",
 		"repair", "require", "retry", "timeout", "onError", "record", "events", "stdin", "cwd", "env", "idempotent",
-		"with", "result", "exitCode", "export", "description", "branches", "allow", "thread", "merge", "fresh",
+		"with", "result", "exitCode", "export", "description", "branches", "allow", "thread", "merge", "fresh", "quiet", "projectInstructions",
 	}
 	branchKeys = []string{
 		"ask", "prompt", "run", "call", "with", "output", "trailer", "each", "parallel", "quorum",
 		"repair", "require", "retry", "timeout", "record", "events", "stdin", "cwd", "env", "idempotent", "description",
-		"allow", "thread", "fresh",
+		"allow", "thread", "fresh", "quiet", "projectInstructions",
 	}
 	// inputKeys stand beside the keywords of the input's schema.
-	inputKeys              = []string{"flags", "config", "fromFile"}
+	inputKeys              = []string{"flags", "config", "fromFile", "verbatim"}
 	seatKeys               = []string{"role", "description", "min", "max", "unique", "members", "optional", "when", "default", "flags", "config"}
 	budgetKeys             = []string{"calls", "duration", "tokens", "cost"}
 	workspaceKeys          = []string{"copy", "setup"}

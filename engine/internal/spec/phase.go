@@ -39,6 +39,8 @@ type Phase struct {
 	Timeout        time.Duration
 	TimeoutSeconds *eval.Expr
 	Events         Events
+	// Quiet keeps a reply out of the terminal, and a program's output out of all that people read.
+	Quiet bool
 	// Record adds an entry of the mode's own to the transcript.
 	Record  []Assignment
 	Set     []Assignment
@@ -92,6 +94,7 @@ var keyActions = map[string][]string{
 	"env":        {ActionRun},
 	"idempotent": {ActionRun, ActionAsk},
 	"fresh":      {ActionRun},
+	"quiet":      {ActionAsk, ActionRun},
 	"allow":      {ActionAsk},
 	"thread":     {ActionAsk},
 	"with":       {ActionCall},
@@ -102,6 +105,8 @@ var keyActions = map[string][]string{
 	"exitCode":   {ActionEnd},
 	"export":     {ActionEnd},
 	"next":       {ActionAsk, ActionWait, ActionRelay, ActionRun, ActionCall, ActionBranches, ActionMerge, ""},
+
+	"projectInstructions": {ActionAsk},
 }
 
 func (p *parser) phase(entry source.Pair) *Phase {
@@ -175,6 +180,7 @@ func (p *parser) action(ph *Phase, n *source.Node, what string) {
 	ph.Prompt = p.template(n.Get("prompt"), "prompt")
 	ph.Output = p.schema(n.Get("output"))
 	ph.Events = p.events(n.Get("events"), ph.Action)
+	ph.Quiet = p.Bool(n.Get("quiet"), "quiet", false)
 	p.fanOut(ph, n)
 	p.timeout(ph, n.Get("timeout"))
 }

@@ -253,6 +253,12 @@ func (t *Type) String() string {
 	return t.Kind.String()
 }
 
+// CanNarrow reports whether a test could tell more of t, or of a part of it: that it is not nil, or which variant it is.
+func (t *Type) CanNarrow() bool {
+	return t != nil && (t.Nullable || t.Variants != nil || t.Elem.CanNarrow() ||
+		slices.ContainsFunc(t.Mixed, (*Type).CanNarrow) || slices.ContainsFunc(slices.Collect(maps.Values(t.Fields)), (*Type).CanNarrow))
+}
+
 // Exceeds reports whether t, written out in full, has more than limit parts.
 func (t *Type) Exceeds(limit int) bool { return t.spend(limit) < 0 }
 

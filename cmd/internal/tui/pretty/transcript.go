@@ -46,6 +46,9 @@ func (t *Transcript) Step(step engine.Step) {
 
 // Add returns the lines of an event, for a terminal that wide.
 func (t *Transcript) Add(e engine.Event, width int) []string {
+	if e.Quiet && e.Command != "" {
+		return nil
+	}
 	width = theme.Measure(width)
 	switch e.Type {
 	case "start":
@@ -129,8 +132,11 @@ func (t *Transcript) reply(e engine.Event, width int) []string {
 	if t.heading == "" && !t.announced {
 		t.heading = t.Heading(e.Agent, e.Role, e.Branch)
 	}
-	lines := append(t.Announce(width), t.Body(render.ReplyText(e), width)...)
-	t.shown.Reply(e)
+	lines := t.Announce(width)
+	if !e.Quiet {
+		lines = append(lines, t.Body(render.ReplyText(e), width)...)
+		t.shown.Reply(e)
+	}
 	t.announced = false
 	if effect := t.effects[e.Key]; effect != nil {
 		lines = append(lines, theme.Hang("  ", theme.Wrap(width-2, theme.Span{Text: t.callFigures(effect), Style: t.Dim}))...)
