@@ -146,6 +146,8 @@ phases:
         warning: "{{ parts.leftOut }}"
       - when: defs.guidelinesUnreadable
         warning: "{{ t.guidelinesUnreadable }}"
+      - when: len(defs.mayObeyChange) > 0
+        warning: "{{ t.mayObeyChange }}"
     next:
       - when: defs.parsed.error != ""
         to: badPatch
@@ -334,6 +336,10 @@ defs:
     trimPrefix(find(phases.inspect?.guidelines?.results ?? [], .stdout matches "^blob\n\\s*\\S")?.stdout ?? "", "blob\n")
   guidelinesUnreadable: inputs.guidelines == nil && defs.baseGuidelines contains "\x00"
   guidelines: if defs.guidelinesUnreadable { "" } else { trim(inputs.guidelines ?? defs.baseGuidelines) }
+  # These CLIs may load a project's rules whatever they are told.
+  mayObeyChange: |
+    let bringsRules = any(defs.files, glob(.path, ["AGENTS*.md", "CLAUDE*.md", "GEMINI.md"]));
+    filter(seats.reviewers, bringsRules && .type in ["gemini", "opencode", "acp", "cli", "cli-pty"])
   # git grep would take a name that starts with a dash for an option. It prints "<name>:<path>", a NUL and the line.
   grepped: if defs.base startsWith "-" { "refs/tags/" + defs.base } else { defs.base }
   attributeLines: >-
@@ -680,6 +686,9 @@ messages:
   guidelinesUnreadable:
     en: The base's AGENTS.md or CLAUDE.md is not UTF-8, so it is not used; give it with --guidelines.
     fr: Le fichier AGENTS.md ou CLAUDE.md de la base n'est pas en UTF-8, et n'est pas utilisé ; fournissez-le avec --guidelines.
+  mayObeyChange:
+    en: 'The change edits a file of rules for agents, which {{ join(map(defs.mayObeyChange, .name), ", ") }} may load from the checkout and obey; read that edit yourself.'
+    fr: 'La modification touche un fichier de consignes pour agents, que {{ join(map(defs.mayObeyChange, .name), ", ") }} peut charger et suivre ; relisez-le vous-même.'
   counts:
     en: "{{ len(defs.confirmed) }} confirmed and {{ len(defs.disputed) }} disputed finding(s)."
     fr: "{{ len(defs.confirmed) }} constat(s) confirmé(s) et {{ len(defs.disputed) }} contesté(s)."

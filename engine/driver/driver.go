@@ -48,6 +48,7 @@ type Request struct {
 	// Allow has grants only for a Granter.
 	Allow Grants
 	// NoProjectInstructions asks the agent not to load AGENTS.md and its like from Dir, since they may be what it is to judge.
+	// A driver whose agent has no switch for that ignores it.
 	NoProjectInstructions bool
 	// Thread is nil for a call that stands alone. A driver may ignore it, since Prompt quotes what came before.
 	Thread *Thread
