@@ -179,7 +179,7 @@ tests:
         disputed: [{title: A race}]
       prompts:
         check: [{notContains: checked apart}, {contains: "1. Line 7: Divides by zero"}, {notContains: Panics}]
-      export: {contains: "**In the words of bob, line 7.** Panics for one item"}
+      export: {contains: "**In the words of bob, line 7.**\n\n> Panics for one item"}
 
   - name: sets aside a finding outside the change, which blocks nothing
     inputs: {patch: *diff, failOn: low}
@@ -191,6 +191,38 @@ tests:
       result: {confirmed: [], disputed: [], setAside: [{<<: *ghost, author: ann}, {<<: *far, author: bob}]}
       events: [warning]
       export: {contains: ["## Set aside", "### nope/pay.go:7 (critical) A race"]}
+
+  - name: repairs a path that is the old one, or quoted as in the heading
+    inputs:
+      patch: |
+        diff --git a/old.go "b/new\033.go"
+        rename from old.go
+        rename to "new\033.go"
+    replies:
+      review: [{findings: [{<<: *zero, file: "old.go:1", line: 1}]}, {findings: [{<<: *race, file: '"new\x1b.go"', line: 1}]}]
+      check: [*confirmed, *confirmed]
+    expect:
+      resultHas: {confirmed: [{file: "new\e.go"}, {file: "new\e.go"}]}
+      formats:
+        text: {contains: '"new\u001b.go":1: high'}
+
+  - name: names attributes that could make a file differ from its diff
+    inputs: {patch: "--- /dev/null\n+++ b/.gitattributes\n@@ -0,0 +1 @@\n+*.py ident\n"}
+    replies:
+      review: [*nothing, *nothing]
+    expect:
+      resultHas: {leftOut: [{file: .gitattributes, reason: rewritten}]}
+
+  - name: reports a diff that is too long to be read
+    programs: {untracked: [""], changes: [&tooLong {$fail: output-too-large, $message: too much}]}
+    expect:
+      events: [{type: error, message: "git gave no diff: too much; check the folder and --base, or use --patch."}]
+      outcome: gitFailed
+
+  - name: reports staged changes that are too long to be read
+    inputs: {staged: true}
+    programs: {untracked: [""], staged: [*tooLong]}
+    expect: {outcome: gitFailed}
 
   - name: takes any finding for lines that came without a path
     inputs: {patch: "+total / (count - 1)\n", failOn: high}

@@ -22,7 +22,7 @@ inputs:
     fromFile: true
     description: Your team's rules, in place of the base's AGENTS.md or CLAUDE.md.
   maxDiff: {type: integer, default: 2000000, minimum: 1, description: Refuse to review more characters of diff than this.}
-  pieceSize: {type: integer, default: 80000, minimum: 10000, description: The most characters of diff in one prompt.}
+  pieceSize: {type: integer, default: 80000, minimum: 10000, description: "The most characters of diff in one prompt, from 10000 up."}
 
 seats:
   a: {description: The first reviewer., optional: true, flags: {agent: agent-a, model: model-a}, config: agentA}
@@ -76,6 +76,7 @@ phases:
     <<: *git
     run: [git, {spread: defs.gitDiff}, {spread: defs.compared}]
     limit: 2
+    onError: gitFailed
     emit:
       - when: defs.git?.exitCode == 0 && defs.gitSays != ""
         warning: "git: {{ defs.gitSays }}"
@@ -315,10 +316,10 @@ defs:
   # ---- git. These options overrule the settings that would run a program, write the index, or hide or reshape a change.
   gitOptions: >-
     ["--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]
-  # A file over 1 MiB is called binary at first, so a huge lock file is never read.
+  # A file over 128 KiB is called binary at first, so a large lock file is never read.
   gitDiff: >-
     concat(defs.gitOptions, [
-      "-c", "core.safecrlf=false", "-c", "core.bigFileThreshold=1m", "-c", "diff.autoRefreshIndex=false",
+      "-c", "core.safecrlf=false", "-c", "core.bigFileThreshold=128k", "-c", "diff.autoRefreshIndex=false",
       "diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/", "--unified=3",
       "--full-index", "--find-renames", "--submodule=short", "--ignore-submodules=untracked", "-O/dev/null"
     ])
@@ -328,7 +329,7 @@ defs:
     let from = if phases.mergeBase?.exitCode == 0 { trim(phases.mergeBase?.stdout ?? "") } else { defs.base };
     if inputs.staged { ["--cached", "--"] } else { ["--merge-base", "--end-of-options", from, "--"] }
   git: phases.staged ?? phases.changes
-  gitSays: split(trim(defs.git?.stderr ?? phases.untracked?.stderr ?? ""), "\n")[0]
+  gitSays: split(trim(defs.git?.stderr ?? session.error?.message ?? phases.untracked?.stderr ?? ""), "\n")[0]
   diff: inputs.patch ?? defs.git?.stdout ?? ""
   stale: visits.compare > 0 && phases.compare?.stdout != defs.diff
 
@@ -380,6 +381,9 @@ defs:
   undone: |
     let shown = groupBy(concat(map(defs.files, .path), map(defs.files, .oldPath)), #);
     filter(split(phases.inspect?.staged?.stdout ?? "", "\x00"), # != "" && # not in shown)
+  rewriting: |
+    filter(defs.toReview, glob(.path, ".gitattributes") && any(.hunks,
+      replace(.text, "filter=lfs ", "") matches "(?m)^\\d+\\+.*\\s(ident|filter=|working-tree-encoding)"))
   untracked: if inputs.staged { [] } else { filter(split(phases.untracked?.stdout ?? "", "\n"), {# != ""}) }
   leftOut: |
     concat(
@@ -387,6 +391,7 @@ defs:
       map(filter(defs.toReview, .garbled), {{file: .path, reason: "encoding"}}),
       map(filter(defs.toReview, .masked), {{file: .path, reason: "privateKey"}}),
       map(filter(defs.toReview, .miscounted), {{file: .path, reason: "miscounted"}}),
+      map(defs.rewriting, {{file: .path, reason: "rewritten"}}),
       map(defs.untracked, {{file: #, reason: "untracked"}}),
       map(if inputs.staged { [] } else { defs.unwatched }, {{file: #, reason: "unwatched"}}),
       map(defs.undone, {{file: #, reason: "undone"}})
@@ -423,12 +428,15 @@ defs:
       author: by.agent, seat: defs.reviews[by.index].seat
     }})))
   # A path is repaired when it can mean only one changed file. Lines that came without a path take any finding.
-  pathsByName: groupBy(keys(defs.hunks), split(#, "/")[-1])
+  # A file goes by its path, its old path, and its name as the heading quotes it.
+  aliases: |
+    groupBy(flatten(map(defs.toReview, let path = .path;
+      map(uniq([.path, .oldPath, split(.heading, " (" + .status)[0]]), {{name: replace(#, "\\", "/"), path: path}}))), split(.name, "/")[-1])
   withPaths: |
-    map(defs.reported, let given = replace(.file, "\\", "/");
+    map(defs.reported, let given = trimSuffix(replace(.file, "\\", "/"), ":" + string(.line));
       let meant = if .file in defs.hunks { [.file] } else {
-        filter(get(defs.pathsByName, split(given, "/")[-1]) ?? [],
-          given in [#, "a/" + #, "b/" + #, "./" + #] || # endsWith "/" + given || given startsWith "/" && given endsWith "/" + #)
+        uniq(map(filter(get(defs.aliases, split(given, "/")[-1]) ?? [],
+          given in [.name, "a/" + .name, "b/" + .name, "./" + .name] || .name endsWith "/" + given || given startsWith "/" && given endsWith "/" + .name), .path))
       };
       let file = if len(meant) == 1 { meant[0] } else { .file };
       merge(#, {id: #index + 1, gist: trim(lower(.title), "."), file: file, path: if "" in defs.hunks { "" } else { file }}))
@@ -503,7 +511,7 @@ defs:
   why: {
     excluded: t.excluded, secret: t.secret, lockFile: t.lockFile, generated: t.generated, binary: t.binary, submodule: t.submodule, lfs: t.lfs,
     unmerged: t.unmerged, unshown: t.unshown, encoding: t.encoding, privateKey: t.privateKey, miscounted: t.miscounted,
-    untracked: t.untracked, unwatched: t.unwatched, undone: t.undone}
+    rewritten: t.rewritten, untracked: t.untracked, unwatched: t.unwatched, undone: t.undone}
   # A comment holds 65,536 characters.
   inComment: |
     let room = max(60000 - len(join(defs.caveats, "")), 1);
@@ -555,15 +563,17 @@ parts:
     {{ if visits.report > 0 { t.counts } else if visits.empty > 0 { if defs.anyChange { t.allLeftOut } else { t.empty } }
     else if visits.tooLarge > 0 { t.tooLarge } else if visits.gitFailed > 0 { t.gitFailed } else if visits.badPatch > 0 { t.badPatch }
     else if visits.twoSources > 0 { t.twoSources } else { t.unfinished } }}
+  # The file of `f`, on one line.
+  fileName: '{{ if f.file matches "[[:cntrl:]]" { toJSON(f.file) } else { f.file } }}'
   leftOut: >-
     {{ if len(defs.leftOut) > 0 }}{{ t.notReviewed }}{{ for group in values(groupBy(defs.leftOut, .reason)) }}{{ "\n" }}-
-    {{ get(defs.why, group[0].reason) }}: {{ join(map(take(group, 30), cell(.file)), ", ") }}{{ if len(group) > 30 }}
-    (+{{ len(group) - 30 }}){{ end }}{{ end }}{{ end }}
+    {{ get(defs.why, group[0].reason) }}: {{ for i, f in take(group, 30) }}{{ if i > 0 }}, {{ end }}{{ parts.fileName }}{{ end }}{{
+    if len(group) > 30 }} (+{{ len(group) - 30 }}){{ end }}{{ end }}{{ end }}
   setAside: >-
     {{ if len(defs.setAside) > 0 }}{{ t.outside }}{{ for f in take(defs.setAside, 30) }}{{ "\n" }}-
-    {{ cell(f.file + ":" + string(f.line) + " (" + f.severity + ", " + f.author + ") " + f.title) }}{{ end }}{{
+    {{ parts.fileName }}:{{ f.line }} ({{ f.severity }}, {{ f.author }}) {{ f.title }}{{ end }}{{
     if len(defs.setAside) > 30 }}{{ "\n" }}- (+{{ len(defs.setAside) - 30 }}){{ end }}{{ end }}
-  # One finding `f`, in Markdown.
+  # One finding `f`, in Markdown. What agents wrote is quoted, so that it cannot pass for a verdict.
   finding: |
     ### {{ cell(f.file + ":" + string(f.line) + " (" + f.severity + ") " + f.title) }}
 
@@ -571,19 +581,22 @@ parts:
     {{ fence(f.code) }}
 
     {{ end }}
-    {{ prose("**" + t.foundBy + " " + join(f.authors, ", ") + ".** " + f.evidence) }}
+    {{ for said in concat(
+      [{label: t.foundBy + " " + join(f.authors, ", "), text: f.evidence}],
+      map(f.also, {{label: t.alsoAs + " " + .author + ", " + t.line + " " + string(.line), text: .title + "\n\n" + .evidence}}),
+      [{label: t.checkedBy + " " + f.checker, text: f.reasons}]
+    ) }}
+    **{{ cell(said.label) }}.**
 
-    {{ for other in f.also }}
-    {{ prose("**" + t.alsoAs + " " + other.author + ", " + t.line + " " + string(other.line) + ".** " + other.title + " " + other.evidence) }}
+    > {{ replace(prose(said.text), "\n", "\n> ") }}
 
     {{ end }}
-    {{ prose("**" + t.checkedBy + " " + f.checker + ".** " + f.reasons) }}
 
 formats:
   # What a terminal shows at the end, and `-q` prints. A review that did not happen prints nothing.
   text: |
     {{ for f in concat(defs.confirmed, defs.disputed) }}
-    {{ cell(f.file) }}:{{ f.line }}: {{ f.severity }}: {{ f.title }}
+    {{ parts.fileName }}:{{ f.line }}: {{ f.severity }}: {{ f.title }}
 
     {{ if f.code != "" }}
     {{ fence(f.code) }}
@@ -605,7 +618,7 @@ formats:
     {{ prose(parts.summary) }}
 
     {{ for caveat in defs.caveats }}
-    {{ replace(caveat, " @", " @\u200b") }}
+    {{ replace(prose(caveat), "@", "@\u200b") }}
 
     {{ end }}
     {{ for i, f in defs.inComment }}
@@ -613,8 +626,7 @@ formats:
     **{{ if f.verdict == "confirmed" { t.confirmed } else { t.disputed } }}**
 
     {{ end }}
-    {{ replace(replace(parts.finding, " @", " @\u200b"), "\n@", "\n@\u200b") }}
-
+    {{ replace(replace(parts.finding, " @", " @\u200b"), "(@", "(@\u200b") }}
     {{ end }}
     {{ if len(defs.inComment) < len(defs.merged) }}
     {{ t.moreInExport }}
@@ -672,10 +684,10 @@ messages:
     fr: Ne donnez qu'une option parmi --base, --staged et --patch.
   gitFailed:
     en: >-
-      git gave no diff: {{ defs.gitSays }}; {{ if defs.gitSays contains "no merge base" }}a shallow clone needs git fetch --unshallow{{
+      git gave no diff: {{ defs.gitSays }}; {{ if defs.gitSays contains "no merge base" }}check --base, or in a shallow clone run git fetch --unshallow{{
       else if defs.gitSays contains "'HEAD'" }}before the first commit, use --staged{{ else }}check the folder and --base, or use --patch{{ end }}.
     fr: >-
-      git n'a pas fourni de diff : {{ defs.gitSays }} ; {{ if defs.gitSays contains "no merge base" }}un clone partiel demande git fetch --unshallow{{
+      git n'a pas fourni de diff : {{ defs.gitSays }} ; {{ if defs.gitSays contains "no merge base" }}vérifiez --base ou, dans un clone partiel, lancez git fetch --unshallow{{
       else if defs.gitSays contains "'HEAD'" }}avant le premier commit, utilisez --staged{{ else }}vérifiez le dossier et --base, ou utilisez --patch{{ end }}.
   badPatch:
     en: "The patch cannot be read whole: {{ defs.parsed.error }}; make it again with git diff --no-color, or diff -u."
@@ -716,11 +728,14 @@ messages:
   miscounted:
     en: Any lines that the patch has lost, since a hunk's header miscounts them (the rest is reviewed)
     fr: Les lignes que le patch aurait perdues, car un en-tête de bloc les compte mal (le reste est relu)
+  rewritten:
+    en: What git rewrites in files, through an ident, filter or working-tree-encoding that the change sets here
+    fr: Ce que git réécrit dans les fichiers, par un ident, filter ou working-tree-encoding que la modification place ici
   untracked: {en: Untracked (include it with git add -N), fr: Non suivi (incluez-le avec git add -N)}
   unwatched:
     en: Any uncommitted edit, since it is marked assume-unchanged or skip-worktree
     fr: Toute retouche non commitée, car il est marqué assume-unchanged ou skip-worktree
-  undone: {en: "Staged or committed, but undone in the working tree", fr: "Indexé ou commité, mais annulé dans la copie de travail"}
+  undone: {en: "Staged, but undone in the working tree", fr: "Indexé, mais annulé dans la copie de travail"}
   someUntracked:
     en: "{{ len(defs.untracked) }} untracked file(s), such as {{ defs.untracked[0] }}, are not reviewed; include them with git add -N."
     fr: "{{ len(defs.untracked) }} fichier(s) non suivi(s), dont {{ defs.untracked[0] }}, ne sont pas relus ; incluez-les avec git add -N."
@@ -771,7 +786,6 @@ export: |
 
   {{ for f in group.findings }}
   {{ parts.finding }}
-
   {{ else }}
   {{ t.none }}
 
@@ -786,7 +800,9 @@ export: |
   {{ end }}
   ### {{ cell(f.file + ":" + string(f.line) + " (" + f.severity + ") " + f.title) }}
 
-  {{ prose("**" + t.foundBy + " " + f.author + ".** " + f.evidence) }}
+  **{{ t.foundBy }} {{ cell(f.author) }}.**
+
+  > {{ replace(prose(f.evidence), "\n", "\n> ") }}
 
   {{ end }}
   {{ else if visits.review > 0 }}

@@ -22,9 +22,16 @@ func IsSecretFile(path string) bool {
 	}, name)
 }
 
-// The header must be followed by key material, so that code which merely names it is kept.
+// The header must be followed by key material, so that code which merely names it is kept. Between the two may stand
+// what quotes or comments a line in source code. A text that starts inside a key has only its last marker.
 var privateKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\[rn])*([A-Za-z0-9+/]{16}|[A-Za-z-]+: ).*?(-----END|$)`)
+	const (
+		name     = `[A-Z ]*PRIVATE KEY[A-Z ]*-----`
+		quoting  = `(\\[rn]|[^A-Za-z0-9]){0,80}`
+		material = `((\s|\\[rn])*([A-Za-z0-9+/]{16}|[A-Za-z-]+: )|` + quoting + `([A-Za-z0-9+/]{40}|Proc-Type: ))`
+		lastRows = `\A([^-]|-[^-])*[A-Za-z0-9+/=]{40}` + quoting + `([A-Za-z0-9+/=]+` + quoting + `)?-----END ` + name
+	)
+	return regexp.MustCompile(`(?s)-----BEGIN ` + name + material + `.*?(-----END|$)|` + lastRows)
 })
 
 var keyMaterial = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9+/=_]{16,}`) })

@@ -1,7 +1,9 @@
 package text_test
 
 import (
+	"cmp"
 	"errors"
+	"strings"
 	"testing"
 
 	"palabre/engine/text"
@@ -48,6 +50,32 @@ func TestHint(t *testing.T) {
 	} {
 		if got := text.Hint(word, names); got != want {
 			t.Errorf("Hint(%q) = %q, want %q", word, got, want)
+		}
+	}
+}
+
+func TestMaskPrivateKeys(t *testing.T) {
+	const begin, end = "-----BEGIN RSA PRIVATE KEY-----", "-----END RSA PRIVATE KEY-----"
+	row := strings.Repeat("MadeUp+/", 8)
+	for given, want := range map[string]string{
+		begin + "\nROW\n" + end + "\nROW":                        begin + "\n[withheld]\n" + end + "\n" + row,
+		`"` + begin + `\n" +` + "\n" + `  "ROW\n"`:               `"` + begin + `\n" +` + "\n" + `  "[withheld]\n"`,
+		"# " + begin + "\n# ROW":                                 "# " + begin + "\n# [withheld]",
+		"  ROW\n  AQAB==\n  " + end + "\nport: 1":                "  [withheld]\n  AQAB==\n  " + end + "\nport: 1",
+		`hasPrefix(s, "` + begin + `") && aVeryLongFunctionName`: "",
+		`sum := "ROW"; return hasSuffix(s, "` + end + `")`:       "",
+	} {
+		given = strings.ReplaceAll(given, "ROW", row)
+		if got, found := text.MaskPrivateKeys(given); got != cmp.Or(want, given) || found != (want != "") {
+			t.Errorf("%q gives %q, %v", given, got, found)
+		}
+	}
+}
+
+func TestDecodeVerbatim(t *testing.T) {
+	for saved, want := range map[string]string{"\xef\xbb\xbfé\r\n\x00\xe9 é": "é\r\n\x00\ufffd é", "\xff\xfe\xe9\x00\r\x00": "é\r"} {
+		if got := text.DecodeVerbatim([]byte(saved)); got != want {
+			t.Errorf("%q gives %q, want %q", saved, got, want)
 		}
 	}
 }

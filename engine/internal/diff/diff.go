@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
@@ -49,7 +50,7 @@ type File struct {
 	Kind                  Kind
 	// Heading is the path and what has become of the file, on one line.
 	Heading string
-	// Garbled says that its lines hold U+FFFD, which stands for bytes that were not UTF-8. Masked says that a private key was taken out.
+	// Garbled says that its path or its lines hold U+FFFD, which stands for bytes that were not UTF-8. Masked says that a private key was taken out.
 	Garbled, Masked bool
 	// Miscounted says that a hunk has more or fewer lines than its header states, so the diff may be cut short.
 	Miscounted bool
@@ -116,6 +117,7 @@ const (
 func newFile(parsed *gitdiff.File, header []string) File {
 	f := File{Status: statusModified, Kind: KindText}
 	f.OldPath, f.Path = pathsOf(parsed, header)
+	f.Garbled = strings.ContainsRune(f.Path, unicode.ReplacementChar)
 	switch {
 	case parsed.IsNew:
 		f.Status = statusAdded
@@ -127,7 +129,7 @@ func newFile(parsed *gitdiff.File, header []string) File {
 		f.Status = statusCopied
 	}
 	switch {
-	case parsed.OldMode == modeSubmodule || parsed.NewMode == modeSubmodule:
+	case parsed.OldMode == modeSubmodule || parsed.NewMode == modeSubmodule || isDirtySubmodule(parsed):
 		f.Kind = KindSubmodule
 	case parsed.IsBinary || looksBinary(parsed.TextFragments):
 		f.Kind = KindBinary
@@ -220,6 +222,14 @@ func looksBinary(fragments []*gitdiff.TextFragment) bool {
 	}
 	// Compressed data has about 8% of them.
 	return hasNUL && controls > 16 && controls*100 > size*4
+}
+
+// isDirtySubmodule knows one whose commit has not moved, for which git prints no mode.
+func isDirtySubmodule(parsed *gitdiff.File) bool {
+	if parsed.OldMode != 0 || parsed.NewMode != 0 || len(parsed.TextFragments) != 1 {
+		return false
+	}
+	return !slices.ContainsFunc(parsed.TextFragments[0].Lines, func(line gitdiff.Line) bool { return !strings.HasPrefix(line.Line, "Subproject commit ") })
 }
 
 func isLFSPointer(fragments []*gitdiff.TextFragment) bool {

@@ -25,7 +25,7 @@ func describe(files []File) string {
 		}
 		out.WriteString("\n")
 		for _, h := range f.Hunks {
-			fmt.Fprintf(&out, "[%d-%d]\n%s", h.Start, h.End, h.Text)
+			fmt.Fprintf(&out, "[%d-%d]\n%s", h.Start, h.End, strings.TrimPrefix(h.Text, "@@\n"))
 		}
 	}
 	return out.String()
@@ -50,7 +50,7 @@ func TestParse(t *testing.T) {
 		"line ends":             {header + "@@ -1,2 +1,2 @@\n\r\n-a\n+a\r\n", "== src/a.go (modified)\n[1-2]\n1 \n -a\n2+a␍\n"},
 		"no end of line":        {header + "@@ -1 +1 @@ f()\n-a\n\\ No newline at end of file\n+a\n", "== src/a.go (modified)\n[1-1]\n@@ f()\n -a\n\\ No newline at end of file\n1+a\n"},
 		"invisible characters":  {header + "@@ -0,0 +1 @@\n+\x00\x1b\u202e\u2028\ufffd\n", "== src/a.go (modified) garbled\n[1-1]\n1+␀␛<U+202E><U+2028>\ufffd\n"},
-		"a header as a line":    {header + "@@ -1 +1 @@\n--- x\n+++ y\n@@ -5 +5 @@\n-a\n+b\n", "== src/a.go (modified)\n[1-1]\n --- x\n1+++ y\n[5-5]\n@@\n -a\n5+b\n"},
+		"a header as a line":    {header + "@@ -1 +1 @@\n--- x\n+++ y\n@@ -5 +5 @@\n-a\n+b\n", "== src/a.go (modified)\n[1-1]\n --- x\n1+++ y\n[5-5]\n -a\n5+b\n"},
 		"removed":               {"--- a/a.go\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-a\n-b\n", "== a.go (removed)\n[1-2]\n1-a\n2-b\n"},
 		"renamed":               {"diff --git a/a \"b/\\303\\251\\n\"\nsimilarity index 100%\nrename from a\nrename to \"\\303\\251\\n\"\n", "== \"é\\n\" (renamed from a)\n[1-1]\n"},
 		"a link":                {"diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n@@ -0,0 +1 @@\n+/etc\n", "== l (added, symbolic link)\n[1-1]\n1+/etc\n"},
@@ -65,6 +65,10 @@ func TestParse(t *testing.T) {
 		"a private key": {
 			header + "@@ -0,0 +1,4 @@\n+-----BEGIN PRIVATE KEY-----\n+MadeUpMadeUpMadeUp\n+-----END PRIVATE KEY-----\n+aVeryLongFunctionName()\n",
 			"== src/a.go (modified) masked\n[1-4]\n1+-----BEGIN PRIVATE KEY-----\n2+[withheld]\n3+-----END PRIVATE KEY-----\n4+aVeryLongFunctionName()\n",
+		},
+		"a dirty submodule": {"diff --git a/s b/s\n--- a/s\n+++ b/s\n@@ -1 +1 @@\n-Subproject commit 1\n+Subproject commit 1-dirty\n", "== s (modified) submodule\n"},
+		"the middle of a key": {
+			"--- k.pem\n+++ k.pem\n@@ -9 +9 @@ MadeUpMadeUpMadeUp0\n-MadeUpMadeUpMadeUp1\n+MadeUpMadeUpMadeUp2\n", "== k.pem (modified) masked\n[9-9]\n -[withheld]\n9+[withheld]\n",
 		},
 		"files that are only named": {
 			"Index: empty\n===\nOnly in new/src: x.go\n* Unmerged path m\nIndex: e\n=== added file 'f'\n" + header + hunk + "Binary files a/p and /dev/null differ\n",
@@ -116,6 +120,7 @@ func TestLongHunksLoseNothing(t *testing.T) {
 		got, size := map[string]string{}, 0
 		for _, h := range files[0].Hunks {
 			size += h.Size
+			h.Text = strings.TrimPrefix(h.Text, "@@\n")
 			for row := range strings.Lines(h.Text) {
 				number, content, _ := strings.Cut(strings.Replace(strings.TrimSuffix(row, "\n"), "…", "+", 1), "+")
 				got[number] += content

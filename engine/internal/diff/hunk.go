@@ -9,6 +9,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"palabre/engine/internal/lazy"
 	"palabre/engine/text"
 )
 
@@ -49,9 +50,9 @@ func (w *hunkWriter) add(fragment *gitdiff.TextFragment, headerSize int, sizes [
 	}
 	number = max(number, 1)
 	w.open.Size = headerSize
-	if fragment.Comment != "" || w.file.Hunks != nil {
-		w.rows.WriteString(strings.TrimSpace("@@ "+visible(fragment.Comment)) + "\n")
-	}
+	// git takes any earlier line that starts with a letter for the name of a function, a line of a key too.
+	function := base64Line().ReplaceAllLiteralString(fragment.Comment, "")
+	w.rows.WriteString(strings.TrimSpace("@@ "+visible(function)) + "\n")
 	for i, content := range w.contents(fragment) {
 		line, label := fragment.Lines[i], strconv.Itoa(number)
 		if line.Op == unnumbered {
@@ -69,13 +70,21 @@ func (w *hunkWriter) add(fragment *gitdiff.TextFragment, headerSize int, sizes [
 	w.close()
 }
 
+var base64Line = lazy.Regexp(`^[A-Za-z0-9+/=]{16,}$`)
+
 // contents returns the lines of a fragment without their line breaks, and without any private key.
 func (w *hunkWriter) contents(fragment *gitdiff.TextFragment) []string {
 	lines := make([]string, len(fragment.Lines))
 	for i, line := range fragment.Lines {
 		lines[i] = strings.TrimSuffix(line.Line, "\n")
 	}
-	joined, masked := text.MaskPrivateKeys(strings.Join(lines, "\n"))
+	joined, opening := strings.Join(lines, "\n"), ""
+	// A hunk from the middle of a PEM file does not show what it is a part of.
+	if strings.HasSuffix(w.file.Path, ".pem") && !strings.Contains(joined, "-----") {
+		opening = "-----BEGIN PRIVATE KEY-----\n"
+	}
+	joined, masked := text.MaskPrivateKeys(opening + joined)
+	joined = joined[len(opening):]
 	w.file.Masked = w.file.Masked || masked
 	w.file.Garbled = w.file.Garbled || strings.ContainsRune(joined, unicode.ReplacementChar)
 	return strings.Split(joined, "\n")

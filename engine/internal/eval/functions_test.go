@@ -113,7 +113,7 @@ func TestAttributeGlobsAgreeWithGit(t *testing.T) {
 		t.Fatal(err)
 	}
 	env := NewEnv(&Library{}, "en")
-	for _, path := range strings.Split("x.pb.go,d/x.pb.go,d.pb.go/x,sub/x.pb.go,sub/top.c,sub/d/top.c,top.c,out,d/out,out/x,build/x,dist/d/x,dist/keep/x,d/dist/x,"+
+	for path := range strings.SplitSeq("x.pb.go,d/x.pb.go,d.pb.go/x,sub/x.pb.go,sub/top.c,sub/d/top.c,top.c,out,d/out,out/x,build/x,dist/d/x,dist/keep/x,d/dist/x,"+
 		"a b.txt,x,lib/a.h,a.md,a[1]/d/x.js,a1/x.js", ",") {
 		answer := git("check-attr", "gen", "--", path)
 		want := strings.HasSuffix(answer, ": set\n") || strings.HasSuffix(answer, ": true\n")

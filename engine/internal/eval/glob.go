@@ -109,7 +109,7 @@ func attributeGlob(line, folder, attribute string) string {
 		pattern = "**/" + pattern
 	}
 	on, glob := "/"+folder+strings.TrimPrefix(pattern, "/"), ""
-	for _, state := range strings.Fields(line[end:]) {
+	for state := range strings.FieldsSeq(line[end:]) {
 		switch state {
 		case attribute, attribute + "=true":
 			glob = on
