@@ -18,7 +18,7 @@ import (
 type Reader struct {
 	Model   *kong.Application
 	Project project.Project
-	// ReadFile returns the text for an input that has fromFile.
+	// ReadFile returns the file of an input that has fromFile.
 	ReadFile func(path string) ([]byte, error)
 	// BeforeMode, unless it is nil, is called once the line is known to start a run.
 	BeforeMode func()

@@ -85,10 +85,9 @@ func rulesAbove(ctx context.Context, start, cwd string) (rules ignoreRules, rel 
 	if below == "." {
 		return rules, ""
 	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 	for name := range strings.SplitSeq(filepath.ToSlash(below), "/") {
 		// A folder that the user named is entered even when it is ignored.
-		rules = rules.withFile(filepath.Join(root, rel, ".gitignore"), rel).with("!/"+literal.Replace(name)+"/", rel)
+		rules = rules.withFile(filepath.Join(root, rel, ".gitignore"), rel).with("!/"+text.EscapeGlob(name)+"/", rel)
 		rel = path.Join(rel, name)
 	}
 	return rules, rel

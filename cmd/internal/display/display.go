@@ -61,7 +61,7 @@ func (d Display) Watch(ctx context.Context, r runner.Runner, run *runner.Run, op
 	defer cancel()
 	flush := func() error { return d.Flush(ctx) }
 	console := &watcher{Console: d.console(run, cancel), opening: opening, flush: flush, unreadInput: d.UnreadInput, hasInput: d.HasUnreadInput}
-	if renderer := d.renderer(run); d.ToStderr || renderer == "plain" || renderer == "pretty" {
+	if d.printsLines(run) {
 		redraws := terminal.Terminal{Out: d.Err}.CanDraw()
 		console.countdown = &countdown{out: d.Err, redraws: redraws, french: run.French(), logged: map[string]time.Duration{}}
 	}
@@ -90,9 +90,15 @@ func (d Display) renderer(run *runner.Run) string {
 	return name
 }
 
+// printsLines reports whether a run is shown as lines of text for a person, and not as JSON or a screen.
+func (d Display) printsLines(run *runner.Run) bool {
+	renderer := d.renderer(run)
+	return d.ToStderr || renderer == "plain" || renderer == "pretty"
+}
+
 // console opens the run's renderer. One that takes the keyboard calls cancel on Ctrl+C.
 func (d Display) console(run *runner.Run, cancel context.CancelFunc) render.Console {
-	if renderer := d.renderer(run); d.ToStderr || renderer == "plain" || renderer == "pretty" {
+	if d.printsLines(run) {
 		d.Terminal = d.WithoutWorkflowCommands()
 	}
 	output, lines := render.Output{W: d.Out}, render.NewLines(d.In)

@@ -55,8 +55,11 @@ func (s *sizer) settled(node ast.Node) bool { return s.settledBesides(node, map[
 func (s *sizer) settledBesides(node ast.Node, seen map[string]bool) bool {
 	return ast.Find(node, func(node ast.Node) bool {
 		if group, name, ok := eval.Named(node); ok {
-			if group != eval.Defs || seen[name] {
-				return group != eval.Defs
+			if group != eval.Defs {
+				return true
+			}
+			if seen[name] {
+				return false
 			}
 			seen[name] = true
 			return !s.settledBesides(s.mode.Library.Defs[name].Tree, seen)

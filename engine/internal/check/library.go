@@ -43,8 +43,8 @@ func (c *checker) expand(group, name string, usedAt func() source.Pos, s scope) 
 	}
 	switch library := c.mode.Library; group {
 	case eval.Defs:
-		if t := c.fixedType(name); t != nil && s.globals == nil {
-			return t
+		if s.globals == nil && c.fixedType(name) != nil {
+			return c.fixedTypes[name]
 		}
 		s.locals, s.wanted = nil, nil
 		return c.expression(library.Defs[name], s)

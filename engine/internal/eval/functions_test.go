@@ -86,6 +86,7 @@ func TestAttributeGlobsAgreeWithGit(t *testing.T) {
 	var files []any
 	for _, file := range [][2]string{
 		{"a[1]/.gitattributes", "*.js gen\n"},
+		{"two words/.gitattributes", "*.js gen\n"},
 		{"sub/.gitattributes", "*.pb.go -gen\r\n/top.c gen=true\r\n"},
 		{".gitattributes", "\ufeff*.pb.go text gen\n# *.c gen\nout gen\nbuild/ gen\ndist/** gen\ndist/keep/* gen=false\n\"a b.txt\" gen\n!x gen\nlib/*.h gen !gen\n*.md genuine\n"},
 	} {
@@ -114,7 +115,7 @@ func TestAttributeGlobsAgreeWithGit(t *testing.T) {
 	}
 	env := NewEnv(&Library{}, "en")
 	for path := range strings.SplitSeq("x.pb.go,d/x.pb.go,d.pb.go/x,sub/x.pb.go,sub/top.c,sub/d/top.c,top.c,out,d/out,out/x,build/x,dist/d/x,dist/keep/x,d/dist/x,"+
-		"a b.txt,x,lib/a.h,a.md,a[1]/d/x.js,a1/x.js", ",") {
+		"a b.txt,x,lib/a.h,a.md,a[1]/d/x.js,a1/x.js,two words/x.js", ",") {
 		answer := git("check-attr", "gen", "--", path)
 		want := strings.HasSuffix(answer, ": set\n") || strings.HasSuffix(answer, ": true\n")
 		if got, err := env.glob(path, globs); err != nil || got != want {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/git-pkgs/gitignore"
+
+	"palabre/engine/text"
 )
 
 // glob reports whether a file's path matches one pattern or a list of them, which are read as the lines of a .gitignore file.
@@ -80,11 +82,10 @@ func attributeGlobs(files, attribute any) (any, error) {
 	}
 	// A deeper file wins, and so does a later pattern.
 	slices.SortStableFunc(sources, func(a, b source) int { return cmp.Compare(len(a.folder), len(b.folder)) })
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "\n", "?")
 	var globs []any
 	for _, s := range sources {
 		for line := range strings.Lines(strings.TrimPrefix(s.content, "\ufeff")) {
-			if glob := attributeGlob(line, literal.Replace(s.folder), Text(attribute)); glob != "" {
+			if glob := attributeGlob(line, text.EscapeGlob(s.folder), Text(attribute)); glob != "" {
 				globs = append(globs, glob)
 			}
 		}

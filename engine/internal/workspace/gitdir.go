@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"palabre/engine/text"
 )
 
 // A copy has two git folders: ours, outside it, and a .git for its agents and programs, which our git never reads.
@@ -39,7 +41,7 @@ func (c *gitCopy) writeGitDirs(dirs ...string) error {
 	}
 	exclude, _ := os.ReadFile(filepath.Join(c.store.checkout.common, "info", "exclude")) // most have nothing in it
 	for _, path := range c.extras {
-		exclude = fmt.Appendf(exclude, "\n/%s\n", escapeGlob(path))
+		exclude = fmt.Appendf(exclude, "\n/%s\n", text.EscapeGlob(path))
 	}
 	for _, dir := range dirs {
 		err = errors.Join(err,

@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+
+	"palabre/engine/text"
 )
 
 // A survey holds what a copy gets from the checkout besides its commit, and what it will lack.
@@ -40,7 +41,7 @@ func Check(ctx context.Context, dir string, bring []string) error {
 func (c *checkout) survey(ctx context.Context, patterns []string) (*survey, error) {
 	s := &survey{}
 	for _, pattern := range patterns {
-		fromTop := path.Join(escapeGlob(c.prefix), filepath.ToSlash(pattern))
+		fromTop := path.Join(text.EscapeGlob(c.prefix), filepath.ToSlash(pattern))
 		if filepath.IsAbs(pattern) || !fs.ValidPath(fromTop) || fromTop == "." {
 			return s, fmt.Errorf("the workspace cannot copy %q; name a file or a folder inside the repository, by its path from here", pattern)
 		}
@@ -94,10 +95,3 @@ func (c *checkout) findGaps(ctx context.Context, s *survey) error {
 func within(file string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(other string) bool { return file == other || strings.HasPrefix(file, other+"/") })
 }
-
-var globEscapes = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
-})
-
-// escapeGlob serves the patterns of Go and those of git's ignore files.
-func escapeGlob(name string) string { return globEscapes().Replace(name) }
