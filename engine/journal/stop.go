@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"palabre/engine/atomicfile"
 )
 
 // A Stop is a request to end a run for good. It is a file beside the journal,
@@ -28,21 +29,10 @@ func RequestStop(path, reason string, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".stop-*")
-	if err != nil {
+	if err := atomicfile.Create(stopPath(path), data, 0o600); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	// A link appears whole or not at all, and replaces nothing. Not every file system has links.
-	err = os.Link(draft.Name(), stopPath(path))
-	if err == nil || errors.Is(err, fs.ErrExist) || Stopped(path) != nil {
-		return nil
-	}
-	return os.Rename(draft.Name(), stopPath(path))
+	return nil
 }
 
 // Stopped returns the request to stop the run whose journal is at path, or nil.
@@ -50,7 +40,7 @@ func Stopped(path string) *Stop {
 	if path == "" {
 		return nil
 	}
-	data, err := os.ReadFile(stopPath(path))
+	data, err := atomicfile.Read(stopPath(path))
 	if err != nil {
 		return nil
 	}

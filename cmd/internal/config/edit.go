@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"palabre/cmd/internal/fsutil"
+	"palabre/engine/atomicfile"
 )
 
 // A Change sets or removes one value of a config.
@@ -66,7 +67,8 @@ func overwrite(file File) error {
 	if err := errors.Join(err, old.Close()); err != nil {
 		return err
 	}
-	return fsutil.ReplaceFile(file.Path, file.Data, info.Mode().Perm())
+	// A config that is a symbolic link stays one.
+	return atomicfile.Replace(fsutil.RealPath(file.Path), file.Data, info.Mode().Perm())
 }
 
 // Create writes a detected config to the absolute path.
@@ -83,13 +85,5 @@ func create(file File) error {
 	if err := os.MkdirAll(filepath.Dir(file.Path), 0o700); err != nil {
 		return err
 	}
-	out, err := os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = out.Write(file.Data)
-	if err := errors.Join(err, out.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Path))
-	}
-	return nil
+	return atomicfile.Create(file.Path, file.Data, 0o644)
 }

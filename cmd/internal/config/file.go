@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"palabre/engine/atomicfile"
 )
 
 // FileName is the name of a config file, in a project or in ~/.palabre.
@@ -65,7 +67,7 @@ func read(path string, project []string) (File, error) {
 	if !info.Mode().IsRegular() && (file.InProject || info.Mode()&fs.ModeNamedPipe == 0) {
 		return File{}, fmt.Errorf("the config %s is not a regular file; name a JSON file with --config", path)
 	}
-	if file.Data, err = os.ReadFile(path); err != nil {
+	if file.Data, err = atomicfile.Read(path); err != nil {
 		return File{}, unreadable(path, err)
 	}
 	return file, nil

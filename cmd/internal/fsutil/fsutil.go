@@ -2,8 +2,6 @@
 package fsutil
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -47,20 +45,4 @@ func RealPath(path string) string {
 		return resolved
 	}
 	return path
-}
-
-// ReplaceFile writes data so that a reader or a crash sees the old content or the new, never a part.
-// A symbolic link stays one.
-func ReplaceFile(path string, data []byte, perm fs.FileMode) error {
-	path = RealPath(path)
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"palabre/engine/atomicfile"
 )
 
 // changes returns the files to write, by their paths from the project. It fails rather than replace one of the user's.
@@ -79,7 +81,7 @@ func writeAll(root *os.Root, changes files) error {
 	}
 	// The record sorts before the files, and goes last.
 	for _, file := range slices.Backward(slices.Sorted(maps.Keys(changes))) {
-		if err := root.Rename(draft(file), file); err != nil {
+		if err := atomicfile.RenameIn(root, draft(file), file); err != nil {
 			return err
 		}
 	}

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"time"
 
 	"palabre/engine"
+	"palabre/engine/atomicfile"
 	"palabre/engine/journal"
 	"palabre/engine/relay"
 	"palabre/schemas"
@@ -20,7 +20,7 @@ const BuiltinMode = engine.BuiltinPrefix + "mission.yaml"
 
 // importState gives a journal to a mission that has only a state.json, as Palabre stored them.
 func (m Mission) importState(ctx context.Context) error {
-	data, err := os.ReadFile(m.file(stateFile))
+	data, err := atomicfile.Read(m.file(stateFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return refuse(NotFound, "there is no mission %s in %s; run this in the folder where it was started", m.id, m.store.Dir)
 	} else if err != nil {
@@ -44,14 +44,14 @@ func (m Mission) importState(ctx context.Context) error {
 		return err
 	}
 	// The original is kept, since the next save drops any field that is not known here.
-	if err := errors.Join(replace(m.file("state.imported.json"), data), m.importStop(state)); err != nil {
+	if err := errors.Join(atomicfile.Replace(m.file("state.imported.json"), data, 0o600), m.importStop(state)); err != nil {
 		return err
 	}
 	return m.storeJournal(draft)
 }
 
 func (m Mission) importStop(state State) error {
-	data, err := os.ReadFile(m.file("stop.json"))
+	data, err := atomicfile.Read(m.file("stop.json"))
 	if errors.Is(err, fs.ErrNotExist) && state.Status != Stopped {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,7 @@ import (
 
 	"palabre/cmd/internal/fsutil"
 	"palabre/engine"
+	"palabre/engine/atomicfile"
 	"palabre/engine/journal"
 	"palabre/schemas"
 )
@@ -86,23 +88,16 @@ func checkShape(report *engine.Report) error {
 
 // storeJournal stores a journal that was made in memory. The write is atomic, and never replaces a journal.
 func (m Mission) storeJournal(draft *journal.Journal) error {
-	temporary := m.file("." + rand.Text())
-	j, err := journal.Create(temporary)
-	if err != nil {
-		return err
-	}
-	defer journal.Remove(temporary) //nolint:errcheck // a leftover does no harm
+	var lines bytes.Buffer
 	for _, record := range draft.Records() {
-		err = errors.Join(err, j.Append(record.Type, record.At, record.Data))
+		if err := json.NewEncoder(&lines).Encode(record); err != nil {
+			return err
+		}
 	}
-	if err := errors.Join(err, j.Sync(), j.Close()); err != nil {
+	if err := atomicfile.Create(m.JournalPath(), lines.Bytes(), 0o600); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	err = os.Link(temporary, m.JournalPath())
-	if err == nil || errors.Is(err, fs.ErrExist) {
-		return nil
-	}
-	return os.Rename(temporary, m.JournalPath()) // not every file system has links
+	return nil
 }
 
 // newID returns a random UUID.
@@ -189,7 +184,10 @@ func (m Mission) Save() error {
 		if err != nil || bytes.Equal(data, written) {
 			return err
 		}
-		if err := errors.Join(replace(m.file(stateFile), append(data, '\n')), replace(m.ExportPath(), []byte(report.Markdown))); err != nil {
+		err = errors.Join(
+			atomicfile.ReplaceUnsynced(m.file(stateFile), append(data, '\n'), 0o600),
+			atomicfile.ReplaceUnsynced(m.ExportPath(), []byte(report.Markdown), 0o600))
+		if err != nil {
 			return err
 		}
 		written = data
@@ -197,13 +195,3 @@ func (m Mission) Save() error {
 }
 
 const stateFile = "state.json"
-
-// replace writes a file atomically. It does not sync, since the file can be rebuilt from the journal.
-func replace(path string, data []byte) error {
-	temporary := filepath.Join(filepath.Dir(path), "."+rand.Text())
-	defer os.Remove(temporary)
-	if err := os.WriteFile(temporary, data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
-}

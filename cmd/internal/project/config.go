@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 
 	"palabre/cmd/internal/config"
 )
@@ -25,7 +26,10 @@ func (p Project) ConfigFile(ctx context.Context) (*config.Config, error) {
 		return nil, nil
 	}
 	if err == nil && (file.InProject || p.TrustAll) {
-		err = p.Trust().Require(ctx, file.Path, file.Data)
+		var trusted bool
+		if file, trusted = p.Trust().Settle(file); !trusted {
+			err = p.Trust().Require(ctx, file.Path, file.Data)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -52,11 +56,23 @@ func (p Project) SaveConfig(cfg *config.Config, changes ...config.Change) (*conf
 		if err != nil {
 			return nil, err
 		}
-		if cfg, err = p.Trust().CreateConfig(cfg, path); err != nil {
+		cfg, err = p.Trust().CreateConfig(cfg, path)
+		if errors.Is(err, fs.ErrExist) {
+			cfg, err = p.globalConfig(path) // another command wrote it first
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return p.Trust().EditConfig(cfg, changes...)
+}
+
+func (p Project) globalConfig(path string) (*config.Config, error) {
+	file, err := config.Find(path, p.Dir, p.Home)
+	if err != nil {
+		return nil, err
+	}
+	return file.Parse()
 }
 
 // GlobalConfigPath is where the user's own config goes.
@@ -71,11 +87,14 @@ func (p Project) GlobalConfigPath() (string, error) {
 // trusted wherever it is, and nobody is asked: the error is then a *trust.UntrustedError.
 func (p Project) StrictConfig(path string) (*config.Config, error) {
 	file, err := config.Find(path, p.Dir, p.Home)
-	if err == nil {
-		err = p.Trust().Check(file.Path, file.Data)
-	}
 	if err != nil {
 		return nil, err
+	}
+	file, trusted := p.Trust().Settle(file)
+	if !trusted {
+		if err := p.Trust().Check(file.Path, file.Data); err != nil {
+			return nil, err
+		}
 	}
 	return file.Parse()
 }

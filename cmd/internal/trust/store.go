@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -17,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"palabre/cmd/internal/fsutil"
+	"palabre/engine/atomicfile"
 	"palabre/engine/text"
 )
 
@@ -61,7 +63,8 @@ type trustEntry struct {
 
 // Verify returns an *UntrustedError unless data is what was approved at path.
 func (s Store) Verify(path string, data []byte) error {
-	if entry, known := s.load().Configs[trustKey(path)]; entry.SHA256 != fingerprint(data) {
+	list, _ := s.load() // a store that cannot be read approves nothing
+	if entry, known := list.Configs[trustKey(path)]; entry.SHA256 != fingerprint(data) {
 		return &UntrustedError{Path: path, Changed: known}
 	}
 	return nil
@@ -83,14 +86,21 @@ func (s Store) Trust(path string, data []byte) error {
 func (s Store) path() string { return filepath.Join(s.Home, ".palabre", "trusted-configs.json") }
 
 // load takes a missing or corrupt store for an empty one.
-func (s Store) load() trustList {
-	var list trustList
-	data, err := os.ReadFile(s.path())
+func (s Store) load() (trustList, error) {
+	empty := trustList{V: 1, Configs: map[string]trustEntry{}}
 	// With no home the path is relative, and a project could ship its own approval.
-	if s.Home == "" || err != nil || json.Unmarshal(data, &list) != nil || list.V != 1 || list.Configs == nil {
-		return trustList{V: 1, Configs: map[string]trustEntry{}}
+	if s.Home == "" {
+		return empty, nil
 	}
-	return list
+	data, err := atomicfile.Read(s.path())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return empty, err
+	}
+	var list trustList
+	if valid := json.Unmarshal(data, &list) == nil && list.V == 1 && list.Configs != nil; !valid {
+		return empty, nil
+	}
+	return list, nil
 }
 
 func (s Store) lock() (unlock func(), err error) {
@@ -106,13 +116,20 @@ func (s Store) lock() (unlock func(), err error) {
 
 // record needs the lock.
 func (s Store) record(path string, data []byte) error {
-	list := s.load()
-	list.Configs[trustKey(path)] = trustEntry{fingerprint(data), text.Timestamp(time.Now())}
-	stored, _ := json.MarshalIndent(list, "", "  ") // it holds only text
-	if err := fsutil.ReplaceFile(s.path(), append(stored, '\n'), 0o600); err != nil {
+	list, err := s.load()
+	if err == nil {
+		list.Configs[trustKey(path)] = trustEntry{fingerprint(data), text.Timestamp(time.Now())}
+		err = s.save(list)
+	}
+	if err != nil {
 		return fmt.Errorf("trust cannot be recorded: %w", err)
 	}
 	return nil
+}
+
+func (s Store) save(list trustList) error {
+	stored, _ := json.MarshalIndent(list, "", "  ") // it holds only text
+	return atomicfile.Replace(fsutil.RealPath(s.path()), append(stored, '\n'), 0o600)
 }
 
 func trustKey(path string) string {

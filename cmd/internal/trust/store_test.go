@@ -60,8 +60,37 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 		_, found := c.Default(fmt.Sprint(i))
 		same(t, found, true)
 	}
-	same(t, len(store.load().Configs), writers+1)
+	list, err := store.load()
+	same(t, err, nil)
+	same(t, len(list.Configs), writers+1)
 	same(t, store.Trusted(c.Path, c.Data), true)
+}
+
+func TestAConfigReadJustBeforeAnEditIsStillTrusted(t *testing.T) {
+	dir, store := t.TempDir(), Store{t.TempDir()}
+	same(t, store.Trust(write(t, filepath.Join(dir, config.FileName), oneAgent), []byte(oneAgent)), nil)
+	before := load(t, dir, store.Home)
+	after, err := store.EditConfig(before, config.Set("fr", "language"))
+	same(t, err, nil)
+	file, trusted := store.Settle(before.File)
+	same(t, trusted, true)
+	same(t, file.Data, after.Data)
+
+	write(t, file.Path, oneAgent)
+	_, trusted = store.Settle(before.File)
+	same(t, trusted, false)
+}
+
+func TestAStoreThatCannotBeReadIsNotReplaced(t *testing.T) {
+	store := Store{t.TempDir()}
+	same(t, store.Trust("first", nil), nil)
+	same(t, os.Chmod(store.path(), 0), nil)
+	if _, err := os.ReadFile(store.path()); err == nil {
+		t.Skip("permissions do not stop this user")
+	}
+	same(t, errors.Is(store.Trust("second", nil), os.ErrPermission), true)
+	same(t, os.Chmod(store.path(), 0o600), nil)
+	same(t, store.Trusted("first", nil), true)
 }
 
 func TestAnEditTrustsNobodyElsesChange(t *testing.T) {

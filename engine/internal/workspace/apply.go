@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"palabre/engine/atomicfile"
 )
 
 // The new files are made in this folder of the checkout, from which a rename can put each in its place.
@@ -135,7 +137,7 @@ func (c change) putInPlace(top string) error {
 		if err := root.MkdirAll(path.Dir(file), 0o777); err != nil {
 			return err
 		}
-		if err := root.Rename(readyFiles+file, file); err != nil {
+		if err := atomicfile.RenameIn(root, readyFiles+file, file); err != nil {
 			return err
 		}
 	}

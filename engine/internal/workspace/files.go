@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"palabre/engine/atomicfile"
 )
 
 // bring copies what a copy lacks of a file or folder of the checkout.
@@ -85,10 +87,7 @@ func writeFile(name, content string) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(name+".new", []byte(content), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(name+".new", name)
+	return atomicfile.ReplaceUnsynced(name, []byte(content), 0o600)
 }
 
 // removeAll also removes read-only folders, such as those of Go's module cache.
