@@ -7,6 +7,7 @@ import (
 	"palabre/engine/internal/bound"
 	"palabre/engine/internal/eval"
 	"palabre/engine/internal/proc"
+	"palabre/engine/internal/spec"
 )
 
 // A PlannedProgram is a program that a run can start. What only the run will tell stands in it as the mode writes it.
@@ -82,25 +83,37 @@ func checkProgram(at bound.Place) error {
 	return nil
 }
 
-// findProgram fails when the program's name is known before the run and is not on PATH.
+// findProgram fails when the program's name is known before the run, and it is not on PATH or cannot take its known arguments.
 func (p *Plan) findProgram(at bound.Place) error {
-	name := ""
-	if first := at.Run.Args[0]; first.Spread == nil {
-		name, _ = first.Template.Constant()
-	} else if at.Settled(first.Spread) {
-		if words, _ := argumentWords(first, at.Env); len(words) > 0 {
-			name = words[0]
+	var known []string
+	for _, arg := range at.Run.Args {
+		if word, isConstant := constantWord(arg); isConstant {
+			known = append(known, word)
+		} else if arg.Spread != nil && at.Settled(arg.Spread) {
+			words, _ := argumentWords(arg, at.Env) // checkProgram has passed it
+			known = append(known, words...)
+		}
+		if len(known) == 0 {
+			return nil
 		}
 	}
-	return p.findCommand(name, at.Path)
+	return p.findCommand(known, at.Path)
 }
 
-func (p *Plan) findCommand(name, phase string) error {
+func constantWord(arg spec.Argument) (word string, ok bool) {
+	if arg.Spread != nil {
+		return "", false
+	}
+	return arg.Template.Constant()
+}
+
+func (p *Plan) findCommand(args []string, phase string) error {
+	name := args[0]
 	// A path may name a file that an earlier phase makes.
 	if name == "" || strings.ContainsAny(name, `/\`) {
 		return nil
 	}
-	if _, err := proc.Find(name, p.header.Session.Dir); err != nil {
+	if err := (proc.Command{Name: name, Args: args[1:], Dir: p.header.Session.Dir}).Check(); err != nil {
 		failure := programFailure(name, err)
 		failure.Phase = phase
 		return failure

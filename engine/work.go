@@ -62,7 +62,7 @@ func (p *Plan) checkWorkspace(ctx context.Context) error {
 	if planned.Setup == nil {
 		return nil
 	}
-	return p.findCommand(planned.Setup[0], setupPhase)
+	return p.findCommand(planned.Setup, setupPhase)
 }
 
 // Work is what a run has changed in its workspace, or in the copy of one of its branches.

@@ -73,7 +73,7 @@ func (x *exchange) command(args ...string) proc.Command {
 			env = append(env, name+"="+abs)
 		}
 	}
-	return proc.Command{Name: x.program.Path, Args: slices.Concat(x.program.Args, args), Dir: x.dir, Env: env, Unset: isSenderVariable}
+	return proc.Command{Name: x.program.File, Args: args, Dir: x.dir, Env: env, Unset: isSenderVariable}
 }
 
 // isSenderVariable reports whether a variable would make the target treat the sender's CLI as its parent.

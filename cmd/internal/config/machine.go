@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"palabre/engine/driver"
+	"palabre/engine/driver/builtin"
 	"palabre/engine/driver/ollama"
 )
 
@@ -112,14 +114,38 @@ func (m *Machine) Obstacle(ctx context.Context, c *Config, name string) *Obstacl
 		return m.Ollama(ctx, agent).obstacle(agent)
 	}
 	program := command(agent)
-	if program == "" || installed(program) {
+	if program == "" {
 		return nil
+	}
+	if installed(program) {
+		return startObstacle(ctx, agent)
 	}
 	fix := "install it, correct its command, or remove the agent"
 	if install := installCommand(program); install != "" {
 		fix = fmt.Sprintf("run `%s`, or remove the agent", install)
 	}
 	return &Obstacle{fmt.Sprintf("command not detected for %s: %s", name, program), fix}
+}
+
+// startObstacle tells why an installed program cannot start as the agent has it, such as a Windows script that is given a prompt as an argument.
+func startObstacle(ctx context.Context, agent driver.Config) *Obstacle {
+	failed := checkProgram(ctx, native(upgraded(agent)))
+	if failed == nil {
+		return nil
+	}
+	reason, fix, _ := strings.Cut(failed.Message, "; ")
+	return &Obstacle{reason, cmp.Or(fix, "correct its command, or remove the agent")}
+}
+
+// checkProgram asks the agent's driver, which starts nothing for that.
+func checkProgram(ctx context.Context, agent driver.Config) *driver.Error {
+	opened, _ := builtin.Registry().Open(agent) // an agent that cannot be opened is reported elsewhere
+	checker, ok := opened.(driver.Checker)
+	if !ok {
+		return nil
+	}
+	failed, _ := errors.AsType[*driver.Error](checker.Check(ctx, ""))
+	return failed
 }
 
 func (o Ollama) obstacle(agent driver.Config) *Obstacle {
@@ -144,5 +170,9 @@ func (o Ollama) obstacle(agent driver.Config) *Obstacle {
 
 func installed(command string) bool {
 	_, err := exec.LookPath(command)
+	if errors.Is(err, exec.ErrDot) {
+		// The file in the current folder is never run, but on Windows a driver looks past it.
+		return checkProgram(context.Background(), driver.Config{Type: typeCLI, Command: command}) == nil
+	}
 	return err == nil
 }

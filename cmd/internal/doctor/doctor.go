@@ -160,11 +160,16 @@ func (e *examination) detectedAgents(ctx context.Context, found config.Detection
 	}
 	cfg := found.Config("")
 	for _, name := range config.KnownAgents() {
-		if found.Has(name) {
-			e.add(OK, name+" is detected", "")
-			e.shell(ctx, cfg, name)
-			e.driverWarnings(cfg, name)
+		if !found.Has(name) {
+			continue
 		}
+		if obstacle := e.machine.Obstacle(ctx, cfg, name); obstacle != nil && name != config.OllamaAgent {
+			e.add(Warning, obstacle.Reason, obstacle.Fix)
+			continue
+		}
+		e.add(OK, name+" is detected", "")
+		e.shell(ctx, cfg, name)
+		e.driverWarnings(cfg, name)
 	}
 }
 

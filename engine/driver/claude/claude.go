@@ -44,11 +44,8 @@ func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 		batch.Optional("--permission-mode=dontAsk", "--permission-mode=default"),
 		batch.Optional("--include-partial-messages"),
 	}, d.thread(), plan.Options)
-	if d.Request.Schema != nil {
-		// A Windows shell wrapper cannot pass JSON on. A missing program is reported when it is started.
-		if program, _ := proc.Find(d.Command().Name, d.Request.Dir); !program.Wrapper {
-			d.Shape = shape.AsTool(d.Request.Schema)
-		}
+	if d.Request.Schema != nil && d.takesJSON() {
+		d.Shape = shape.AsTool(d.Request.Schema)
 	}
 	if d.Shape.Schema != nil {
 		plan.Options = append(plan.Options, batch.Essential("--json-schema", string(d.Shape.Schema)))
@@ -59,6 +56,12 @@ func (d *dialect) Plan(context.Context) (batch.Plan, error) {
 	plan.Unset = []string{"CLAUDECODE"}
 	plan.Prompt = guard.AsText(d.Prompt())
 	return plan, nil
+}
+
+// takesJSON is false for a Windows script, which cannot pass JSON on in an argument.
+func (d *dialect) takesJSON() bool {
+	program, _ := proc.Find(d.Command().Name, d.Request.Dir) // a missing program is reported when it is started
+	return !program.Wrapper
 }
 
 // access plans the tools and the settings.
@@ -75,7 +78,14 @@ func (d *dialect) access() (batch.Plan, error) {
 		batch.Essential(bans.ClaudeArgs(banned.Rules, banned.ProjectHooks)...),
 	}}
 	if len(banned.OwnHooks) == 0 {
-		plan.Options = append(plan.Options, batch.Optional("--safe-mode", "--settings", `{"disableAllHooks":true}`))
+		noHooks := `{"disableAllHooks":true}`
+		if !d.takesJSON() {
+			var err error
+			if noHooks, err = d.ScratchFile("settings.json", []byte(noHooks)); err != nil {
+				return plan, err
+			}
+		}
+		plan.Options = append(plan.Options, batch.Optional("--safe-mode", "--settings", noHooks))
 	} else {
 		plan.Options = append(plan.Options, batch.Optional("--disable-slash-commands"))
 		plan.Env = slices.Clone(withoutMemory)

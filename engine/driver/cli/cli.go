@@ -4,6 +4,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -42,7 +43,17 @@ func open(cfg driver.Config, terminal *proc.Size) (driver.Driver, error) {
 	return program{cfg, terminal}, nil
 }
 
-func (p program) Check(context.Context, string) error { return call.CheckCommand(p.cfg) }
+func (p program) Check(_ context.Context, model string) error {
+	model = cmp.Or(model, p.cfg.Model)
+	if err := call.CheckCommand(p.cfg, model); err != nil || p.cfg.PromptMode != "argument" {
+		return err
+	}
+	err := call.CheckCommand(p.cfg, model, "A prompt has\nseveral lines.")
+	if failed, ok := errors.AsType[*driver.Error](err); ok {
+		failed.Message += `, with "promptMode": "stdin"`
+	}
+	return err
+}
 
 func (p program) Warnings(string) []string {
 	return guard.RiskyArgs(call.New(p.cfg, driver.Request{}), guard.Known(p.cfg))

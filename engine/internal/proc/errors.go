@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"syscall"
 )
 
@@ -40,6 +41,8 @@ func startError(name string, err error) *StartError {
 	switch {
 	case errors.Is(err, syscall.E2BIG), errors.Is(err, errCommandLineTooLong):
 		e.Code, e.Reason = "E2BIG", "its arguments are longer than the system allows; give it the prompt on stdin, or less context"
+	case runtime.GOOS == "windows" && !errors.Is(err, syscall.EINVAL):
+		// Windows words its own errors, and the ways out below are those of Unix.
 	case errors.Is(err, fs.ErrPermission):
 		e.Code, e.Reason = "EACCES", "it is not executable; run chmod +x on it, or name its interpreter as the command"
 	case errors.Is(err, syscall.EISDIR):

@@ -2,23 +2,27 @@ package proc
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 )
 
 // A Program is what a command's name stands for.
 type Program struct {
-	Path string
-	// Args come before the caller's own, such as the script behind an npm shim.
-	Args []string
+	// File is the file of that name. Path is the one to start, which differs for a Windows shim or PowerShell script.
+	File, Path string
 	// Wrapper is true for a Windows script that only a shell can run. Run refuses to give
 	// it an argument that the shell would read as commands.
 	Wrapper bool
+
+	// args come before the caller's own, such as the script behind a shim.
+	args []string
+	// nodePath holds the folders that a shim adds to NODE_PATH.
+	nodePath string
 }
 
 // Find locates a program without running it. Its error is a *StartError.
@@ -30,7 +34,7 @@ func Find(name, dir string) (Program, error) {
 			return Program{}, startError(name, err)
 		}
 	}
-	path, err := exec.LookPath(file)
+	path, err := lookPath(file)
 	missing := &StartError{Name: name, NotFound: true, Code: "ENOENT", Reason: "it is not on PATH"}
 	switch {
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
@@ -41,57 +45,56 @@ func Find(name, dir string) (Program, error) {
 	case err != nil:
 		return Program{}, startError(name, err)
 	case runtime.GOOS == "windows":
-		return unwrap(path), nil
+		return windowsProgram(name, path)
 	}
-	return Program{Path: path}, nil
+	return Program{File: path, Path: path}, nil
 }
 
-// unwrap finds the program behind a Windows script, so that no shell reads its arguments.
-func unwrap(path string) Program {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".ps1":
-		return Program{Path: "powershell.exe", Args: []string{"-NoProfile", "-NonInteractive", "-File", path}, Wrapper: true}
-	case ".cmd", ".bat":
-	default:
-		return Program{Path: path}
+// lookPath leaves out the current folder, which Windows searches first. A project's claude.js must neither run nor hide the real one.
+func lookPath(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if runtime.GOOS != "windows" || !errors.Is(err, exec.ErrDot) {
+		return path, err
 	}
-	script, _ := os.ReadFile(path) // an unreadable script is no shim
-	target, ok := shimTarget(string(script))
-	if !ok {
-		return Program{Path: path, Wrapper: true}
-	}
-	dir := filepath.Dir(path)
-	target = filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(target, `\`, "/")))
-	if strings.EqualFold(filepath.Ext(target), ".exe") {
-		return Program{Path: target}
-	}
-	node := filepath.Join(dir, "node.exe")
-	if _, err := os.Stat(node); err != nil {
-		node = "node.exe"
-	}
-	return Program{Path: node, Args: []string{target}}
-}
-
-// shimTarget returns the file that an npm shim starts, relative to the shim. A shim with
-// a line that npm does not write is refused: skipping that line could change what runs.
-func shimTarget(script string) (target string, ok bool) {
-	launch := regexp.MustCompile(`^(?:endLocal & goto #_undefined_# 2>NUL \|\| title %COMSPEC% & ` +
-		`(?:set PATHEXT=\S+ & )?"%_prog%" +"%dp0%\\([^"%]+)"|"%dp0%\\([^"%]+\.exe)") +%\*$`)
-	for line := range strings.Lines(script) {
-		line = strings.TrimSpace(line)
-		switch line {
-		case "", "@ECHO off", "GOTO start", ":find_dp0", "SET dp0=%~dp0", "EXIT /b", ":start", "SETLOCAL",
-			"CALL :find_dp0", `IF EXIST "%dp0%\node.exe" (`, `SET "_prog=%dp0%\node.exe"`, ") ELSE (",
-			`SET "_prog=node"`, "SET PATHEXT=%PATHEXT:;.JS;=;%", ")":
-		default:
-			match := launch.FindStringSubmatch(line)
-			if match == nil || target != "" {
-				return "", false
-			}
-			target = match[1] + match[2]
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return path, nil
 		}
 	}
-	return target, target != ""
+	return "", exec.ErrNotFound
 }
 
-func unsafeForWrapper(arg string) bool { return strings.ContainsAny(arg, "\"%!^&|<>()\r\n") }
+// windowsProgram says how Windows starts a file. It goes around a shim, so that no shell reads the arguments.
+func windowsProgram(name, file string) (Program, error) {
+	switch {
+	case isBatch(file):
+		program, err := followShim(name, file, maxShimDepth)
+		program.File = file
+		return program, err
+	case hasExtension(file, ".ps1"):
+		shell, err := lookPath("powershell.exe")
+		if err != nil {
+			return Program{}, &StartError{Name: name, Code: "ENOENT", Reason: "it needs powershell.exe, which is not on PATH; add its folder, or name the program itself"}
+		}
+		return Program{File: file, Path: shell, Wrapper: true, args: []string{"-NoProfile", "-NonInteractive", "-File", file}}, nil
+	case hasExtension(file, ".exe"), hasWindowsHeader(file):
+		return Program{File: file, Path: file}, nil
+	}
+	return Program{}, &StartError{Name: name, Code: "ENOEXEC", Reason: "Windows does not run " + filepath.Base(file) +
+		" by itself; make its interpreter the command, and this file the first argument"}
+}
+
+func hasExtension(file, extension string) bool {
+	return strings.EqualFold(filepath.Ext(file), extension)
+}
+
+func hasWindowsHeader(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var header [2]byte
+	_, err = io.ReadFull(file, header[:])
+	return err == nil && string(header[:]) == "MZ"
+}

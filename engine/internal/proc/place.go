@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -10,7 +11,8 @@ import (
 // Getenv returns a variable as the program sees it.
 func (c Command) Getenv(name string) string {
 	for _, pair := range slices.Backward(c.Env) {
-		if value, found := strings.CutPrefix(pair, name+"="); found {
+		key, value, _ := strings.Cut(pair, "=")
+		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
 			return value
 		}
 	}

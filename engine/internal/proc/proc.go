@@ -108,19 +108,29 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	return exitOf(cmd.ProcessState), err
 }
 
+// Check returns the *StartError of Run, as far as that can be told without starting the program.
+func (c Command) Check() error {
+	_, err := c.program()
+	return err
+}
+
+func (c Command) program() (Program, error) {
+	program, err := Find(c.Name, c.Dir)
+	if err == nil && program.Wrapper {
+		err = checkScriptArgs(c.Name, program.File, c.Args)
+	}
+	return program, err
+}
+
 func (c Command) prepare() (*exec.Cmd, error) {
 	if err := checkDir(c.Name, c.Dir); err != nil {
 		return nil, err
 	}
-	program, err := Find(c.Name, c.Dir)
+	program, err := c.program()
 	if err != nil {
 		return nil, err
 	}
-	if program.Wrapper && slices.ContainsFunc(c.Args, unsafeForWrapper) {
-		return nil, &StartError{Name: c.Name, Code: "EINVAL", Reason: "it is a shell wrapper, which would " +
-			"read an argument as commands; name the program itself, or give it the prompt on stdin"}
-	}
-	cmd := exec.Command(program.Path, slices.Concat(program.Args, c.Args)...)
+	cmd := exec.Command(program.Path, slices.Concat(program.args, c.Args)...)
 	cmd.Dir = c.Dir
 	cmd.Env = cmd.Environ()
 	if c.Unset != nil {
@@ -130,5 +140,8 @@ func (c Command) prepare() (*exec.Cmd, error) {
 		})
 	}
 	cmd.Env = append(cmd.Env, c.Env...)
+	if program.nodePath != "" {
+		cmd.Env = append(cmd.Env, "NODE_PATH="+joinPathLists(program.nodePath, c.Getenv("NODE_PATH")))
+	}
 	return cmd, nil
 }

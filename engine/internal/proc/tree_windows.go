@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"unsafe"
 
@@ -24,6 +25,16 @@ func connect(cmd *exec.Cmd, c Command) (*streams, error) {
 }
 
 func startTree(cmd *exec.Cmd, _ bool) (*tree, error) {
+	// The program starts suspended, so that it has no child before it is in the job.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
+	if isBatch(cmd.Path) {
+		system, err := windows.GetSystemDirectory()
+		if err != nil {
+			return nil, err
+		}
+		cmd.SysProcAttr.CmdLine = batchLine(cmd.Path, cmd.Args[1:])
+		cmd.Path = filepath.Join(system, "cmd.exe")
+	}
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -34,8 +45,6 @@ func startTree(cmd *exec.Cmd, _ bool) (*tree, error) {
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
-		// The program starts suspended, so that it has no child before it is in the job.
-		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
 		err = cmd.Start()
 	}
 	if err == nil {

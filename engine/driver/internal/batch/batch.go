@@ -90,7 +90,9 @@ type agent struct {
 	sandbox atomic.Pointer[grant.Sandbox]
 }
 
-func (a *agent) Check(context.Context, string) error { return call.CheckCommand(a.cfg) }
+func (a *agent) Check(_ context.Context, model string) error {
+	return call.CheckCommand(a.cfg, cmp.Or(model, a.cfg.Model))
+}
 
 func (a *agent) Warnings(dir string) []string {
 	return a.cli.Warnings(call.New(a.cfg, driver.Request{Dir: dir}))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/fault"
@@ -49,10 +50,10 @@ func (c *Call) Run(ctx context.Context, cmd proc.Command) (proc.Exit, error) {
 	return exit, c.notStarted(err)
 }
 
-// CheckCommand tells whether the agent's program could be started, without starting it.
-func CheckCommand(cfg driver.Config) error {
-	_, err := proc.Find(cfg.Command, "")
-	return New(cfg, driver.Request{}).notStarted(err)
+// CheckCommand tells whether the agent's program could be started with its own args and with more, without starting it.
+func CheckCommand(cfg driver.Config, more ...string) error {
+	c := New(cfg, driver.Request{})
+	return c.notStarted(c.Command(slices.Concat(cfg.Args, more)...).Check())
 }
 
 func (c *Call) notStarted(err error) error {
