@@ -128,7 +128,7 @@ func FuzzCheck(f *testing.F) {
 }
 
 func TestTheConfigsInTheDocsAreValid(t *testing.T) {
-	for _, page := range []string{"config.md", "context.md", "usage-limits.md"} {
+	for _, page := range []string{"config.md", "runs.md"} {
 		content, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", page))
 		examples := regexp.MustCompile("(?s)```json\n(.*?)```").FindAllSubmatch(content, -1)
 		if len(examples) == 0 {
