@@ -42,6 +42,7 @@ type entry struct {
 	Command           string   `json:"command,omitempty"`
 	Args              []string `json:"args,omitempty"`
 	PromptMode        string   `json:"promptMode,omitempty"`
+	ResponseFormat    string   `json:"responseFormat,omitempty"`
 	ModelArg          string   `json:"modelArg,omitempty"`
 	Shell             *bool    `json:"shell,omitempty"`
 	BaseURL           string   `json:"baseUrl,omitempty"`
@@ -77,8 +78,8 @@ func tools() []tool {
 	}, {
 		name: "antigravity", commands: []string{"agy", "antigravity"},
 		entry: entry{
-			Type: typePTY, Args: strings.Fields("--print-timeout 5m0s --print"),
-			PromptMode: "argument", Role: "reviewer", TimeoutMs: 300_000,
+			Type: typeCLI, Args: strings.Fields("--print-timeout 5m0s --output-format json --print"),
+			PromptMode: "argument", ResponseFormat: "antigravity-json", Role: "reviewer", TimeoutMs: 300_000,
 		},
 	}, {
 		name: "opencode", commands: []string{"opencode"}, native: true, install: "npm install -g opencode-ai",

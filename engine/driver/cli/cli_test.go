@@ -62,7 +62,24 @@ func TestAntigravity(t *testing.T) {
 			Take: standin.Prints(`{"status":"SUCCESS","response":"One`+"\n"+`two","usage":{"input_tokens":1,"cache_read_tokens":2,"output_tokens":4}}`+"\n", 0),
 			Want: standin.Outcome{Reply: driver.Reply{Text: "One\ntwo", Usage: &driver.Usage{InputTokens: 3, CachedTokens: 2, OutputTokens: 4}}},
 		},
-		"a failure":  {Take: standin.Prints(`{"status":"ERROR","error":"Quota reached"}`, 0), Want: standin.Outcome{Kind: driver.KindUsageLimit}},
+		"a failure": {Take: standin.Prints(`{"status":"ERROR","error":"Quota reached"}`, 0), Want: standin.Outcome{Kind: driver.KindUsageLimit}},
+		"log lines around it": {
+			Take: standin.Prints("loading {plugins}\n{\n  \"status\": \"SUCCESS\",\n  \"response\": \"A \\\"b\\\"\"\n}\nbye\n", 0),
+			Want: standin.Outcome{Reply: driver.Reply{Text: `A "b"`}},
+		},
+		"its own time limit": {
+			Take: standin.Take{
+				Stdout: []byte(`{"status":"SUCCESS","response":"Half a","usage":{"input_tokens":0}}`),
+				Stderr: []byte("[agy] print timeout after 5m0s with turn in progress; returning partial output\n"),
+			},
+			Want: standin.Outcome{Reply: driver.Reply{Text: "Half a", Cut: "print timeout"}},
+		},
+		"half an envelope":      {Take: standin.Prints(`{"conversation_id":"c","status":"SUCCESS","response":"Ha`, 0), Want: standin.Outcome{Kind: driver.KindNonZeroExit, Message: "incomplete"}},
+		"an error as an object": {Take: standin.Prints(`{"status":"ERROR","error":{"message":"No model"}}`, 0), Want: standin.Outcome{Kind: driver.KindNonZeroExit, Message: "No model"}},
+		"a denied tool": {
+			Take: standin.Prints(`{"status":"SUCCESS","response":"","denied_actions":[{"action":"command"}]}`, 0),
+			Want: standin.Outcome{Kind: driver.KindEmptyOutput, Progress: "{ was denied a tool that needs permission, so its reply may be empty or incomplete; allow the tool in Antigravity's own settings}"},
+		},
 		"plain text": {Take: standin.Prints("Use {}.", 0), Want: standin.Outcome{Reply: driver.Reply{Text: "Use {}."}}},
 	})
 }

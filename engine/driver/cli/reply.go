@@ -28,12 +28,14 @@ func fromPipes(c *call.Call, exit proc.Exit, stdout, stderr string) (driver.Repl
 	if failed {
 		return driver.Reply{}, c.Exited(details, cmp.Or(errorText, stdout))
 	}
-	return c.Finish(reply, "", details)
+	_, stopReason := cutPrintTimeout(stderr)
+	return c.Finish(reply, stopReason, details)
 }
 
 func fromScreen(c *call.Call, exit proc.Exit, screen string) (driver.Reply, error) {
 	// The terminal adds a CR to each LF, also where the program wrote its own.
 	screen = call.Tidy(strings.ReplaceAll(screen, "\r\r\n", "\n"))
+	screen, stopReason := cutPrintTimeout(screen)
 	reply, reported := unwrap(c, screen)
 	details := driver.Details{ExitCode: exit.Code, Signal: exit.Signal, Raw: fault.Excerpt(screen)}
 	if line, found := fault.LimitOnScreen(screen); found {
@@ -49,7 +51,7 @@ func fromScreen(c *call.Call, exit proc.Exit, screen string) (driver.Reply, erro
 	}
 	// Programs that redraw the screen lose the break before a heading.
 	reply.Text = regexp.MustCompile(`([.!?])(#{1,6} \S)`).ReplaceAllString(reply.Text, "$1\n\n$2")
-	return c.Finish(reply, "", details)
+	return c.Finish(reply, stopReason, details)
 }
 
 // errorInOutput returns the error that a program printed instead of a reply, or nil.
