@@ -102,7 +102,7 @@ phases:
       task: phases.idle.task
       pr: phases.idle.pr
     prompt: |
-      Mission {{ session.id }}, step {{ visits.step }}
+      Mission {{ session.id }}, step {{ len(vars.steps) }}
       Objective: {{ inputs.subject }}
       Done when: {{ inputs.criteria }}
 
@@ -156,9 +156,9 @@ export: |
   {{ if step.result == nil }}
   {{ t.noResult }}
   {{ else }}
-  - {{ t.status }}: {{ step.result.status }}{{ if step.result.error != nil }} ({{ cell(step.result.error.message) }}){{ end }}
-  - {{ t.delivery }}: {{ step.result.delivery.status }}
-  {{ if step.result.task != nil }}
+  - {{ t.status }}: {{ step.result.status }}{{ if step.result.error?.message != nil }} ({{ cell(step.result.error.message) }}){{ end }}
+  - {{ t.delivery }}: {{ step.result.delivery?.status ?? "unknown" }}
+  {{ if step.result.task?.publication != nil }}
   - Publication: {{ step.result.task.publication }}, {{ step.result.task.reviewUrl ?? step.pr }}
   {{ end }}
   {{ if step.result.reply != nil }}

@@ -72,12 +72,12 @@ func (c missionStepCmd) Run(ctx context.Context, a *app) error {
 	m, err := a.findMission(ctx, "step", c.Words, "ID", `"message"`)
 	code := 0
 	if err == nil {
-		code, err = c.step(ctx, a, m)
+		code, err = c.step(ctx, a, &m)
 	}
 	return a.printMission("step", m, code, err)
 }
 
-func (c missionStepCmd) step(ctx context.Context, a *app, m mission.Mission) (int, error) {
+func (c missionStepCmd) step(ctx context.Context, a *app, m *mission.Mission) (int, error) {
 	seconds, err := wholeNumber("timeout", c.Timeout, minRelayTimeout, maxRelayTimeout)
 	if err != nil {
 		return 0, mission.AsError(err, mission.InvalidArguments)

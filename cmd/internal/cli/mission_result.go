@@ -73,9 +73,9 @@ func describeMission(m mission.Mission, s mission.State, now time.Time) string {
 	case len(s.Steps) == 0 && s.StopReason == nil:
 		fmt.Fprintf(&b, "\nSend the first message with: palabre mission step %s \"message\"\n", s.ID)
 	case last.Result != nil:
-		fmt.Fprintf(&b, "\nStep %d\n%s", last.Number, relayOutcome(*last.Result))
-		if last.Result.Reply != "" {
-			fmt.Fprintf(&b, "\n%s\n", strings.TrimRight(last.Result.Reply, "\n"))
+		fmt.Fprintf(&b, "\nStep %d\n%s", last.Number, relayOutcome(last.Result.Known))
+		if last.Result.Known.Reply != "" {
+			fmt.Fprintf(&b, "\n%s\n", strings.TrimRight(last.Result.Known.Reply, "\n"))
 		}
 	case len(s.Steps) > 0 && !m.Live():
 		fmt.Fprintf(&b, "\nStep %d was cut short. Its message may have arrived, and is never sent again.\n", last.Number)

@@ -1,113 +1,127 @@
 package mission
 
 import (
+	"cmp"
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"palabre/engine"
 	"palabre/engine/atomicfile"
 	"palabre/engine/journal"
-	"palabre/engine/relay"
 	"palabre/schemas"
 )
 
-// BuiltinMode is the path of the mode that missions have by default.
-const BuiltinMode = engine.BuiltinPrefix + "mission.yaml"
+//go:embed imported.yaml
+var importedMode string
 
-// importState gives a journal to a mission that has only a state.json, as Palabre stored them.
-func (m Mission) importState(ctx context.Context) error {
+// An imported mission has only a state.json, as Palabre stores them. Its journal stays in memory
+// until a command changes the mission, so that looking at one leaves it to Palabre.
+type imported struct {
+	original []byte
+	journal  *journal.Journal
+}
+
+func (m Mission) importState(ctx context.Context) (*imported, error) {
 	data, err := atomicfile.Read(m.file(stateFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return refuse(NotFound, "there is no mission %s in %s; run this in the folder where it was started", m.id, m.store.Dir)
+		return nil, refuse(NotFound, "there is no mission %s in %s; run this in the folder where it was started", m.id, m.store.Dir)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	var state State
 	var draft *journal.Journal
 	if err = json.Unmarshal(data, &state); err == nil {
-		_, err = schemas.Marshal(state)
-	}
-	if violation, ok := errors.AsType[*schemas.ViolationError](err); ok {
-		err = violation.Err
+		err = checkStored(state)
 	}
 	if err == nil {
-		draft, err = replaySteps(context.WithoutCancel(ctx), state)
+		state.Status, state.StopReason = m.importedStatus(state)
+		draft, err = startFrom(context.WithoutCancel(ctx), state)
 	}
 	if err != nil {
-		return refuse(InvalidState, "%s is not a mission's state: %v", m.file(stateFile), err)
+		return nil, refuse(InvalidState, "%s is not a mission's state: %v", m.file(stateFile), err)
 	}
-	if err := m.checkOwn(state); err != nil {
-		return err
-	}
-	// The original is kept, since the next save drops any field that is not known here.
-	if err := errors.Join(atomicfile.Replace(m.file("state.imported.json"), data, 0o600), m.importStop(state)); err != nil {
-		return err
-	}
-	return m.storeJournal(draft)
+	return &imported{original: data, journal: draft}, nil
 }
 
-func (m Mission) importStop(state State) error {
-	data, err := atomicfile.Read(m.file("stop.json"))
-	if errors.Is(err, fs.ErrNotExist) && state.Status != Stopped {
-		return nil
+func checkStored(state State) error {
+	if state.CreatedAt == 0 || state.Deadline == 0 {
+		return errors.New("it needs a createdAt and a deadline")
 	}
-	stop := struct{ Reason *string }{state.StopReason}
-	_ = json.Unmarshal(data, &stop) // a request that cannot be read is still a request
-	if stop.Reason == nil {
-		stop.Reason = new(DefaultStopReason)
+	if state.Status != "" {
+		state.Status = Uncertain // one that is not known here is no mistake
 	}
-	return journal.RequestStop(m.JournalPath(), *stop.Reason, time.UnixMilli(state.UpdatedAt))
+	_, err := schemas.Marshal(state)
+	if violation, ok := errors.AsType[*schemas.ViolationError](err); ok {
+		return violation.Err
+	}
+	return err
 }
 
-// DefaultStopReason is that of a stop that gives none.
-const DefaultStopReason = "owner-stop"
+// importedStatus is the stored one, unless stop.json overrides it or it is not safe to go by.
+func (m Mission) importedStatus(state State) (status string, reason *string) {
+	if reason, requested := m.readStopFile(); requested {
+		return Stopped, &reason
+	}
+	idle := state.Status == "ready" || state.Status == "paused"
+	switch {
+	case idle && len(state.Steps) > 0 && state.Steps[len(state.Steps)-1].Result == nil:
+		return Uncertain, new("interrupted")
+	case !idle && !slices.Contains([]string{running, Uncertain, Stopped}, state.Status):
+		return Uncertain, cmp.Or(state.StopReason, &state.Status)
+	}
+	return state.Status, state.StopReason
+}
 
-// replaySteps runs the built-in mode through the steps of state, at their own times and with their own results.
-func replaySteps(ctx context.Context, state State) (*journal.Journal, error) {
-	mode, diagnostics := engine.Loader{}.Mode(BuiltinMode)
+// startFrom returns the journal of a mission that is in that state, and waits for a step.
+func startFrom(ctx context.Context, state State) (*journal.Journal, error) {
+	const path = "(imported).yaml"
+	mode, diagnostics := engine.Loader{Overlay: func(name string) (string, bool) { return importedMode, name == path }}.Mode(path)
 	if mode == nil {
-		return nil, errors.New(diagnostics.String())
+		return nil, fmt.Errorf("internal error: please report this bug:\n%s", diagnostics)
 	}
-	now := time.UnixMilli(state.CreatedAt)
+	unknown, err := state.unknown.values()
+	if err != nil {
+		return nil, err
+	}
+	created := state.CreatedAt.time()
 	plan, err := mode.Plan(engine.Options{
 		Inputs: map[string]any{
 			engine.Subject: state.Objective, "criteria": state.Criteria, "from": state.From, "to": state.To, "tasks": state.Tasks,
-			"maxSteps": state.MaxSteps, "maxDuration": (state.Deadline - state.CreatedAt) / 1000, "timeout": state.TimeoutSeconds,
+			"maxSteps": state.MaxSteps, "timeout": state.TimeoutSeconds,
+			"maxDuration": int64(time.UnixMilli(state.Deadline).Sub(created).Round(time.Second).Seconds()),
+			"deadline":    state.Deadline, "updatedAt": int64(state.UpdatedAt),
+			"status": state.Status, "reason": state.StopReason, "steps": state.Steps, "unknownFields": unknown,
 		},
-		Session: engine.Session{ID: state.ID, StartedAt: now, Dir: state.Workspace, Config: state.Config, Language: state.Language},
+		Session: engine.Session{ID: state.ID, StartedAt: created, Dir: state.Workspace, Config: state.Config, Language: state.Language},
 	})
 	if err != nil {
 		return nil, err
 	}
-	ctx, interrupt := context.WithCancel(ctx)
-	defer interrupt()
-	var step Step
-	var refused error
-	draft, left := new(journal.Journal), state.Steps
-	_, err = plan.Run(ctx, draft, engine.Host{
-		Now: func() time.Time { return now },
-		Wait: func(_ context.Context, gate *engine.Gate) (engine.Command, error) {
-			if gate.Refused != nil {
-				refused = fmt.Errorf("step %d: %w", step.Number, gate.Refused)
-			}
-			if refused != nil || len(left) == 0 {
-				return engine.Command{}, engine.ErrSuspend
-			}
-			step, left = left[0], left[1:]
-			if step.Result == nil {
-				interrupt()
-			}
-			now = time.UnixMilli(step.StartedAt)
-			return engine.Command{Name: stepCommand, Fields: map[string]any{"message": step.Message, "task": step.Task, "pr": step.PR}}, nil
-		},
-		Relay: func(context.Context, engine.RelayRequest) relay.Result {
-			now = time.UnixMilli(max(step.StartedAt, step.FinishedAt))
-			return *step.Result
-		},
-	})
-	return draft, errors.Join(err, refused)
+	draft := new(journal.Journal)
+	report, err := plan.Run(ctx, draft, engine.Host{Now: state.UpdatedAt.time})
+	if err == nil && report.Failure != nil {
+		err = report.Failure
+	}
+	return draft, err
+}
+
+// adopt stores the journal of an imported mission, which is the only truth from then on.
+func (m *Mission) adopt() error {
+	if m.imported == nil {
+		return nil
+	}
+	err := atomicfile.Replace(m.file("state.imported.json"), m.imported.original, 0o600)
+	if err == nil {
+		err = m.storeJournal(m.imported.journal)
+	}
+	if err == nil {
+		m.imported = nil
+	}
+	return err
 }

@@ -1,7 +1,7 @@
 // Package mission keeps missions in .palabre/missions, a folder each.
 //
 // A mission is a run that is suspended between two commands. Its rules are in its mode, and its
-// journal is the only truth: state.json and the export are written from it, and never read back.
+// journal is the only truth: state.json and the export are written from it. state.json is read only where there is no journal.
 package mission
 
 import (
@@ -34,6 +34,8 @@ type Store struct {
 type Mission struct {
 	store Store
 	id    string
+	// imported is set while the mission has no journal on disk.
+	imported *imported
 }
 
 func (m Mission) file(name string) string {
@@ -51,7 +53,7 @@ func (m Mission) Live() bool { return journal.Live(m.JournalPath()) }
 
 // Start stores a new mission, and sends nothing. It sets the session's ID.
 func (s Store) Start(ctx context.Context, mode *engine.Mode, opts engine.Options) (Mission, *engine.Plan, error) {
-	m := Mission{s, newID()}
+	m := Mission{store: s, id: newID()}
 	opts.Session.ID = m.id
 	plan, err := mode.Plan(opts)
 	if err != nil {
@@ -111,7 +113,7 @@ func newID() string {
 // Find returns the mission that ref names: by its id, by the start of that, or as the last.
 func (s Store) Find(ctx context.Context, ref string) (Mission, error) {
 	id, err := s.resolve(strings.ToLower(ref))
-	m := Mission{s, id}
+	m := Mission{store: s, id: id}
 	switch {
 	case err != nil:
 		return m, AsError(err, InvalidArguments)
@@ -120,7 +122,9 @@ func (s Store) Find(ctx context.Context, ref string) (Mission, error) {
 	}
 	_, err = os.Stat(m.JournalPath())
 	if errors.Is(err, fs.ErrNotExist) {
-		err = m.importState(ctx)
+		m.imported, err = m.importState(ctx)
+	} else if err == nil {
+		err = m.followStopFile()
 	}
 	if err == nil {
 		_, _, err = m.inspect()
@@ -134,8 +138,15 @@ func (m Mission) State() (State, error) {
 	return state, err
 }
 
+func (m Mission) readJournal() (*journal.Journal, error) {
+	if m.imported != nil {
+		return m.imported.journal, nil
+	}
+	return journal.Read(m.JournalPath())
+}
+
 func (m Mission) inspect() (State, *engine.Report, error) {
-	j, err := journal.Read(m.JournalPath())
+	j, err := m.readJournal()
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 		return State{}, nil, err
 	}
@@ -167,12 +178,7 @@ func (m Mission) checkOwn(state State) error {
 	return nil
 }
 
-// Stop ends the mission for good, and cancels a step under way. The first reason stands.
-func (m Mission) Stop(reason string) error {
-	return journal.RequestStop(m.JournalPath(), reason, m.store.Now())
-}
-
-// Save writes state.json and the export. A step and a stop can both be saving,
+// Save writes state.json, stop.json and the export. A step and a stop can both be saving,
 // so each goes on until what it wrote is still what the journal says.
 func (m Mission) Save() error {
 	for written := []byte(nil); ; {
@@ -186,7 +192,8 @@ func (m Mission) Save() error {
 		}
 		err = errors.Join(
 			atomicfile.ReplaceUnsynced(m.file(stateFile), append(data, '\n'), 0o600),
-			atomicfile.ReplaceUnsynced(m.ExportPath(), []byte(report.Markdown), 0o600))
+			atomicfile.ReplaceUnsynced(m.ExportPath(), []byte(report.Markdown), 0o600),
+			m.writeStopFile())
 		if err != nil {
 			return err
 		}

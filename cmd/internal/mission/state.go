@@ -7,15 +7,14 @@ import (
 	"time"
 
 	"palabre/engine"
-	"palabre/engine/relay"
 )
 
-// State is a mission as programs see it, in state.json and in mission-result. Times are epoch milliseconds.
+// State is a mission as programs see it, in state.json and in mission-result.
 type State struct {
 	V         int    `json:"v"`
 	ID        string `json:"id"`
-	CreatedAt int64  `json:"createdAt"`
-	UpdatedAt int64  `json:"updatedAt"`
+	CreatedAt Time   `json:"createdAt"`
+	UpdatedAt Time   `json:"updatedAt"`
 	Workspace string `json:"workspace"`
 	Config    string `json:"config"`
 	Language  string `json:"language"`
@@ -28,24 +27,31 @@ type State struct {
 	Tasks          []string `json:"tasks"`
 	MaxSteps       int      `json:"maxSteps"`
 	TimeoutSeconds int      `json:"timeoutSeconds"`
-	Deadline       int64    `json:"deadline"`
+	Deadline       int64    `json:"deadline"` // in epoch milliseconds
 	Status         string   `json:"status"`
 	StopReason     *string  `json:"stopReason"`
 	Steps          []Step   `json:"steps"`
+
+	unknown unknownFields
 }
+
+// running is the status of a mission in a step. The other statuses that matter here are kinds of refusal too.
+const running = "running"
 
 // SchemaName implements schemas.Document.
 func (State) SchemaName() string { return "mission-result/state" }
 
 // A Step is one message. It has no Result while it is under way, or if it was cut short.
 type Step struct {
-	Number     int           `json:"number"`
-	Task       string        `json:"task"`
-	Message    string        `json:"message"`
-	PR         string        `json:"pr,omitempty"`
-	StartedAt  int64         `json:"startedAt"`
-	FinishedAt int64         `json:"finishedAt,omitempty"`
-	Result     *relay.Result `json:"result,omitempty"`
+	Number     int     `json:"number"`
+	Task       string  `json:"task"`
+	Message    string  `json:"message"`
+	PR         string  `json:"pr,omitempty"`
+	StartedAt  Time    `json:"startedAt"`
+	FinishedAt Time    `json:"finishedAt,omitempty"`
+	Result     *Result `json:"result,omitempty"`
+
+	unknown unknownFields
 }
 
 // stateOf adds the facts about a run to its mode's view. stoppedAt is zero unless it was asked to stop.
@@ -55,12 +61,18 @@ func stateOf(report *engine.Report, stoppedAt time.Time) (State, error) {
 	if err == nil {
 		err = json.Unmarshal(view, &state)
 	}
+	// Of the view's other fields, only those that an imported state came with are printed.
+	imported := state.unknown["unknownFields"]
+	state.unknown = nil
+	if err == nil && imported != nil {
+		err = json.Unmarshal(imported, &state.unknown)
+	}
 	session := report.Plan.Setup().Session
 	state.V, state.ID, state.Workspace, state.Config, state.Language = 1, session.ID, session.Dir, session.Config, session.Language
-	state.CreatedAt = session.StartedAt.UnixMilli()
-	state.UpdatedAt = max(state.CreatedAt, stoppedAt.UnixMilli())
+	state.CreatedAt = timeOf(session.StartedAt)
+	state.UpdatedAt = max(state.UpdatedAt, state.CreatedAt, timeOf(stoppedAt))
 	for _, effect := range report.Effects {
-		state.UpdatedAt = max(state.UpdatedAt, effect.EndedAt.UnixMilli())
+		state.UpdatedAt = max(state.UpdatedAt, timeOf(effect.EndedAt))
 	}
 	return state, err
 }

@@ -12,6 +12,11 @@ import (
 // stepCommand is the command of the mode's wait that takes a step.
 const stepCommand = "step"
 
+var (
+	errEnded    = &Error{Stopped, "The mission has ended; start another one."}
+	errCutShort = &Error{Uncertain, "The last step was cut short, and its message may have arrived; read the conversation, then start another mission."}
+)
+
 // An Outcome is what one step did.
 type Outcome struct {
 	// Relay is the result of its last message, or nil if it sent none.
@@ -22,7 +27,10 @@ type Outcome struct {
 
 // Step gives the mode one step command with those fields, and runs it until it waits again.
 // hostFor gives the effects, for the plan that the mission was started with.
-func (m Mission) Step(ctx context.Context, fields map[string]any, hostFor func(*engine.Plan) (engine.Host, error)) (Outcome, error) {
+func (m *Mission) Step(ctx context.Context, fields map[string]any, hostFor func(*engine.Plan) (engine.Host, error)) (Outcome, error) {
+	if err := m.adoptForStep(); err != nil {
+		return Outcome{}, err
+	}
 	j, err := journal.Open(m.JournalPath())
 	if errors.Is(err, journal.ErrBusy) {
 		return Outcome{}, refuse(Busy, "a step of this mission is under way; wait for it, or cancel it with `palabre mission stop %s`", m.id)
@@ -38,9 +46,9 @@ func (m Mission) Step(ctx context.Context, fields map[string]any, hostFor func(*
 	switch {
 	case before.Gate != nil:
 	case before.Status == journal.Completed || journal.Stopped(j.Path()) != nil:
-		return Outcome{}, refuse(Stopped, "The mission has ended; start another one.")
+		return Outcome{}, errEnded
 	default:
-		return Outcome{}, refuse(Uncertain, "The last step was cut short, and its message may have arrived; read the conversation, then start another mission.")
+		return Outcome{}, errCutShort
 	}
 	host, err := hostFor(before.Plan)
 	if err != nil {
@@ -73,4 +81,20 @@ func (m Mission) Step(ctx context.Context, fields map[string]any, hostFor func(*
 	}
 	outcome.Failure = after.Failure
 	return outcome, nil
+}
+
+// adoptForStep leaves an imported mission as it is when it is stopped, or when Palabre may still be in its step.
+func (m *Mission) adoptForStep() error {
+	if m.imported == nil {
+		return nil
+	}
+	switch state, err := m.State(); {
+	case err != nil:
+		return err
+	case state.Status == Stopped:
+		return errEnded
+	case state.Status == running:
+		return errCutShort
+	}
+	return m.adopt()
 }

@@ -49,8 +49,8 @@ func (r Runner) missionOptions() (opts engine.Options, err error) {
 }
 
 // StepMission gives a mission one step with those fields.
-func (r Runner) StepMission(ctx context.Context, m mission.Mission, fields map[string]any) (mission.Outcome, error) {
-	return m.Step(ctx, fields, func(plan *engine.Plan) (engine.Host, error) { return r.missionHost(ctx, m, plan) })
+func (r Runner) StepMission(ctx context.Context, m *mission.Mission, fields map[string]any) (mission.Outcome, error) {
+	return m.Step(ctx, fields, func(plan *engine.Plan) (engine.Host, error) { return r.missionHost(ctx, *m, plan) })
 }
 
 // missionHost gives a mission its effects. Only a user's variation of the mode asks agents or runs programs.
@@ -58,7 +58,9 @@ func (r Runner) missionHost(ctx context.Context, m mission.Mission, plan *engine
 	configPath := plan.Setup().Session.Config
 	host := engine.Host{Relay: func(ctx context.Context, req engine.RelayRequest) relay.Result {
 		if req.Open {
-			return relay.Refused(relay.Invalid("invalid-arguments", "a mission speaks only to a closed conversation"))
+			refusal := relay.Refused(relay.Invalid("invalid-arguments", "a mission speaks only to a closed conversation"))
+			refusal.Mode = "open"
+			return refusal
 		}
 		return r.relayEffect(configPath)(ctx, req)
 	}}
