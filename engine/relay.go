@@ -11,7 +11,7 @@ import (
 	"palabre/engine/internal/spec"
 )
 
-// A RelayRequest is one message for an existing conversation. From and To are written "agent:uuid".
+// A RelayRequest is one message for an existing conversation. From and To are written "agent:uuid", and From may be empty.
 type RelayRequest struct {
 	Key
 	From, To         string

@@ -164,6 +164,7 @@ messages:
   leftOut:
     en: "The agent saw the last {{ defs.window }} messages; {{ defs.leftOut }} older message(s) were left out."
     fr: "L'agent a vu les {{ defs.window }} derniers messages ; {{ defs.leftOut }} message(s) plus ancien(s) omis."
+  title: {en: Palabre conversation, fr: Conversation Palabre}
   initialContext: {en: Initial context, fr: Contexte initial}
   started: {en: Session started, fr: Session démarrée}
   endedAt: {en: Session ended, fr: Session terminée}
@@ -175,7 +176,7 @@ messages:
 # An export that comes out empty is not written.
 export: |
   {{ if len(transcript) > 0 }}
-  # Palabre conversation
+  # {{ t.title }}
 
   | | |
   | --- | --- |

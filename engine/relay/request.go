@@ -17,7 +17,7 @@ const DefaultTimeout = 10 * time.Minute
 
 // A Request is one message to send.
 type Request struct {
-	// From and To are written <agent>:<uuid>. From is only a label.
+	// From and To are written <agent>:<uuid>. From is only a label, and may be empty.
 	From, To string
 	// Message may be empty for a review.
 	Message, Subject string
@@ -74,15 +74,19 @@ const (
 
 // parse checks all that can be checked without reading a file.
 func (x *exchange) parse() *Error {
-	from, err := parseRef(x.req.From)
-	if err != nil {
-		return err
+	var from *Ref
+	if x.req.From != "" {
+		sender, err := parseRef(x.req.From)
+		if err != nil {
+			return err
+		}
+		from = &sender
 	}
 	to, err := parseRef(x.req.To)
 	if err != nil {
 		return err
 	}
-	x.result.From, x.result.To = &from, &Target{Ref: to}
+	x.result.From, x.result.To = from, &Target{Ref: to}
 	if err := checkSubject(x.req.Subject); err != nil {
 		return err
 	}

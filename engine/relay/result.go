@@ -35,8 +35,10 @@ type Result struct {
 	CLI                 *CLI              `json:"cli,omitempty"`
 	Task                *Task             `json:"task,omitempty"`
 
+	// Mode is "background" or "open". A result that was stored earlier may have none.
+	Mode string `json:"mode,omitempty"`
+
 	// Only for an open conversation.
-	Mode              string       `json:"mode,omitempty"`
 	Receiver          string       `json:"receiver,omitempty"`
 	Queue             *Queue       `json:"queue,omitempty"`
 	Correlation       *Correlation `json:"correlation,omitempty"`
@@ -54,7 +56,7 @@ func Refused(err *Error) Result {
 }
 
 func newResult() Result {
-	return Result{V: 1, Type: "relay-result", ObservedModels: []string{}, Delivery: Delivery{NotDelivered, No, No}}
+	return Result{V: 1, Type: "relay-result", Mode: "background", ObservedModels: []string{}, Delivery: Delivery{NotDelivered, No, No}}
 }
 
 func (r *Result) end(err *Error) {

@@ -157,7 +157,11 @@ func (x *exchange) mayPublish(ctx context.Context) (string, error) {
 // publish posts the reply once. Cancelling does not stop it, since that would only hide how it ended.
 func (x *exchange) publish(ctx context.Context) (string, error) {
 	task := x.result.Task
-	private := regexp.MustCompile("(?i)" + x.result.From.Session + "|" + x.conversation.ID + "|" + x.nonce)
+	ids := []string{x.conversation.ID, x.nonce}
+	if x.result.From != nil {
+		ids = append(ids, x.result.From.Session)
+	}
+	private := regexp.MustCompile("(?i)" + strings.Join(ids, "|"))
 	body := fmt.Sprintf("Review by the agent `%s` of commit %s, relayed by palabre.\n\n%s", x.result.To.Agent, task.HeadSHA, x.result.Reply)
 	url, attempted, err := x.pull.comment(context.WithoutCancel(ctx), task.HeadSHA, private.ReplaceAllString(body, "[redacted]"))
 	task.Cancelled = ctx.Err() != nil

@@ -26,9 +26,15 @@ type configCmd struct {
 	OllamaModels    bool         `help:"List the models of ollama-local's server."`
 	SetOllamaModel  string       `placeholder:"MODEL" help:"Give ollama-local an installed model."`
 	SyncOllamaModel bool         `help:"Give ollama-local an installed model if its own is missing."`
+	PruneTrust      bool         `help:"Forget the approvals of files that no longer exist."`
+	RelayView       string       `hidden:""`
 }
 
-func (c configCmd) Run(ctx context.Context, a *app) (err error) {
+func (c configCmd) Run(ctx context.Context, a *app, line *cmdline.Line) (err error) {
+	// Pruning reads no config, so one that is broken or untrusted does not stop it.
+	if c.PruneTrust {
+		return a.pruneTrust(line)
+	}
 	editor := settings.Editor{Project: a.Project, Machine: a.Machine()}
 	if editor.Config, err = a.ConfigOrDetected(ctx, editor.Machine); err != nil {
 		return err
@@ -49,6 +55,7 @@ func (c configCmd) Run(ctx context.Context, a *app) (err error) {
 		{"--set-ollama-model", c.SetOllamaModel != "", func() error { return a.printDone(editor.SetOllamaModel(ctx, c.SetOllamaModel)) }},
 		{"--sync-ollama-model", c.SyncOllamaModel, func() error { return a.printDone(editor.SetOllamaModel(ctx, "")) }},
 		{"--sync-agents", c.SyncAgents, func() error { return a.printDone(editor.SyncAgents(ctx)) }},
+		{"--relay-view", c.RelayView != "", func() error { return a.printDone(editor.SetRelayView(c.RelayView)) }},
 		{"the new defaults", storesDefaults, func() error { return a.printSaved(editor.Store(defaults)) }},
 		{"--clear-defaults", c.ClearDefaults, func() error { return a.printSaved(editor.Store(settings.Defaults{Clear: true, Language: a.Language})) }},
 	}, func(x action) bool { return !x.asked })
@@ -70,6 +77,23 @@ func (c configCmd) Run(ctx context.Context, a *app) (err error) {
 		return err
 	}
 	a.Printf("\nChange one with its flag, such as `palabre config --turns 6`. `palabre config --help` has more.")
+	return nil
+}
+
+func (a *app) pruneTrust(line *cmdline.Line) error {
+	for _, given := range line.Flags {
+		if given.Name != "prune-trust" && slices.Contains(line.Command.Flags, given.Flag) {
+			a.Warnf("config does one thing at a time; run it again for --%s.", given.Name)
+		}
+	}
+	removed, kept, err := a.Trust().Prune()
+	if err != nil {
+		return err
+	}
+	for _, path := range removed {
+		a.Printf("Forgot %s", path)
+	}
+	a.Printf("Approvals: %d removed, %d kept.", len(removed), kept)
 	return nil
 }
 

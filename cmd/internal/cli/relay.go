@@ -17,7 +17,7 @@ import (
 	"palabre/engine/text"
 )
 
-const relayHelp = `Usage: palabre relay --from AGENT:UUID --to AGENT:UUID "message" [flags]
+const relayHelp = `Usage: palabre relay --to AGENT:UUID "message" [flags]
        palabre relay list [--limit N] [--json]
        palabre relay allow-repo OWNER/REPO
 
@@ -26,10 +26,11 @@ The conversation must be closed, and answers read-only. Nothing is ever sent twi
 
 Flags:
   --to AGENT:UUID        The conversation to ask. "palabre relay list" shows them.
-  --from AGENT:UUID      Who is asking; only a label.
+  --from AGENT:UUID      Who is asking; only a label, and optional.
   --message-file FILE    Read the message from a file.
   --subject TEXT         One line that heads the message.
   --timeout SECONDS      From 10 to 3600 (default 600).
+  --background           Reach a conversation that is closed. This is the default.
   --open                 Reach a Codex conversation that is open. It keeps its own permissions.
   --task review --pr URL Review a GitHub pull request, and post the reply as a comment.
   --json                 Print one relay-result object, whatever happens.
@@ -56,7 +57,16 @@ func (relayCmd) refuse(a *app, line *cmdline.Line, err error) error {
 	if line.Command.Name == "allow-repo" {
 		return a.refuseAllowRepo(err)
 	}
-	return a.printRelay(relayRefusal(err))
+	return a.refuseRelay(err, line.Given("open"))
+}
+
+// refuseRelay prints the result of a message that never got as far as relay.Send.
+func (a *app) refuseRelay(err error, open bool) error {
+	refusal := relayRefusal(err)
+	if open {
+		refusal.Mode = "open"
+	}
+	return a.printRelay(refusal)
 }
 
 type relaySendCmd struct {
@@ -67,6 +77,7 @@ type relaySendCmd struct {
 	MessageFile string `placeholder:"FILE" help:"Read the message from a file."`
 	Subject     string `placeholder:"TEXT" help:"One line that heads the message."`
 	Timeout     string `placeholder:"SECONDS" help:"From 10 to 3600."`
+	Background  bool   `help:"Reach a conversation that is closed; the default."`
 	Open        bool   `help:"Reach a Codex conversation that is open."`
 	Task        string `placeholder:"TASK" help:"With review, review a pull request."`
 	PR          string `name:"pr" placeholder:"URL" help:"The pull request to review."`
@@ -79,7 +90,7 @@ func (c relaySendCmd) Run(ctx context.Context, a *app) error {
 		err = relay.Invalid("invalid-pr", "a review needs a config that is already trusted; leave out --trust-config")
 	}
 	if err != nil {
-		return a.printRelay(relayRefusal(err))
+		return a.refuseRelay(err, c.Open)
 	}
 	started := a.Now()
 	var cfg *config.Config
@@ -99,8 +110,11 @@ func (c relaySendCmd) Run(ctx context.Context, a *app) error {
 
 func (c relaySendCmd) request() (relay.Request, error) {
 	req := relay.Request{From: c.From, To: c.To, Subject: c.Subject, Task: c.Task, PR: c.PR, Open: c.Open}
-	if err := cmp.Or(required("to", c.To), required("from", c.From)); err != nil {
+	if err := required("to", c.To); err != nil {
 		return req, fmt.Errorf("%w; `palabre relay list` shows the references of recent conversations", err)
+	}
+	if c.Background && c.Open {
+		return req, errors.New("--background is for a closed conversation and --open for an open one; give only one of them")
 	}
 	seconds, err := wholeNumber("timeout", c.Timeout, minRelayTimeout, maxRelayTimeout)
 	if err != nil {
@@ -185,7 +199,7 @@ func relayOutcome(r relay.Result) string {
 	line("Delivery", string(r.Delivery.Status)+map[relay.DeliveryStatus]string{
 		relay.NotDelivered:     "; it is safe to send again",
 		relay.PersistedNoReply: "; the message is in the conversation, and sending again would duplicate it",
-		relay.DeliveryUnknown:  "; look for " + r.Nonce + " in the conversation before sending again",
+		relay.DeliveryUnknown:  "; look for " + cmp.Or(r.Nonce, "the message") + " in the conversation before sending again",
 	}[r.Delivery.Status])
 	if r.Task != nil {
 		line("Publication", strings.TrimSpace(r.Task.Publication+" "+r.Task.ReviewURL))

@@ -42,6 +42,7 @@ func (r Reader) Read(args Args) *Line {
 		r.readSubcommand()
 	}
 	r.readFlags()
+	r.line.refusePalabreOnly()
 	if r.line.IsStrict() {
 		r.line.checkStrictly()
 	}

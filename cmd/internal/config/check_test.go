@@ -104,7 +104,7 @@ func TestTheSchemaKnowsWhatTheCodeKnows(t *testing.T) {
 		{keys(schema), keysOf[scalars]("defaults", "agents", "relay", "context", serversKey, rolesKey)},
 		{keys(schema.Defs["mcpServer"]), keysOf[driver.MCPServer]("type")},
 		{keys(schema.Properties["defaults"]), keysOf[Defaults]("councilAgents", "reviewAgents")}, // the two that only modes read
-		{keys(schema.Properties["relay"]), keysOf[Relay]()},
+		{keys(schema.Properties["relay"]), keysOf[Relay]("view")},
 		{keys(schema.Properties["context"]), keysOf[Context]()},
 		{keys(agent), keysOf[driver.Config]("tier", fallbackKey)},
 		{agent.Properties["type"].Enum, slices.Collect(maps.Keys(builtin.Registry()))},

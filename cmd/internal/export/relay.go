@@ -48,7 +48,9 @@ func OfRelay(req relay.Request, result relay.Result, started time.Time, french b
 	r := &record{french: french}
 	r.table("Palabre Relay")
 	r.row("Version", "Version", version.String())
-	r.row("Sender (unverified)", "Expéditeur (non vérifié)", result.From)
+	if result.From != nil {
+		r.row("Sender (unverified)", "Expéditeur (non vérifié)", result.From)
+	}
 	r.row("Target", "Cible", result.To)
 	r.row("Provider", "Fournisseur", *result.To.Provider)
 	r.row("Subject", "Objet", result.Subject)

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +22,7 @@ func (r Runner) relayEffect(configPath string) func(context.Context, engine.Rela
 func (r Runner) checkRelays(run *Run) error {
 	for _, known := range run.Plan.Relays() {
 		req := relayRequestOf(known)
-		req.From, req.Message = cmp.Or(req.From, req.To), "not written yet"
+		req.Message = "not written yet"
 		if req.Task == "" || req.PR == "" { // the run may yet give the other
 			req.Task, req.PR = "", ""
 		}

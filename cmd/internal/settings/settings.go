@@ -4,6 +4,7 @@ package settings
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,6 +130,22 @@ func (e Editor) SyncAgents(ctx context.Context) (string, error) {
 		fmt.Fprintf(&done, "Refreshed the command of %s\n", name)
 	}
 	return done.String() + "Saved " + cfg.Path, nil
+}
+
+// SetRelayView stores Palabre's relay.view, with the one value that is true of this program. It returns what it did, for a person.
+func (e Editor) SetRelayView(view string) (string, error) {
+	switch view {
+	case "background":
+	case "auto":
+		return "", errors.New("--relay-view auto is a Palabre feature that is not in this program; give `palabre relay` the flag --open for an open Codex conversation")
+	default:
+		return "", fmt.Errorf("--relay-view cannot be %q; give background", view)
+	}
+	cfg, err := e.Project.SaveConfig(e.Config, config.Set(view, "relay", "view"))
+	if err != nil {
+		return "", err
+	}
+	return "relay.view is now background, in " + cfg.Path, nil
 }
 
 // OllamaAgent returns the agent that the Ollama settings are about, if the config has it.

@@ -9,10 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -81,6 +84,29 @@ func (s Store) Trust(path string, data []byte) error {
 	}
 	defer unlock()
 	return s.record(path, data)
+}
+
+// Prune forgets the approvals of files that no longer exist. One that merely cannot be reached is kept.
+func (s Store) Prune() (removed []string, kept int, err error) {
+	unlock, err := s.lock()
+	if err != nil {
+		return nil, 0, fmt.Errorf("the approvals cannot be pruned: %w", err)
+	}
+	defer unlock()
+	list, err := s.load()
+	for _, path := range slices.Sorted(maps.Keys(list.Configs)) {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+			removed = append(removed, path)
+			delete(list.Configs, path)
+		}
+	}
+	if removed != nil {
+		err = s.save(list)
+	}
+	if err != nil {
+		return nil, 0, fmt.Errorf("the approvals cannot be pruned: %w", err)
+	}
+	return removed, len(list.Configs), nil
 }
 
 func (s Store) path() string { return filepath.Join(s.Home, ".palabre", "trusted-configs.json") }

@@ -56,7 +56,7 @@ func (p *parser) ask(n *source.Node) *Ask {
 
 // RelayFields are the keys of a relay, with their types.
 var RelayFields = types.Fields{
-	"from": types.Text, "to": types.Text, "subject": types.Text.OrNil(),
+	"from": types.Text.OrNil(), "to": types.Text, "subject": types.Text.OrNil(),
 	"task": types.EnumOf("consult", "review").OrNil(), "pr": types.Text.OrNil(), "open": types.Boolean.OrNil(),
 }
 
@@ -64,7 +64,6 @@ func (p *parser) relay(n *source.Node) []Assignment {
 	if !p.Fields(n, "relay", types.ObjectOf(RelayFields).FieldNames()...) {
 		return nil
 	}
-	p.Required(n, "relay", "from")
 	p.Required(n, "relay", "to")
 	return p.assignments(n, "relay")
 }

@@ -55,6 +55,9 @@ func (r *codexRecord) isItem(kind string) bool {
 	return r.isEvent("item_completed") && r.Payload.Item.Type == kind
 }
 
+// segmentMark follows the id in the name of each further file of a thread that Codex has split.
+const segmentMark = "_"
+
 // Files implements Store.
 func (s Codex) Files() (map[string][]string, error) {
 	files := map[string][]string{}
@@ -65,6 +68,7 @@ func (s Codex) Files() (map[string][]string, error) {
 				return err
 			}
 			name, ok := strings.CutSuffix(entry.Name(), ".jsonl")
+			name, _, _ = strings.Cut(name, segmentMark)
 			if id := name[max(0, len(name)-idLength):]; ok && strings.HasPrefix(name, "rollout-") && IsID(id) {
 				files[id] = append(files[id], filepath.Join(dir, path))
 			}

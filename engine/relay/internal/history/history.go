@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -37,6 +38,11 @@ func Find(s Store, id string) (Conversation, error) {
 	files, err := s.Files()
 	if err != nil {
 		return Conversation{}, err
+	}
+	// The first file of a split history has old settings, and never gets the message.
+	if slices.ContainsFunc(files[id], func(path string) bool { return strings.Contains(filepath.Base(path), id+segmentMark) }) {
+		return Conversation{}, fmt.Errorf("the history of conversation %s is split over several files, and following those is a Palabre feature "+
+			"that is not in this program; send the message in Codex itself, or choose another conversation", id)
 	}
 	switch paths := files[id]; len(paths) {
 	case 0:
