@@ -59,3 +59,11 @@ tests:
       events:
         - {type: error, phase: chat, action: send}
       export: {contains: [Hello, Interrupted]}
+
+  - name: has a French title in French
+    language: fr
+    commands: [Bonjour, /end]
+    replies:
+      send: [Salut]
+    expect:
+      export: {contains: "# Conversation Palabre\n"}

@@ -384,7 +384,9 @@ messages:
       Check: {{ session.result.check }}. Review: {{ session.result.review }}.
     fr: >-
       {{ session.result.coder }} a modifié {{ len(workspace.files) }} fichier(s) en {{ session.result.tries }} tour(s), sur la branche {{ workspace.ref }}.
-      Vérification : {{ session.result.check }}. Relecture : {{ session.result.review }}.
+      Vérification : {{ get({passed: "réussie", failed: "en échec"}, session.result.check) ?? "aucune" }}.
+      Relecture : {{ if session.result.review == "skipped" { "aucune" }
+      else { replace(replace(session.result.review, "approved by ", "approuvée par "), "disputed by ", "contestée par ") } }}.
   approvePlan:
     en: Approve the plan or reject it, or answer revise with what to change.
     fr: Approuvez le plan (approve), rejetez-le (reject), ou répondez revise suivi de ce qu'il faut changer.

@@ -3,6 +3,9 @@ package cmdline
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"palabre/engine"
 )
 
 // The ways out that several features share.
@@ -36,7 +39,7 @@ var palabreOnlyActions = []palabreOnly{
 // refusePalabreOnly names what a line asks of Palabre's `relay` that is not here.
 // Otherwise a flag would pass for a typo, and an action would be sent as the message.
 func (l *Line) refusePalabreOnly() {
-	if !l.IsStrict() || l.Word != "relay" {
+	if !l.IsStrict() || strings.TrimPrefix(l.Word, engine.BuiltinPrefix) != "relay" {
 		return
 	}
 	// After --to, the word is a message.

@@ -21,7 +21,7 @@ var skeleton string
 // Write writes the page of a run, with its labels in French or English.
 func Write(w io.Writer, report *engine.Report, french bool) error {
 	b := &builder{labels: newLabels(french), report: report, setup: report.Plan.Setup()}
-	funcs := template.FuncMap{"t": b.text, "spaced": spaced, "fileDiffs": fileDiffs, "add": func(a, b int) int { return a + b }}
+	funcs := template.FuncMap{"t": b.text, "name": b.name, "translate": b.translate, "fileDiffs": fileDiffs, "add": func(a, b int) int { return a + b }}
 	return writeDocument(w, skeleton, funcs, b.build())
 }
 
@@ -145,12 +145,12 @@ func (b *builder) setupValue() value {
 			}
 		}
 		if !agents.isEmpty() {
-			seats.Fields = append(seats.Fields, field{spaced(seat.Name), agents})
+			seats.Fields = append(seats.Fields, field{b.name(seat.Name), agents})
 		}
 	}
 	for _, in := range b.report.Plan.Mode().Inputs() {
 		if given := b.valueOf(b.setup.Inputs[in.Name]); in.Name != engine.Subject && !in.FromFile && !given.isEmpty() {
-			inputs.Fields = append(inputs.Fields, field{spaced(in.Name), given})
+			inputs.Fields = append(inputs.Fields, field{b.name(in.Name), given})
 		}
 	}
 	for _, file := range b.setup.Files {

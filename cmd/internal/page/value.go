@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"palabre/cmd/internal/french"
 )
 
 // A value is JSON as the page shows it. One of its fields is set, or none when it is empty.
@@ -94,7 +96,7 @@ func (l labels) convert(data any) (v value) {
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(data)) {
-			v.Fields = append(v.Fields, field{spaced(name), l.convert(data[name])})
+			v.Fields = append(v.Fields, field{l.name(name), l.convert(data[name])})
 		}
 	case string:
 		v.Word = data
@@ -142,6 +144,17 @@ func (v *value) order(whole bool) {
 	for i := range v.Fields {
 		v.Fields[i].order(false)
 	}
+}
+
+// name spells a name from a mode for reading.
+func (l labels) name(name string) string { return l.translate(spaced(name)) }
+
+// translate gives a built-in mode's name or description in the page's language.
+func (l labels) translate(english string) string {
+	if l.french {
+		return french.Of(english)
+	}
+	return english
 }
 
 // spaced turns outOfTurns and out_of_turns into words.

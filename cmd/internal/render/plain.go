@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"palabre/cmd/internal/french"
 	"palabre/engine"
 	"palabre/engine/journal"
 	"palabre/engine/text"
@@ -32,13 +33,21 @@ type Plain struct {
 	failure   engine.Event
 }
 
-func (p *Plain) label(english, french string) string { return inLanguage(p.French, english, french) }
+func (p *Plain) label(en, fr string) string { return inLanguage(p.French, en, fr) }
 
-func inLanguage(isFrench bool, english, french string) string {
-	if isFrench {
-		return french
+// name translates a name from a built-in mode.
+func (p *Plain) name(english string) string {
+	if p.French {
+		return french.Of(english)
 	}
 	return english
+}
+
+func inLanguage(isFrench bool, en, fr string) string {
+	if isFrench {
+		return fr
+	}
+	return en
 }
 
 func (p *Plain) line(format string, args ...any) {
@@ -167,7 +176,7 @@ func (p *Plain) header(e engine.Event) {
 
 func (p *Plain) done(e engine.Event) {
 	if result := p.shown.Result(e); e.Status == journal.Completed && (result != "" || e.ExitCode != 0 || !p.concluded) {
-		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+e.Outcome+"\n"+result))
+		p.line("\n%s", strings.TrimSpace(p.label("Outcome: ", "Issue : ")+p.name(e.Outcome)+"\n"+result))
 	}
 	for i, fact := range WorkFacts(e, p.French) {
 		if i == 0 && !p.dense {

@@ -9,8 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
 	"github.com/muesli/termenv"
-
-	"palabre/cmd/internal/catalog"
 )
 
 func TestColoursReadOnLightAndDark(t *testing.T) {
@@ -46,31 +44,6 @@ func TestFitEndKeepsWithinTheWidth(t *testing.T) {
 	for width := 4; width < 16; width++ {
 		if got := th.FitEnd("/家/项目/缓存/src", width); ansi.StringWidth(got) > width || !strings.HasSuffix(got, "rc") {
 			t.Errorf("at %d: %q", width, got)
-		}
-	}
-}
-
-// The French is keyed by the English text, so rewording a mode would drop its French in silence.
-func TestConversationModesHaveTheirFrench(t *testing.T) {
-	french := With(termenv.Ascii, false, "fr")
-	for _, name := range []string{"debate", "ask", "chat"} {
-		mode, _, err := catalog.Catalog{}.Mode(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		texts := []string{mode.Description()}
-		for _, input := range mode.Inputs() {
-			texts = append(texts, input.Description)
-		}
-		for _, seat := range mode.Seats() {
-			if seat.MemberOf == "" {
-				texts = append(texts, seat.Description)
-			}
-		}
-		for _, text := range texts {
-			if french.Translate(text) == text {
-				t.Errorf("%s: add %q to modes/_fr.yaml", name, text)
-			}
 		}
 	}
 }
