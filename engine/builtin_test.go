@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 
@@ -13,7 +14,9 @@ import (
 
 func TestBuiltinFilesHaveNoFindings(t *testing.T) {
 	for _, name := range modes.Names() {
-		if mode, diagnostics := (engine.Loader{}).Mode(engine.BuiltinPrefix + name + ".yaml"); diagnostics != nil {
+		// By its path on disk, since the loader checks no built-in mode. With this Find, it cannot depend on a user's mode.
+		alone := engine.Loader{Find: func(string) (string, error) { return "", errors.New("a built-in mode stands alone") }}
+		if mode, diagnostics := alone.Mode("../modes/" + name + ".yaml"); diagnostics != nil {
 			t.Errorf("\n%s", diagnostics)
 		} else if mode.Name() != name {
 			t.Errorf("%s.yaml declares the name %q", name, mode.Name())

@@ -3,6 +3,7 @@ package engine
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"palabre/engine/internal/check"
 	"palabre/engine/internal/source"
@@ -40,7 +41,12 @@ func (l Loader) ReadSource(path string) (string, error) { return l.read(path, ""
 func (l Loader) Mode(path string) (*Mode, Diagnostics) {
 	report := &source.Report{}
 	files := l.sources(path)
-	parsed, _ := l.checkedMode(files, report)
+	var parsed *spec.Mode
+	if strings.HasPrefix(path, BuiltinPrefix) {
+		parsed = parseMode(files, report) // a test has checked it, and it uses no other file
+	} else {
+		parsed, _ = l.checkedMode(files, report)
+	}
 	if parsed == nil || report.Errors() > 0 {
 		return nil, diagnosticsOf(report)
 	}

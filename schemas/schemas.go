@@ -114,6 +114,9 @@ func compile(name string) (*jsonschema.Schema, error) {
 	if cache.compiler == nil {
 		cache.compiled, cache.defs = map[string]*jsonschema.Schema{}, map[string]map[string]json.RawMessage{}
 		cache.compiler = jsonschema.NewCompiler()
+		// Each file names its own draft, so this is for the entries that locate takes out of one. They use only keywords
+		// that draft 7 reads alike, and the compiler checks a schema of that draft in under half the time.
+		cache.compiler.Draft = jsonschema.Draft7
 		cache.compiler.LoadURL = func(url string) (io.ReadCloser, error) {
 			return files.Open(strings.TrimPrefix(url, baseURL))
 		}

@@ -1,6 +1,8 @@
 package schemas_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -19,6 +21,25 @@ func TestEveryBundledSchemaIsValid(t *testing.T) {
 	for _, name := range schemas.Names() {
 		if _, err := jsonschema.Compile(name + ".schema.json"); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+// An entry of $defs that refers to nothing is compiled as draft 7, which would pass over a keyword that it lacks.
+func TestEntriesWithoutReferencesFitDraft7(t *testing.T) {
+	differs := regexp.MustCompile(`"(prefixItems|unevaluated\w+|dependent\w+|m..Contains|format|content\w+|\$dynamic\w+)":\s*[^\s{]|"(unevaluated|dependent)\w+":`)
+	for _, name := range schemas.Names() {
+		var doc struct {
+			Defs map[string]json.RawMessage `json:"$defs"`
+		}
+		source, _ := schemas.Source(name)
+		if err := json.Unmarshal(source, &doc); err != nil {
+			t.Fatal(err)
+		}
+		for entry, schema := range doc.Defs {
+			if keyword := differs.Find(schema); keyword != nil && !bytes.Contains(schema, []byte(`"$ref"`)) {
+				t.Errorf("%s/%s has %s", name, entry, keyword)
+			}
 		}
 	}
 }

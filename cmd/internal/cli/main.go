@@ -63,7 +63,7 @@ func (a *app) dispatch(ctx context.Context, raw []string) error {
 		return err
 	}
 	var g grammar
-	parser, err := newParser(&g, a.Terminal)
+	parser, err := newParser(&g, args, a.Terminal)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 
 // Otherwise a mode that validates would lose its flag, or a new flag would refuse a released mode.
 func TestEachRunFlagIsReservedOrGivesWay(t *testing.T) {
-	parser, err := newParser(&grammar{}, terminal.Terminal{})
+	parser, err := newParser(&grammar{}, cmdline.Args{}, terminal.Terminal{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,8 @@ package cmdline
 import (
 	"slices"
 	"strings"
+
+	"palabre/engine"
 )
 
 // Args is a command line, cut at each flag. How many of the words after a flag are its values
@@ -74,6 +76,18 @@ func (g group) nextInCluster() (group, bool) {
 	next := flagGroup("-" + *g.attached)
 	next.words = g.words
 	return next, true
+}
+
+// `palabre -a` is Palabre's short form of `palabre agents`.
+const agentsFlag, agentsCommand = "-a", "agents"
+
+// MayName reports whether any argument could select the command of that name. Those after "--" count, since completion gets its line there.
+func (a Args) MayName(command string) bool {
+	names := func(arg string) bool {
+		return command != "" && strings.TrimPrefix(arg, engine.BuiltinPrefix) == command || arg == agentsFlag && command == agentsCommand
+	}
+	return slices.ContainsFunc(a.literal, names) ||
+		slices.ContainsFunc(a.groups, func(g group) bool { return names(g.written) || slices.ContainsFunc(g.words, names) })
 }
 
 // Has reports whether one of these switches is on. It is for palabre's reserved flags, which mean the same in every mode.

@@ -65,9 +65,9 @@ func (r Reader) readCommand() {
 	if kind == catalog.Command || kind == catalog.Mode {
 		take()
 		l.Word = word
-	} else if at := slices.IndexFunc(l.groups, func(g group) bool { return g.written == "-a" }); at >= 0 {
+	} else if at := slices.IndexFunc(l.groups, func(g group) bool { return g.written == agentsFlag }); at >= 0 {
 		l.groups[at] = group{words: l.groups[at].words}
-		l.Word, kind = "agents", catalog.Command
+		l.Word, kind = agentsCommand, catalog.Command
 	}
 	if kind == catalog.Command {
 		l.Command = findCommand(r.Model.Node, strings.TrimPrefix(l.Word, engine.BuiltinPrefix))

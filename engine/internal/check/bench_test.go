@@ -7,7 +7,8 @@ import (
 )
 
 func BenchmarkLoadMode(b *testing.B) {
-	for name, path := range map[string]string{"refine": "testdata/correct/refine.yaml", "debate": "builtin:debate.yaml", "review": "builtin:review.yaml", "implement": "builtin:implement.yaml"} {
+	const builtin = "../../../modes/"
+	for name, path := range map[string]string{"refine": "testdata/correct/refine.yaml", "debate": builtin + "debate.yaml", "review": builtin + "review.yaml", "implement": builtin + "implement.yaml"} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
