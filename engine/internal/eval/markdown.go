@@ -6,11 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	mdtext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	mdtext "github.com/yuin/goldmark/v2/text"
 
 	"palabre/engine/text"
 )
@@ -97,14 +96,14 @@ func apply(s string, edits []edit) string {
 	return out.String()
 }
 
-var markdownParser = sync.OnceValue(func() parser.Parser { return goldmark.New(goldmark.WithExtensions(extension.Table)).Parser() })
+var markdownParser = sync.OnceValue(func() parser.Parser { return parser.New(parser.WithExtensions(extension.TableParser)) })
 
 // contain returns the edits that s needs.
 func contain(s string, topLevel int) []edit {
 	// If this paragraph ends up as code, a fence was left open.
 	const sentinel = "\n\nend"
-	document := markdownParser().Parse(mdtext.NewReader([]byte(s + sentinel)))
-	var code []mdtext.Segment
+	document := markdownParser().ParseStringSource(s + sentinel)
+	var code []mdtext.Index
 	var headings []*ast.Heading
 	var edits []edit
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // this walker has no errors
@@ -114,16 +113,16 @@ func contain(s string, topLevel int) []edit {
 		switch n := n.(type) {
 		case *ast.Heading:
 			headings = append(headings, n)
-		case *ast.Text:
-			if n.Parent().Kind() == ast.KindCodeSpan {
-				code = append(code, n.Segment)
+		case *ast.CodeSpan:
+			code = append(code, n.Value.Indices()...)
+		case *ast.CodeBlock:
+			for _, line := range n.Value.Segments() {
+				code = append(code, mdtext.NewIndexFromSegment(line))
 			}
-		case *ast.FencedCodeBlock, *ast.CodeBlock:
-			code = append(code, n.Lines().Sliced(0, n.Lines().Len())...)
 		}
 		return ast.WalkContinue, nil
 	})
-	if open, ok := document.LastChild().(*ast.FencedCodeBlock); ok {
+	if open, ok := document.LastChild().(*ast.CodeBlock); ok && open.CodeBlockKind == ast.CodeBlockKindFenced {
 		opening := strings.TrimLeft(s[lineStart(s, open.Pos()):], " ")
 		edits = append(edits, edit{at: len(s), text: "\n" + opening[:len(opening)-len(strings.TrimLeft(opening, opening[:1]))]})
 	}
@@ -133,8 +132,8 @@ func contain(s string, topLevel int) []edit {
 func lineStart(s string, at int) int { return strings.LastIndexByte(s[:at], '\n') + 1 }
 
 // inertMarkup escapes what could open a tag or an image, outside the code.
-func inertMarkup(s string, code []mdtext.Segment) (edits []edit) {
-	slices.SortFunc(code, func(a, b mdtext.Segment) int { return cmp.Compare(a.Start, b.Start) })
+func inertMarkup(s string, code []mdtext.Index) (edits []edit) {
+	slices.SortFunc(code, func(a, b mdtext.Index) int { return cmp.Compare(a.Start, b.Start) })
 	for at := 0; at < len(s)-1; at++ {
 		for len(code) > 0 && code[0].Stop <= at {
 			code = code[1:]
@@ -172,18 +171,18 @@ func lowerHeadings(s string, headings []*ast.Heading, topLevel int) (edits []edi
 
 // markOf returns where a heading's first # stands, or else its underline.
 func markOf(s string, h *ast.Heading) (at int, underlined bool) {
-	lines := h.Lines()
-	if lines.Len() == 0 {
+	lines := h.Source()
+	if len(lines) == 0 {
 		// After a tab, the parser puts a heading a little too far on.
 		upToMarks := s[:strings.LastIndexByte(s[:min(h.Pos()+1, len(s))], '#')+1]
 		return len(strings.TrimRight(upToMarks, "#")), false
 	}
-	words := min(lines.At(0).Start, len(s))
+	words := min(lines[0].Start, len(s))
 	start := lineStart(s, words)
 	if mark := strings.IndexByte(s[start:words], '#'); mark >= 0 {
 		return start + mark, false
 	}
-	below := min(lines.At(lines.Len()-1).Start, len(s))
+	below := min(lines[len(lines)-1].Start, len(s))
 	below += max(strings.IndexByte(s[below:], '\n'), 0)
 	return below + max(strings.IndexAny(s[below:], "-="), 0), true
 }

@@ -5,8 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	mdtext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
 
 	"palabre/engine/text"
 )
@@ -60,7 +59,7 @@ func FuzzProse(f *testing.F) {
 		}
 		page := "## Before\n\n" + prose(given, 4) + "\n\n## After\n"
 		var outline []string
-		_ = ast.Walk(markdownParser().Parse(mdtext.NewReader([]byte(page))), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		_ = ast.Walk(markdownParser().ParseStringSource(page), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 			heading, _ := n.(*ast.Heading)
 			if entering && (heading != nil && heading.Level < 4 || n.Kind() == ast.KindRawHTML || n.Kind() == ast.KindHTMLBlock || n.Kind() == ast.KindImage) {
 				outline = append(outline, n.Kind().String())

@@ -6,14 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	extast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
-	mdtext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"palabre/cmd/internal/tui/theme"
 	"palabre/engine/text"
@@ -23,7 +20,7 @@ import (
 const minWidth = 12
 
 var sharedParser = sync.OnceValue(func() parser.Parser {
-	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)).Parser()
+	return parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser))
 })
 
 type renderer struct {
@@ -38,7 +35,7 @@ func Render(t *theme.Theme, source string, width int) []string {
 		return theme.Wrap(width, theme.Span{Text: source, Style: t.Plain})
 	}
 	r := renderer{t, []byte(source)}
-	return r.blocks(sharedParser().Parse(mdtext.NewReader(r.source)), width, true)
+	return r.blocks(sharedParser().Parse(r.source), width, true)
 }
 
 func (r renderer) blocks(parent ast.Node, width int, spaced bool) (lines []string) {
@@ -60,14 +57,10 @@ func (r renderer) block(node ast.Node, width int) []string {
 			spans = append([]theme.Span{{Text: strings.Repeat("#", node.Level) + " ", Style: r.Plain}}, spans...)
 		}
 		return theme.Wrap(width, spans...)
-	case *ast.FencedCodeBlock, *ast.CodeBlock:
-		return theme.Hang("  ", r.verbatim(node, r.Code, width-2))
+	case *ast.CodeBlock:
+		return theme.Hang("  ", theme.Wrap(width-2, theme.Span{Text: node.Value.Str(r.source), Style: r.Code}))
 	case *ast.HTMLBlock:
-		lines := r.verbatim(node, r.Plain, width)
-		if node.HasClosure() {
-			lines = append(lines, theme.Wrap(width, theme.Span{Text: string(node.ClosureLine.Value(r.source)), Style: r.Plain})...)
-		}
-		return lines
+		return theme.Wrap(width, theme.Span{Text: node.Value.Str(r.source), Style: r.Plain})
 	case *ast.ThematicBreak:
 		return []string{r.Dim.Render(strings.Repeat(r.Rule, max(width, 0)))}
 	case *ast.Blockquote:
@@ -78,10 +71,6 @@ func (r renderer) block(node ast.Node, width int) []string {
 		return r.table(node, width)
 	}
 	return theme.Wrap(width, r.inlines(node, r.Plain)...)
-}
-
-func (r renderer) verbatim(node ast.Node, style lipgloss.Style, width int) []string {
-	return theme.Wrap(width, theme.Span{Text: string(node.Lines().Value(r.source)), Style: style})
 }
 
 func (r renderer) quote(node ast.Node, width int) []string {

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-	extast "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/v2/ast"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
 
 	"palabre/cmd/internal/tui/theme"
 )
@@ -16,8 +17,21 @@ type row [][]theme.Span
 
 func (r renderer) table(table *extast.Table, width int) []string {
 	var rows []row
-	widths := make([]int, len(table.Alignments))
-	for node, style := table.FirstChild(), r.Bold; node != nil; node, style = node.NextSibling(), r.Plain {
+	var alignments []extast.Alignment
+	header := table.FirstChild()
+	for cell := range header.Children() {
+		alignments = append(alignments, cell.(*extast.TableCell).Alignment)
+	}
+	nodes := []ast.Node{header}
+	if body := header.NextSibling(); body != nil {
+		nodes = slices.AppendSeq(nodes, body.Children())
+	}
+	widths := make([]int, len(alignments))
+	for _, node := range nodes {
+		style := r.Plain
+		if node == header {
+			style = r.Bold
+		}
 		cells := make(row, len(widths))
 		for i, cell := 0, node.FirstChild(); cell != nil && i < len(cells); i, cell = i+1, cell.NextSibling() {
 			cells[i] = r.inlines(cell, style)
@@ -38,7 +52,7 @@ func (r renderer) table(table *extast.Table, width int) []string {
 			return r.records(rows, width)
 		}
 	}
-	lines := r.row(rows[0], widths, table.Alignments)
+	lines := r.row(rows[0], widths, alignments)
 	if len(lines) > 0 {
 		rules := make([]string, len(widths))
 		for i, w := range widths {
@@ -47,7 +61,7 @@ func (r renderer) table(table *extast.Table, width int) []string {
 		lines = append(lines, r.Dim.Render(strings.Join(rules, r.Rule+r.Cross+r.Rule)))
 	}
 	for _, cells := range rows[1:] {
-		lines = append(lines, r.row(cells, widths, table.Alignments)...)
+		lines = append(lines, r.row(cells, widths, alignments)...)
 	}
 	return lines
 }
