@@ -89,7 +89,7 @@ func (a *app) dispatch(ctx context.Context, raw []string) error {
 
 // prepareEventSchemas has another core compile what most runs send, while the mode loads.
 func prepareEventSchemas() {
-	schemas.Prepare("event/start", "event/turn-start", "event/thinking-start", "event/thinking-end", "event/message", "event/done")
+	schemas.Prepare("event/start", "event/turn-start", "event/thinking-start", "event/thinking-end", "event/message", "event/summary-start", "event/summary-message", "event/done")
 }
 
 func (a *app) findProject() (err error) {

@@ -20,14 +20,13 @@ import (
 // BenchmarkTargets takes each measure once, whatever b.N is. A missed target is a row of the table, not a failure.
 func BenchmarkTargets(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "palabre")
-	if output, err := exec.Command("go", "build", "-o", program, "..").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
+	mustRun(b, "go", "build", "-o", program, "..")
 	var rows []row
 	for _, measure := range []struct {
 		name string
 		take func(*scratch.Project) []row
 	}{
+		{"released", func(p *scratch.Project) []row { return besideRelease(p, buildRelease(b)) }},
 		{"debate", debate}, {"ask", ask}, {"delta", delta}, {"validate", validate},
 		{"visits", visits}, {"fan-out", fanOut}, {"branches", branches}, {"items", items}, {"list", growingList}, {"listing", listing},
 		{"workspace", workspace}, {"review", review}, {"lsp", languageServer}, {"eval", evaluation},
@@ -43,6 +42,12 @@ func BenchmarkTargets(b *testing.B) {
 	}
 	load, _ := os.ReadFile("/proc/loadavg") // only a remark
 	fmt.Printf("\n%d cores, %s, load average %.4s at the end\n\n", runtime.NumCPU(), runtime.Version(), load)
+}
+
+func mustRun(b *testing.B, command ...string) {
+	if output, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
+		b.Fatalf("%s: %v\n%s", strings.Join(command, " "), err, output)
+	}
 }
 
 type row struct {

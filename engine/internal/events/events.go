@@ -26,39 +26,47 @@ type Shape struct {
 	Fields types.Fields
 }
 
-var shapes = sync.OnceValue(func() map[string]*Shape {
+// A definition is one entry of the schema's $defs.
+type definition struct {
+	Required   []string
+	Properties json.RawMessage
+}
+
+// shapes reads each type of event on first use, since a run sends few of them.
+var shapes = sync.OnceValue(func() map[string]func() *Shape {
 	var doc struct {
-		Defs map[string]struct {
-			Required   []string
-			Properties json.RawMessage
-		} `json:"$defs"`
+		Defs map[string]definition `json:"$defs"`
 	}
 	data, _ := schemas.Source("event")
 	must(json.Unmarshal(data, &doc))
-	all := make(map[string]*Shape, len(doc.Defs))
+	all := make(map[string]func() *Shape, len(doc.Defs))
 	for name, def := range doc.Defs {
-		shape := &Shape{Fields: types.Fields{}}
-		dec := json.NewDecoder(bytes.NewReader(def.Properties))
-		_, err := dec.Token()
-		for must(err); dec.More(); {
-			key, err := dec.Token()
-			must(err)
-			var schema any
-			must(dec.Decode(&schema))
-			field := fmt.Sprint(key)
-			if field == "v" || field == "type" {
-				continue
-			}
-			shape.Order = append(shape.Order, field)
-			shape.Fields[field] = types.FromSchema(schema)
-			if slices.Contains(def.Required, field) {
-				shape.Required = append(shape.Required, field)
-			}
-		}
-		all[name] = shape
+		all[name] = sync.OnceValue(def.shape)
 	}
 	return all
 })
+
+func (def definition) shape() *Shape {
+	shape := &Shape{Fields: types.Fields{}}
+	dec := json.NewDecoder(bytes.NewReader(def.Properties))
+	_, err := dec.Token()
+	for must(err); dec.More(); {
+		key, err := dec.Token()
+		must(err)
+		var schema any
+		must(dec.Decode(&schema))
+		field := fmt.Sprint(key)
+		if field == "v" || field == "type" {
+			continue
+		}
+		shape.Order = append(shape.Order, field)
+		shape.Fields[field] = types.FromSchema(schema)
+		if slices.Contains(def.Required, field) {
+			shape.Required = append(shape.Required, field)
+		}
+	}
+	return shape
+}
 
 func must(err error) {
 	if err != nil {
@@ -67,7 +75,12 @@ func must(err error) {
 }
 
 // Of returns the shape of an event type, or nil.
-func Of(name string) *Shape { return shapes()[name] }
+func Of(name string) *Shape {
+	if shape := shapes()[name]; shape != nil {
+		return shape()
+	}
+	return nil
+}
 
 // Emittable lists the types that a mode may send; the others belong to the run itself.
 func Emittable() []string {
