@@ -169,10 +169,7 @@ func inspect(j *journal.Journal, now time.Time, likely *Mode) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := plan.newRun(j, Host{Now: func() time.Time { return now }})
-	if err != nil {
-		return nil, err
-	}
+	r := plan.runWith(plan.stored, j, Host{Now: func() time.Time { return now }})
 	r.inspecting = true
 	top := r.topFrame()
 	halt := top.interpret(context.Background())

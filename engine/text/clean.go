@@ -9,8 +9,15 @@ import (
 // Clean removes escape sequences and control characters other than tab and newline,
 // and turns CR and CRLF into LF. The result is safe to print on a terminal.
 func Clean(s string) string {
+	if !strings.ContainsFunc(s, needsCleaning) {
+		return s // most text, and a long reply is not copied
+	}
 	var c Cleaner
 	return c.Next(s)
+}
+
+func needsCleaning(r rune) bool {
+	return r == utf8.RuneError || unicode.IsControl(r) && r != '\n' && r != '\t'
 }
 
 // A Cleaner does what Clean does to text that arrives in pieces, which may cut

@@ -1,7 +1,8 @@
 package page
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -9,6 +10,9 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 
 	"palabre/engine/text"
 )
@@ -39,16 +43,13 @@ func writeDocument(w io.Writer, skeleton string, funcs template.FuncMap, data an
 	if err != nil {
 		return err
 	}
-	var out bytes.Buffer
-	if err := t.Execute(&out, data); err != nil {
-		return err
-	}
+	buffered := bufio.NewWriter(w)
 	// The page may be printed on a terminal. Unlike text.Clean, this cannot take markup away with an unfinished sequence.
-	_, err = w.Write(bytes.Map(func(r rune) rune {
+	out := transform.NewWriter(buffered, runes.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, out.Bytes()))
-	return err
+	}))
+	return cmp.Or(t.Execute(out, data), out.Close(), buffered.Flush())
 }

@@ -97,7 +97,7 @@ func Wrap(width int, spans ...Span) []string {
 	used, breakAt := 0, 0
 	flush := func(n int) {
 		lines = append(lines, paint(line[:n], spans))
-		line, used, breakAt = line[n:], 0, 0
+		line, used, breakAt = slices.Delete(line, 0, n), 0, 0
 		for _, c := range line {
 			used += c.width
 		}
