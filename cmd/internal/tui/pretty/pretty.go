@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"palabre/cmd/internal/render"
@@ -46,7 +47,8 @@ func (c *Console) Wait(ctx context.Context, gate *engine.Gate) (engine.Command, 
 func (c *Console) width() int { return cmp.Or(theme.Width(c.W), 101) - 1 }
 
 func (c *Console) print(lines []string) {
-	if len(lines) > 0 {
-		c.Printf("%s\n", strings.Join(lines, "\n"))
+	// In pieces, so that a long reply is not copied whole.
+	for piece := range slices.Chunk(lines, 1000) {
+		c.Printf("%s\n", strings.Join(piece, "\n"))
 	}
 }

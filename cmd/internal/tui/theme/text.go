@@ -47,13 +47,13 @@ func Pad(line string, width int) string {
 }
 
 // Hang puts first before the first line, and as many spaces before the others.
+// It changes lines in place, since a long reply has millions.
 func Hang(first string, lines []string) []string {
-	prefix, hung := first, make([]string, len(lines))
+	prefix, indent := first, strings.Repeat(" ", ansi.StringWidth(first))
 	for i, line := range lines {
-		hung[i] = strings.TrimRight(prefix+line, " ")
-		prefix = strings.Repeat(" ", ansi.StringWidth(first))
+		lines[i], prefix = strings.TrimRight(prefix+line, " "), indent
 	}
-	return hung
+	return lines
 }
 
 // Columns sets blocks of lines side by side, each in that width.
