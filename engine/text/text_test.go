@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"palabre/engine/text"
 )
@@ -78,4 +79,25 @@ func TestDecodeVerbatim(t *testing.T) {
 			t.Errorf("%q gives %q, want %q", saved, got, want)
 		}
 	}
+}
+
+// Any file is refused or becomes UTF-8, which is cleaned alike as a whole and in two pieces.
+func FuzzDecodeAndClean(f *testing.F) {
+	for _, seed := range []string{"caf\xe9\r\n", "\xff\xfea\x00\r\x00", "a\x1b]0;b\ac\u009b", "-----BEGIN PRIVATE KEY-----\n" + strings.Repeat("A", 64) + "\n"} {
+		f.Add([]byte(seed), uint(3))
+	}
+	f.Fuzz(func(t *testing.T, data []byte, cut uint) {
+		if decoded, err := text.Decode(data); err == nil && (!utf8.ValidString(decoded) || strings.ContainsAny(decoded, "\r\x00")) {
+			t.Errorf("decoded %q", decoded)
+		}
+		whole := text.DecodeVerbatim(data)
+		cut %= uint(len(whole) + 1)
+		var cleaner text.Cleaner
+		if got, want := cleaner.Next(whole[:cut])+cleaner.Next(whole[cut:]), text.Clean(whole); got != want {
+			t.Errorf("in pieces %q, whole %q", got, want)
+		}
+		if masked, _ := text.MaskPrivateKeys(whole); strings.Count(masked, "\n") != strings.Count(whole, "\n") {
+			t.Errorf("masking moved the lines: %q", masked)
+		}
+	})
 }

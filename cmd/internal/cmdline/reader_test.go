@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -70,4 +71,26 @@ func TestEachArgumentGetsOneMeaning(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", typed, got, want)
 		}
 	}
+}
+
+// Whatever is typed, kong selects the command that the reader has chosen.
+func FuzzRead(f *testing.F) {
+	for _, seed := range []string{"--turns 6 debate why", "debate -qt3 why -- -x", "--json builtin:apply id", "relay list --to -x", "help ask --files a b", "codex-claude --mode=ask"} {
+		f.Add(seed)
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, typed string) {
+		// A path could name any file of this machine as the mode.
+		if strings.ContainsAny(typed, `/\`) {
+			t.Skip()
+		}
+		parser := kong.Must(&testGrammar{}, kong.Writers(io.Discard, io.Discard), kong.Exit(func(int) {}))
+		line := Reader{Model: parser.Model, Project: project.Project{Dir: dir}}.Read(Split(strings.Fields(typed)))
+		if line.Err != nil || line.Command == nil {
+			return
+		}
+		if parsed, err := parser.Parse(line.ForKong()); err == nil && parsed.Selected() != line.Command {
+			t.Errorf("%q is read as %s, and kong selects %s", typed, line.Command.Name, parsed.Command())
+		}
+	})
 }

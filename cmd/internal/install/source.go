@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,13 +45,14 @@ func (s Source) String() string {
 }
 
 // withoutPassword keeps a token out of messages, and out of a record that will be committed.
+// url.Parse would refuse one with a character that should have been escaped.
 func withoutPassword(location string) string {
-	address, err := url.Parse(location)
-	if err != nil || address.User == nil || !strings.HasPrefix(address.Scheme, "http") {
-		return location
+	scheme, rest, _ := strings.Cut(location, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndex(authority, "@"); at >= 0 && strings.HasPrefix(strings.ToLower(scheme), "http") {
+		return scheme + "://" + rest[at+1:]
 	}
-	address.User = nil
-	return address.String()
+	return location
 }
 
 // A tree is a source's files on this machine. commit is empty for a plain folder or file.

@@ -16,6 +16,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/driver/internal/standin"
+	"palabre/engine/text"
 )
 
 func TestAddress(t *testing.T) {
@@ -257,4 +258,17 @@ func TestLocalChatModels(t *testing.T) {
 			t.Errorf("a local model was unloaded for %s", remote)
 		}
 	}
+}
+
+func FuzzStream(f *testing.F) {
+	for _, seed := range []string{hello, `{"message":{"content":"He\u001b[2J"},"done":false}` + "\n" + `{"error":"gone"}`, `{"message":{"thinking":"Hm"},"done":true,"done_reason":"length"}`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		_, cfg := start(t, map[string][]string{"chat": {"200 " + body}})
+		got := standin.Ask(t, New, cfg, driver.Request{Prompt: "Hello?"})
+		if got.Progress != text.Clean(got.Progress) || got.Kind == "" && strings.TrimSpace(got.Reply.Text) == "" {
+			t.Errorf("got %+v", got)
+		}
+	})
 }

@@ -6,8 +6,9 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // CodexLoopback is the network table of a profile whose commands reach only their own loopback.
@@ -142,8 +143,20 @@ func TOML(value any) string {
 
 // tomlString avoids double quotes where it can, since they do not pass a Windows shell wrapper.
 func tomlString(s string) string {
-	if strings.ContainsAny(s, "'\r\n") {
-		return strconv.Quote(s)
+	if !strings.Contains(s, "'") && !strings.ContainsFunc(s, unicode.IsControl) {
+		return "'" + s + "'"
 	}
-	return "'" + s + "'"
+	// strconv.Quote has escapes that TOML lacks, such as \x01.
+	quoted := []byte{'"'}
+	for _, r := range s {
+		switch {
+		case unicode.IsControl(r):
+			quoted = fmt.Appendf(quoted, `\u%04x`, r)
+		case r == '"' || r == '\\':
+			quoted = append(quoted, '\\', byte(r))
+		default:
+			quoted = utf8.AppendRune(quoted, r)
+		}
+	}
+	return string(quoted) + `"`
 }

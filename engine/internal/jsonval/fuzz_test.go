@@ -1,6 +1,8 @@
 package jsonval_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -69,6 +71,24 @@ func FuzzTrailer(f *testing.F) {
 		}
 		if !strings.HasPrefix(prose, streamed.String()) {
 			t.Fatalf("streamed %q, and the prose is %q", &streamed, prose)
+		}
+	})
+}
+
+// A schema that compiles gives a verdict, and its pattern means the same under `not`.
+func FuzzPattern(f *testing.F) {
+	for _, pattern := range []string{`^[a-z]+$`, `^(?!x)\w+$`, `(?P<a>.)\1`, `\U0001F600|\p{L}`, `(?<=a)b{2,}?`} {
+		f.Add(pattern, "abb")
+	}
+	f.Fuzz(func(t *testing.T, pattern, value string) {
+		quoted, _ := json.Marshal(pattern)
+		plain, problems := jsonval.Compile(fmt.Appendf(nil, `{"pattern": %s}`, quoted))
+		negated, negatedProblems := jsonval.Compile(fmt.Appendf(nil, `{"not": {"pattern": %s}}`, quoted))
+		if (problems == nil) != (negatedProblems == nil) {
+			t.Fatalf("%s gives %v, and under not %v", quoted, problems, negatedProblems)
+		}
+		if problems == nil && plain.Check(value) == nil && negated.Check(value) == nil {
+			t.Errorf("%q both fits %s and does not", value, quoted)
 		}
 	})
 }

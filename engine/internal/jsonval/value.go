@@ -176,6 +176,9 @@ func (n *normalizer) copy(value any) any {
 			fields[name] = n.copy(field)
 		}
 		return fields
+	case json.RawMessage: // not a list of bytes
+		value, n.err = Decode(v)
+		return value
 	case json.Number:
 		if i, err := v.Int64(); err == nil {
 			return int(i)

@@ -1,6 +1,9 @@
 package source
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestMend(t *testing.T) {
 	for _, test := range []struct{ name, text, want string }{
@@ -18,4 +21,23 @@ func TestMend(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}
+}
+
+// An editor's positions must mean the same in the mended text.
+func FuzzMend(f *testing.F) {
+	for _, seed := range []string{"a: 1\nb\nc: 2", "a: {b: [c, 'd\ne: 2", "a: \"b\nc: 1\nd: \"e\"", "a: b: c\n- d: &x *y\n\te: |"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		before, after := strings.Split(text, "\n"), strings.Split(Mend(text), "\n")
+		if len(before) != len(after) {
+			t.Fatalf("%q became %q", before, after)
+		}
+		for i, line := range before {
+			line, mended := strings.TrimRight(line, " \t\r"), strings.TrimRight(after[i], " \t\r")
+			if !strings.HasPrefix(mended, line) && !strings.HasPrefix(line, mended) {
+				t.Errorf("%q became %q", line, mended)
+			}
+		}
+	})
 }

@@ -40,19 +40,28 @@ func TestRender(t *testing.T) {
 }
 
 func TestAnyTextIsSafeAndFits(t *testing.T) {
-	th, styles := theme.With(termenv.ANSI256, false, "en"), regexp.MustCompile(`\x1b\[[0-9;]*m`)
 	pieces := rapid.SampledFrom([]string{
 		"\n", "\n\n", " ", "\t", "- ", "1. ", "> ", "# ", "```", "`", "**", "~~", "| a | b |\n|-|-|\n", "|", "[x](", ")", "<b>", "---",
 		"word", "averyveryverylongwordindeed", "缓存", "👩‍💻", "é", "\x1b[2J", "\x1b]0;", "\a", "\u009b", "&#27;", "&#x9b;", "&#13;", "[2J", "\xff",
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		width := rapid.IntRange(16, 60).Draw(t, "width")
-		for _, line := range Render(th, strings.Join(rapid.SliceOfN(pieces, 0, 60).Draw(t, "source"), ""), width) {
-			if strings.ContainsFunc(styles.ReplaceAllString(line, ""), unicode.IsControl) || ansi.StringWidth(line) > width {
-				t.Fatalf("%q at width %d", line, width)
-			}
-		}
+		expectSafe(t, strings.Join(rapid.SliceOfN(pieces, 0, 60).Draw(t, "source"), ""), rapid.IntRange(16, 60).Draw(t, "width"))
 	})
+}
+
+func FuzzRender(f *testing.F) {
+	f.Add("# a\n\n- [b](c&#27;) `d`\n\n> ~~e~~\n\n|f|g|\n|-|-:|\n|<br>|\n\n```\nh")
+	f.Fuzz(func(t *testing.T, source string) { expectSafe(t, source, 30) })
+}
+
+var styles = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+func expectSafe(t rapid.TB, source string, width int) {
+	for _, line := range Render(theme.With(termenv.ANSI256, false, "en"), source, width) {
+		if strings.ContainsFunc(styles.ReplaceAllString(line, ""), unicode.IsControl) || ansi.StringWidth(line) > width {
+			t.Fatalf("%q at width %d", line, width)
+		}
+	}
 }
 
 func BenchmarkRender(b *testing.B) {
