@@ -85,10 +85,6 @@ func startFrom(ctx context.Context, state State) (*journal.Journal, error) {
 	if mode == nil {
 		return nil, fmt.Errorf("internal error: please report this bug:\n%s", diagnostics)
 	}
-	unknown, err := state.unknown.values()
-	if err != nil {
-		return nil, err
-	}
 	created := state.CreatedAt.time()
 	plan, err := mode.Plan(engine.Options{
 		Inputs: map[string]any{
@@ -96,7 +92,7 @@ func startFrom(ctx context.Context, state State) (*journal.Journal, error) {
 			"maxSteps": state.MaxSteps, "timeout": state.TimeoutSeconds,
 			"maxDuration": int64(time.UnixMilli(state.Deadline).Sub(created).Round(time.Second).Seconds()),
 			"deadline":    state.Deadline, "updatedAt": int64(state.UpdatedAt),
-			"status": state.Status, "reason": state.StopReason, "steps": state.Steps, "unknownFields": unknown,
+			"status": state.Status, "reason": state.StopReason, "steps": state.Steps, "unknownFields": state.unknown,
 		},
 		Session: engine.Session{ID: state.ID, StartedAt: created, Dir: state.Workspace, Config: state.Config, Language: state.Language},
 	})

@@ -50,18 +50,6 @@ func decodeKnown[T any](data []byte, known *T) (unknownFields, error) {
 	return unknown, json.Unmarshal(data, known)
 }
 
-// values returns the fields as a mode takes them.
-func (u unknownFields) values() (values map[string]any, err error) {
-	data, err := json.Marshal(u)
-	if err != nil {
-		return nil, err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	err = decoder.Decode(&values)
-	return values, err
-}
-
 // encodeAfter writes the fields of known, then the unknown ones.
 func (u unknownFields) encodeAfter(known any) ([]byte, error) {
 	object, err := encode(known)

@@ -1,7 +1,9 @@
 package jsonval_test
 
 import (
+	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -39,5 +41,12 @@ func TestShowGivesTheStartOfTheWholeValue(t *testing.T) {
 		if got, want := jsonval.Show(value), strings.ToValidUTF8(string(whole[:120]), "")+"..."; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestRawJSONInAValueIsDecoded(t *testing.T) {
+	got, err := jsonval.Normalize(map[string]json.RawMessage{"a": []byte(`[1, "b"]`)})
+	if want := map[string]any{"a": []any{1, "b"}}; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
