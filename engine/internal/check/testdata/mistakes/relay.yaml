@@ -5,7 +5,7 @@ inputs:
 start: send
 phases:
   send:
-    relay: {to: inputs.to, task: '"reveiw"'}
+    relay: {from: inputs.to, task: '"reveiw"'}
     prompt: Hello
     next:
       - when: phases.send.status == "replyed"
