@@ -25,7 +25,7 @@ func TestKilledStepIsNeverSentAgain(t *testing.T) {
 			return result
 		}
 		id := act("start", "Name the bird", "--from", sender, "--to", s.ref, "--criteria", "A name").Mission.ID
-		if state := act("step", id, "Is it grey?").Mission; state.Status != "ready" || state.Steps[0].Result.Reply != firstReply {
+		if state := act("step", id, "Is it grey?").Mission; state.Status != "ready" || state.Steps[0].Result.Known.Reply != firstReply {
 			t.Fatalf("got %+v", state)
 		}
 
