@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"palabre/engine/driver"
@@ -80,7 +79,7 @@ func (a *fanOut) failOver(ctx context.Context, s *slot, failure *Failure) bool {
 	a.noteOutage(s.agentModel(), failure)
 	s.failedBy = append(s.failedBy, s.agentModel())
 	if s.agent != s.seated {
-		a.send(s.key, warnOnce(fmt.Sprintf("%s, who stood in for %s, is out too (%s)", s.agent.label(), s.seated.label(), failure.Kind)))
+		a.send(s.key, warnOnce(fmt.Sprintf("%s, who stood in for %s, is out too (%s)", s.agent.Label(), s.seated.Label(), failure.Kind)))
 	}
 	if !a.reassign(ctx, s) {
 		return false
@@ -136,7 +135,7 @@ func (a *fanOut) reassign(ctx context.Context, s *slot) bool {
 
 // refuseStandIn says why an agent cannot take the slot over, or returns "".
 func (a *fanOut) refuseStandIn(ctx context.Context, s *slot, standIn Agent) string {
-	lead := fmt.Sprintf("%s does not take over from %s", standIn.label(), s.seated.label())
+	lead := fmt.Sprintf("%s does not take over from %s", standIn.Label(), s.seated.Label())
 	if !a.seats.onlySumsUp(a.mode, s.seated) && a.voices.speaksForAnother(standIn.Name, s.seated) {
 		return lead + ", since it has another voice in this run, and one agent's two voices would pass for two opinions"
 	}
@@ -166,7 +165,7 @@ func (a *fanOut) assign(s *slot, agent Agent) {
 	}
 	a.takeovers = append(a.takeovers, t)
 	a.stop(a.append(typeTakeover, t))
-	warning := fmt.Sprintf("%s takes over from %s (%s)", agent.label(), s.seated.label(), t.Kind)
+	warning := fmt.Sprintf("%s takes over from %s (%s)", agent.Label(), s.seated.Label(), t.Kind)
 	switch {
 	case !t.Until.IsZero():
 		warning += " until " + clockTime(t.Until)
@@ -202,7 +201,5 @@ func (f *failover) twoVoices(t takeoverRecord) string {
 	if t.Summary || !stillSeated || !f.voices.speaksForAnother(t.By.Name, t.Agent) {
 		return ""
 	}
-	return fmt.Sprintf("%s has also answered in place of %s, so its own reply is no second opinion", t.By.Name, t.Agent.label())
+	return fmt.Sprintf("%s has also answered in place of %s, so its own reply is no second opinion", t.By.Name, t.Agent.Label())
 }
-
-func (a Agent) label() string { return strings.TrimSuffix(a.Name+":"+a.Model, ":") }

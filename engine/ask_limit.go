@@ -29,7 +29,7 @@ func (a *fanOut) awaitReset(ctx context.Context, s *slot, agent Agent, o *outage
 			when = "resets at " + clockTime(o.resets)
 		}
 		a.send(s.key, warnOnce(fmt.Sprintf("the usage limit of %s %s, and %s lets a call wait only %s",
-			agent.label(), when, a.host.OptionName("wait"), a.host.WaitForLimit)))
+			agent.Label(), when, a.host.OptionName("wait"), a.host.WaitForLimit)))
 		return false
 	}
 	// No call could follow the wait.
@@ -42,7 +42,7 @@ func (a *fanOut) awaitReset(ctx context.Context, s *slot, agent Agent, o *outage
 	s.wait = &limitWait{o, agent, now.Add(pause)}
 	if !o.waitAnnounced {
 		o.waitAnnounced = true
-		a.send(s.key, Notice(fmt.Sprintf("%s has hit a usage limit; waiting %s, until %s, to ask again", agent.label(), pause.Round(time.Second), clockTime(s.wait.ends))))
+		a.send(s.key, Notice(fmt.Sprintf("%s has hit a usage limit; waiting %s, until %s, to ask again", agent.Label(), pause.Round(time.Second), clockTime(s.wait.ends))))
 	}
 	if a.host.Pause != nil {
 		a.host.Pause(ctx, pause)

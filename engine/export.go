@@ -43,7 +43,7 @@ func (f *frame) notes() (notes []string) {
 	}
 	for _, t := range f.takeovers {
 		if t.answered(f.effects) {
-			notes = append(notes, fmt.Sprintf("Fallback: %s took over from %s in phase %s (%s).", t.By.label(), t.Agent.label(), t.Place(), t.Kind), f.twoVoices(t))
+			notes = append(notes, fmt.Sprintf("Fallback: %s took over from %s in phase %s (%s).", t.By.Label(), t.Agent.Label(), t.Place(), t.Kind), f.twoVoices(t))
 		}
 	}
 	return distinct(slices.DeleteFunc(notes, func(note string) bool { return note == "" }))

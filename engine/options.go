@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -36,6 +37,9 @@ type Agent struct {
 	// Model replaces the agent's own when it is not empty.
 	Model string `json:"model,omitempty"`
 }
+
+// Label names the agent with its model: "name", or "name:model".
+func (a Agent) Label() string { return strings.TrimSuffix(a.Name+":"+a.Model, ":") }
 
 // A File is context for the agents.
 type File struct {

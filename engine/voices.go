@@ -128,7 +128,7 @@ func checkReseating(m *spec.Mode, was, is seating, past *history) error {
 				before := was.Seats[seat.Name]
 				ownSeat := i < len(before) && (before[i].Name == t.By.Name || before[i].agentModel() == t.Agent.agentModel())
 				if agent.Name == t.By.Name && !ownSeat && seat.Role != summarizer && !slices.Contains(is.Idle, seat.Name) {
-					return fmt.Errorf("%s has answered in place of %s, so in seat %q its two voices would pass for two opinions; seat another agent", agent.Name, t.Agent.label(), seat.Name)
+					return fmt.Errorf("%s has answered in place of %s, so in seat %q its two voices would pass for two opinions; seat another agent", agent.Name, t.Agent.Label(), seat.Name)
 				}
 			}
 		}

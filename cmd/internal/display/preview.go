@@ -122,7 +122,7 @@ func describeFallback(fallback engine.PlannedFallback) string {
 	names := func(agents []engine.Agent) string {
 		var all []string
 		for _, agent := range agents {
-			all = append(all, strings.TrimSuffix(agent.Name+":"+agent.Model, ":"))
+			all = append(all, agent.Label())
 		}
 		return strings.Join(all, ", ")
 	}

@@ -104,7 +104,7 @@ func plus(sum *int, calls int) *int {
 func labelsOf(agents []engine.Agent) []string {
 	labels := []string{}
 	for _, agent := range agents {
-		label := strings.TrimSuffix(agent.Name+":"+agent.Model, ":")
+		label := agent.Label()
 		if !slices.Contains(labels, label) {
 			labels = append(labels, label)
 		}

@@ -6,6 +6,12 @@ import (
 	"path/filepath"
 )
 
+// Exists reports whether there is a file, a folder or a link at path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // MakePrivateFolder makes a folder that only the user can read and that git ignores.
 // Its parents stay ordinary ones, since they also hold what users commit.
 func MakePrivateFolder(path string) error {
@@ -16,7 +22,7 @@ func MakePrivateFolder(path string) error {
 		return err
 	}
 	ignore := filepath.Join(path, ".gitignore")
-	if _, err := os.Lstat(ignore); err == nil {
+	if Exists(ignore) {
 		return nil
 	}
 	return os.WriteFile(ignore, []byte("*\n"), 0o600)

@@ -58,7 +58,7 @@ func (sc *screens) argumentsOf(req runner.Request) []string {
 			if pick.Agent != "" {
 				names = append(names, pick.Agent)
 				model = cmp.Or(pick.Model, model)
-				withModels = append(withModels, strings.TrimSuffix(pick.Agent+":"+pick.Model, ":"))
+				withModels = append(withModels, engine.Agent{Name: pick.Agent, Model: pick.Model}.Label())
 			}
 		}
 		switch {

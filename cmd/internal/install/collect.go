@@ -58,7 +58,7 @@ func (t tree) collect(names []string) (map[string]files, error) {
 func (t tree) survey() (*collector, error) {
 	c := &collector{root: fsutil.RealPath(t.path), offered: map[string]string{}}
 	folder := c.root
-	if own := filepath.Join(c.root, modesFolder); exists(own) {
+	if own := filepath.Join(c.root, modesFolder); fsutil.Exists(own) {
 		folder = own
 	}
 	if info, err := os.Stat(c.root); err == nil && !info.IsDir() {

@@ -28,7 +28,7 @@ type Project string
 func ProjectOf(c catalog.Catalog) (Project, error) {
 	project := c.Dir
 	for _, folder := range slices.Backward(c.Folders()) {
-		if exists(filepath.Join(folder, modesFolder)) || exists(filepath.Join(folder, ".git")) {
+		if fsutil.Exists(filepath.Join(folder, modesFolder)) || fsutil.Exists(filepath.Join(folder, ".git")) {
 			project = folder
 			break
 		}

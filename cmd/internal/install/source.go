@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"palabre/cmd/internal/catalog"
+	"palabre/cmd/internal/fsutil"
 )
 
 // A Source is where modes come from: a git URL or a path, and a branch, tag or commit.
@@ -24,21 +25,16 @@ type Source struct {
 // ParseSource reads "<git URL or path>[#ref]". A path is made absolute from dir.
 func ParseSource(written, dir string) Source {
 	source := Source{Location: written}
-	if at := strings.LastIndex(written, "#"); at >= 0 && !exists(from(dir, written)) {
+	if at := strings.LastIndex(written, "#"); at >= 0 && !fsutil.Exists(from(dir, written)) {
 		source = Source{Location: written[:at], Ref: written[at+1:]}
 	}
-	if path := from(dir, source.Location); source.Location != "" && exists(path) {
+	if path := from(dir, source.Location); source.Location != "" && fsutil.Exists(path) {
 		source.Location = path
 	}
 	return source
 }
 
 func from(dir, path string) string { return catalog.Catalog{Dir: dir}.Absolute(path) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
 
 func (s Source) String() string {
 	return strings.TrimSuffix(withoutPassword(s.Location)+"#"+s.Ref, "#")
@@ -61,9 +57,9 @@ type tree struct{ path, commit string }
 // fetch takes a folder that is no repository as it is. Of a repository it takes a commit, and puts its files in scratch.
 func (s Source) fetch(ctx context.Context, scratch string) (tree, error) {
 	isLocal := filepath.IsAbs(s.Location)
-	isRepository := exists(filepath.Join(s.Location, ".git")) || exists(filepath.Join(s.Location, "HEAD")) && exists(filepath.Join(s.Location, "objects"))
+	isRepository := fsutil.Exists(filepath.Join(s.Location, ".git")) || fsutil.Exists(filepath.Join(s.Location, "HEAD")) && fsutil.Exists(filepath.Join(s.Location, "objects"))
 	switch {
-	case isLocal && !exists(s.Location), !isLocal && !strings.Contains(s.Location, ":"):
+	case isLocal && !fsutil.Exists(s.Location), !isLocal && !strings.Contains(s.Location, ":"):
 		return tree{}, fmt.Errorf("%q is no folder, file or git URL; a URL starts like https:// or git@host", s.Location)
 	case isLocal && !isRepository && s.Ref != "":
 		return tree{}, fmt.Errorf("%s is not the top of a git repository, so it has no %q; leave out the #", s.Location, s.Ref)

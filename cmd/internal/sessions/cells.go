@@ -34,7 +34,7 @@ func (s Store) CellFolder() string { return filepath.Join(s.folder(), "evals") }
 
 // MakeCellFolder makes that folder, and reports whether it is new.
 func (s Store) MakeCellFolder() (isNew bool, err error) {
-	isNew = !exists(s.CellFolder())
+	isNew = !fsutil.Exists(s.CellFolder())
 	if err := errors.Join(fsutil.MakePrivateFolder(s.folder()), os.MkdirAll(s.CellFolder(), 0o700)); err != nil {
 		return false, fmt.Errorf("the runs cannot be stored: %w; run from a folder you can write to", err)
 	}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"palabre/cmd/internal/fsutil"
 )
 
 // Last stands for the id of the latest run.
@@ -26,7 +28,7 @@ func (s Store) Resolve(ref string) (string, error) {
 		return entries[0].ID, nil
 	}
 	folder := s.folder()
-	if strings.HasPrefix(ref, cellPrefix) && exists(s.CellFolder()) {
+	if strings.HasPrefix(ref, cellPrefix) && fsutil.Exists(s.CellFolder()) {
 		folder = s.CellFolder()
 	}
 	files, err := filesIn(folder)

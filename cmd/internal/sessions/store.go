@@ -81,11 +81,6 @@ func (s Store) Save(id string, memory *journal.Journal) (*journal.Journal, error
 	return j, nil
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // A Run is one stored run: a journal or, when there is none, Palabre's checkpoint.
 type Run struct {
 	Journal    *journal.Journal
@@ -102,7 +97,7 @@ func (s Store) load(id string, open func(path string) (*journal.Journal, error))
 	if err := s.check(id); err != nil {
 		return Run{}, err
 	}
-	if path := s.path(id, journalSuffix); exists(path) {
+	if path := s.path(id, journalSuffix); fsutil.Exists(path) {
 		run.Journal, err = open(path)
 	} else {
 		run.Checkpoint, err = legacy.ReadCheckpoint(s.path(id, checkpointSuffix), id)
@@ -118,7 +113,7 @@ func (s Store) check(id string) error {
 	switch {
 	case !idPattern().MatchString(id):
 		return fmt.Errorf("%q is not the id of a run; `palabre sessions` lists them", id)
-	case !exists(s.path(id, journalSuffix)) && !exists(s.path(id, checkpointSuffix)):
+	case !fsutil.Exists(s.path(id, journalSuffix)) && !fsutil.Exists(s.path(id, checkpointSuffix)):
 		return fmt.Errorf("there is no stored run %s in this folder; `palabre sessions` lists them", id)
 	}
 	return nil

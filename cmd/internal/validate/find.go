@@ -45,10 +45,10 @@ func find(req Request) *finder {
 		}
 	}
 	if len(req.Paths) == 0 {
-		if at := slices.IndexFunc(configNames, exists); at >= 0 && req.Config == "" {
+		if at := slices.IndexFunc(configNames, fsutil.Exists); at >= 0 && req.Config == "" {
 			f.add(file{path: configNames[at], kind: Config}, fsutil.RealPath(configNames[at]))
 		}
-		if exists(projectFolder) {
+		if fsutil.Exists(projectFolder) {
 			folders = append(folders, projectFolder)
 		}
 		folders = append(folders, req.Catalog.FoldersAbove()...)
@@ -70,7 +70,7 @@ func ModeFiles(path string) (paths []string) {
 }
 
 func byPathOrName(path string, c catalog.Catalog) file {
-	if !exists(path) {
+	if !fsutil.Exists(path) {
 		if entry, ok := lookUp(c.Modes(), path); ok {
 			return file{path: c.Shorten(entry.Path), kind: Mode}
 		}

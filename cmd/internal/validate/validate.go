@@ -4,7 +4,6 @@ package validate
 
 import (
 	"cmp"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -161,9 +160,4 @@ func (f *finder) merge(all engine.Diagnostics) engine.Diagnostics {
 		seen[d] = true
 		return again
 	})
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
