@@ -24,6 +24,7 @@ api:
 cross:
     GOOS=darwin GOARCH=arm64 go vet ./...
     GOOS=windows GOARCH=amd64 go vet ./...
+    GOOS=windows GOARCH=amd64 go vet -tags e2e ./cmd/palabre/e2e/windows
 
 # Test with the real agent CLIs, from npm, against a scripted model, and with the editors nvim and hx: all, or those named
 e2e *clis:
@@ -32,6 +33,13 @@ e2e *clis:
 # Run the steps of examples/ci/palabre.yml against a new archive, with the real Claude Code and Codex (Linux)
 e2e-workflow: release
     PALABRE_E2E_ARCHIVE="$(ls "$PWD"/dist/palabre_*_linux_"$(go env GOARCH)".tar.gz)" go test -tags e2e -count=1 -v -run=ExampleWorkflow ./cmd/palabre/e2e
+
+# Run the Windows build under Wine, with scripted agents (Linux); needs wine, wine64 and gcc-mingw-w64-x86-64-win32
+e2e-windows: (test-windows "-tags e2e -v ./cmd/palabre/e2e/windows")
+
+# Run the tests as Windows programs under Wine, with the same needs: all, or as these arguments of `go test` say
+test-windows *args="./...":
+    cd cmd/palabre/e2e/windows && PALABRE_E2E_WINE="{{ args }}" go test -tags e2e -count=1 -timeout=60m
 
 # Test with a real Ollama and a small real model, both downloaded if need be
 e2e-model:
