@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"palabre/engine"
 	"palabre/engine/internal/spec"
@@ -38,19 +37,22 @@ func withUnsent(effects []*engine.Effect, records []journal.Record) []*engine.Ef
 
 // standing leaves out the attempts that a resume made again, since a test runs in one go.
 func standing(effects []*engine.Effect, records []journal.Record) []*engine.Effect {
-	var failedAt []time.Time
+	// The order is the journal's, since a coarse clock gives several records one time.
+	failures, failuresBefore := 0, map[engine.Key]int{}
 	for _, record := range records {
 		var summary journal.Summary
-		if record.Type == journal.TypeStatus && json.Unmarshal(record.Data, &summary) == nil && summary.Status == journal.Failed {
-			failedAt = append(failedAt, record.At)
+		var key engine.Key
+		switch {
+		case record.Type == journal.TypeStatus && json.Unmarshal(record.Data, &summary) == nil && summary.Status == journal.Failed:
+			failures++
+		case record.Type == "result" && json.Unmarshal(record.Data, &key) == nil:
+			failuresBefore[key] = failures
 		}
 	}
 	last := lastAttempts(effects)
 	return slices.DeleteFunc(slices.Clone(effects), func(effect *engine.Effect) bool {
-		rerun := effect.Action == spec.ActionRun && effect != last[slotOf(effect)]
-		return rerun || slices.ContainsFunc(failedAt, func(at time.Time) bool {
-			return !at.Before(effect.EndedAt) && at.Before(last[slotOf(effect)].StartedAt)
-		})
+		final := last[slotOf(effect)]
+		return effect.Action == spec.ActionRun && effect != final || failuresBefore[effect.Key] < failuresBefore[final.Key]
 	})
 }
 

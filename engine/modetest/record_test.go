@@ -51,6 +51,7 @@ func TestAnyRunBecomesATest(t *testing.T) {
 		line, calls := rapid.SampledFrom([]string{"ship", "tell hi", "drop", ""}).Draw(rt, "line"), 0
 		host := engine.Host{
 			Serial: true, Pause: func(context.Context, time.Duration) {},
+			Now: func() time.Time { return time.Now().Truncate(15 * time.Millisecond) }, // as coarse as Windows' can be
 			Ask: func(_ context.Context, call engine.Call) (driver.Reply, error) {
 				next := script[calls%len(script)]
 				calls++
