@@ -29,7 +29,7 @@ func newRepo(t *testing.T) *repo {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("a workspace needs git")
 	}
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("GIT_CONFIG_GLOBAL", "/dev/null")
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	r := &repo{t: t, dir: t.TempDir(), copies: t.TempDir(), journal: new(journal.Journal)}
 	r.write(r.dir, "log.txt", "start\n")

@@ -38,7 +38,8 @@ func newRepository(ctx context.Context, c *checkout, folder string) (repository,
 		}
 	}
 	name, email := cmp.Or(settings["user.name"], "palabre"), cmp.Or(settings["user.email"], "palabre@localhost")
-	r.git = r.with("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "GIT_DEFAULT_REF_FORMAT=files",
+	// Git for Windows knows /dev/null too, and some of its releases refuse NUL as a config.
+	r.git = r.with("GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "GIT_DEFAULT_REF_FORMAT=files",
 		"GIT_AUTHOR_NAME="+name, "GIT_AUTHOR_EMAIL="+email, "GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email)
 	if err := errors.Join(os.MkdirAll(folder, 0o700), removeAll(r.gitDir())); err != nil {
 		return r, err
