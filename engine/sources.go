@@ -90,6 +90,9 @@ func (l Loader) readUpTo(path, within string, maxBytes int) (string, error) {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			err = cause.Err
 		}
+		if errors.Is(err, fs.ErrNotExist) {
+			err = noSuchFile{}
+		}
 		return "", fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	content, err := text.Decode(data)
@@ -129,3 +132,9 @@ func isInside(path, folder string) bool {
 	inside, err := filepath.Rel(resolve(folder), resolve(path))
 	return err == nil && filepath.IsLocal(inside)
 }
+
+// noSuchFile words a missing file alike on every system. Windows has two sentences for it, which fit into no other.
+type noSuchFile struct{}
+
+func (noSuchFile) Error() string { return "no such file or directory" }
+func (noSuchFile) Unwrap() error { return fs.ErrNotExist }

@@ -32,9 +32,28 @@ jobs:
         run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends tmux zsh fish
       - run: .ci/run
 
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+      - run: go test -timeout=30m ./...
+      - name: Test the Windows build with shims, batch files and process trees
+        if: runner.os == 'Windows'
+        run: go test -tags e2e ./cmd/palabre/e2e/windows
+
   release:
     if: github.ref_type == 'tag'
-    needs: check
+    needs: [check, test]
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:

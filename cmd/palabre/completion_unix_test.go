@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,15 +19,18 @@ import (
 func TestCompletionInShells(t *testing.T) {
 	// Once the words are complete, Ctrl+A goes back to put `note` before them.
 	const note = `sh -c 'echo "$*" >> noted'`
+	// The bash 3 of macOS can neither hold back a space nor keep file names out.
+	needCompopt := [][2]string{
+		{"ask --seat pan\tcodex,cla\t", "ask --seat panel=codex,claude"},
+		{"debate --turns plan\t", "debate --turns plan"},
+	}
 	cases := [][2]string{
 		{"resu\t", "resume"},
 		{"debate 'two words' --no-earl\t", "debate two words --no-early-stop"},
 		{"ask --agents codex cla\t", "ask --agents codex claude"},
-		{"ask --seat pan\tcodex,cla\t", "ask --seat panel=codex,claude"},
 		{"show x --format=ht\t", "show x --format=html"},
 		{"debate --files plan\t", "debate --files plan of mine.txt"},
 		{"debate --config=plan\t", "debate --config=plan of mine.txt"},
-		{"debate --turns plan\t", "debate --turns plan"},
 	}
 	for name, shell := range map[string]struct {
 		flags []string
@@ -71,6 +75,10 @@ func TestCompletionInShells(t *testing.T) {
 				return ""
 			}
 			enter(shell.load + "; " + note)
+			cases := cases
+			if name != "bash" || exec.Command(name, "-c", "type compopt").Run() == nil {
+				cases = slices.Concat(cases, needCompopt)
+			}
 			for _, c := range cases {
 				if got := enter("palabre " + c[0] + "\x01" + note + " "); got != c[1] {
 					t.Errorf("%q became %q, want %q", c[0], got, c[1])

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 
@@ -21,7 +22,7 @@ var programs = map[string]func(){"palabre": main}
 var commands = map[string]func(*testscript.TestScript, bool, []string){"status": status}
 
 // hostTools are the only programs of this machine that a story can start,
-// so that no story ever reaches a real, paid agent.
+// so that no story ever reaches a real, paid agent. On Windows there are none.
 var hostTools = []string{"sh", "cat", "sleep", "git", "env", "ls", "head", "wc", "grep", "sed", "kill", "touch", "mkfifo", "mkdir", "rm", "ln", "chmod"}
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
@@ -52,7 +53,7 @@ func isolate(env *testscript.Env) error {
 		return err
 	}
 	for _, name := range hostTools {
-		if path, err := exec.LookPath(name); err == nil {
+		if path, err := exec.LookPath(name); err == nil && runtime.GOOS != "windows" {
 			if err := os.Symlink(path, filepath.Join(tools, name)); err != nil {
 				return err
 			}
@@ -66,6 +67,7 @@ func isolate(env *testscript.Env) error {
 	env.Setenv("PATH", testPrograms+string(os.PathListSeparator)+tools)
 	env.Setenv("HOME", home)
 	env.Setenv("USERPROFILE", home)
+	env.Setenv("LOCALAPPDATA", filepath.Join(home, ".cache"))
 	env.Setenv("PROJECT", project)
 	env.Setenv("OLLAMA_HOST", "127.0.0.1:1")
 	env.Setenv("TZ", "UTC")

@@ -3,12 +3,14 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -26,11 +28,20 @@ func onlyInstalled(ts *testscript.TestScript, _ bool, names []string) {
 	ts.Check(err)
 	bin, err := os.MkdirTemp(ts.Getenv("HOME"), "bin")
 	ts.Check(err)
-	ts.Check(os.Symlink(self, filepath.Join(bin, "palabre")))
+	ts.Check(linkProgram(self, filepath.Join(bin, "palabre"+ts.Getenv("exe"))))
 	for _, name := range names {
-		ts.Check(os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\nexit 1\n"), 0o755))
+		ts.Check(os.WriteFile(filepath.Join(bin, name+ts.Getenv("exe")), []byte("#!/bin/sh\nexit 1\n"), 0o755))
 	}
 	ts.Setenv("PATH", bin+string(os.PathListSeparator)+filepath.Join(ts.Getenv("WORK"), ".tools"))
+}
+
+// linkProgram gives a program another path. Windows lets few users make a symbolic link, and deletes no name of a program that runs.
+func linkProgram(program, path string) error {
+	if runtime.GOOS != "windows" {
+		return os.Symlink(program, path)
+	}
+	data, err := os.ReadFile(program)
+	return errors.Join(err, os.WriteFile(path, data, 0o700))
 }
 
 // ollamaHas points OLLAMA_HOST at a server that lists the named models.

@@ -26,6 +26,10 @@ func (s *session) pathOf(id uri.URI) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
+	// Editors write a drive's letter in lower case, and Windows does not.
+	if drive := filepath.VolumeName(path); len(drive) == len("C:") {
+		path = strings.ToUpper(drive) + path[len(drive):]
+	}
 	if ide.RealPath(filepath.Dir(filepath.Dir(path))) == ide.RealPath(s.CacheDir) {
 		return engine.BuiltinPrefix + filepath.Base(path)
 	}

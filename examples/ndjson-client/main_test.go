@@ -11,6 +11,9 @@ import (
 )
 
 func TestChatWithTheRealBinary(t *testing.T) {
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("the test builds palabre, and go is not on PATH")
+	}
 	home := t.TempDir()
 	program := filepath.Join(home, "palabre.exe")
 	if output, err := exec.Command("go", "build", "-o", program, "palabre/cmd/palabre").CombinedOutput(); err != nil {

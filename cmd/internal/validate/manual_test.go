@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -46,9 +45,6 @@ func completed(example string) string {
 }
 
 func TestRulesPageShowsRealOutputForEveryRule(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the page shows the file errors of Unix")
-	}
 	path, _ := filepath.Abs("../../../docs/rules.md")
 	page, want := read(t, path), declaredRules(t)
 	section := regexp.MustCompile("(?s)### (\\S+)\n\n(.*?)\n\n```\\w+ ?(\\S*)\n(.*?)```\n\n```text\n(.*?)```")

@@ -63,9 +63,9 @@ func TestKindOf(t *testing.T) {
 func TestGitHubAnnotationsStayOnOneLine(t *testing.T) {
 	var out strings.Builder
 	result := Result{Diagnostics: engine.Diagnostics{
-		{File: "./a,b:c.yaml", Line: 2, Column: 3, Severity: engine.SeverityWarning, Rule: "not-run", Message: "100%\n::error::x"},
+		{File: "./x/a,b:c.yaml", Line: 2, Column: 3, Severity: engine.SeverityWarning, Rule: "not-run", Message: "100%\n::error::x"},
 	}}
-	const want = "::warning file=a%2Cb%3Ac.yaml,line=2,col=3,title=not-run::100%25%0A::error::x\n"
+	const want = "::warning file=x/a%2Cb%3Ac.yaml,line=2,col=3,title=not-run::100%25%0A::error::x\n"
 	if err := result.WriteGitHub(&out); err != nil || out.String() != want {
 		t.Errorf("got %q, %v; want %q", out.String(), err, want)
 	}

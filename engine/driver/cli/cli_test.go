@@ -145,10 +145,10 @@ func TestInAWorkspace(t *testing.T) {
 	req := standin.InWorkspace(t, driver.Grants{MCP: []string{"notes"}})
 	cfg, starts := standin.Replay(t, driver.Config{Name: "mine"}, standin.Prints("Done.", 0))
 	// A relative command is the user's, not one that an agent may have written.
-	if err := os.Symlink(cfg.Command, filepath.Join(req.Workspace.Origin, "ask")); err != nil {
+	if err := os.Symlink(cfg.Command, filepath.Join(req.Workspace.Origin, "ask.exe")); err != nil {
 		t.Skip(err)
 	}
-	cfg.Command = "./ask"
+	cfg.Command = "./ask.exe"
 	got := standin.Ask(t, New, cfg, req)
 	standin.WantParts(t, got.Progress, "{mine runs as written, so palabre cannot hand it the MCP server notes", "Done.")
 	if dir := starts()[0].Dir; dir != req.Dir {

@@ -4,7 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"runtime"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,11 +25,15 @@ func yamlFiles(tb testing.TB, folder string) []string {
 	return paths
 }
 
+// shortPaths makes the paths in a text start from testdata/mistakes, with slashes.
+func shortPaths(text string) string {
+	return regexp.MustCompile(`testdata[\\/][\w\\/.-]+`).ReplaceAllStringFunc(text, func(path string) string {
+		return strings.TrimPrefix(filepath.ToSlash(path), "testdata/mistakes/")
+	})
+}
+
 // Each file in testdata/mistakes gives the findings in the .out file beside it.
 func TestMistakesAreReportedWhereTheyAre(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the expected output has the paths and file errors of Unix")
-	}
 	loader := engine.Loader{Modes: func() (paths []string) {
 		for _, name := range modes.Names() {
 			paths = append(paths, engine.BuiltinPrefix+name+".yaml")
@@ -37,9 +41,9 @@ func TestMistakesAreReportedWhereTheyAre(t *testing.T) {
 		return paths
 	}}
 	for _, path := range append(yamlFiles(t, "testdata/mistakes"), yamlFiles(t, "testdata/mistakes/presets")...) {
-		t.Run(strings.TrimPrefix(path, "testdata/mistakes/"), func(t *testing.T) {
+		t.Run(shortPaths(path), func(t *testing.T) {
 			var findings engine.Diagnostics
-			if strings.Contains(path, "/presets/") {
+			if filepath.Base(filepath.Dir(path)) == "presets" {
 				_, findings = loader.Preset(path)
 			} else {
 				_, findings = loader.Mode(path)
@@ -47,7 +51,7 @@ func TestMistakesAreReportedWhereTheyAre(t *testing.T) {
 			if findings == nil {
 				t.Fatal("no finding")
 			}
-			got, golden := strings.ReplaceAll(findings.String(), "testdata/mistakes/", "")+"\n", strings.TrimSuffix(path, ".yaml")+".out"
+			got, golden := shortPaths(findings.String())+"\n", strings.TrimSuffix(path, ".yaml")+".out"
 			if *update {
 				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
 					t.Fatal(err)

@@ -6,12 +6,16 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
+	"unicode/utf16"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
-const errCommandLineTooLong = windows.ERROR_FILENAME_EXCED_RANGE
+const (
+	errCommandLineTooLong = windows.ERROR_FILENAME_EXCED_RANGE
+	maxCommandLine        = 32767
+)
 
 // A tree is a job object. Windows kills its processes when its handle closes, as it does when we die.
 type tree struct{ job windows.Handle }
@@ -34,6 +38,10 @@ func startTree(cmd *exec.Cmd, _ bool) (*tree, error) {
 		}
 		cmd.SysProcAttr.CmdLine = batchLine(cmd.Path, cmd.Args[1:])
 		cmd.Path = filepath.Join(system, "cmd.exe")
+	}
+	// Windows refuses a longer line. Wine does not.
+	if len(utf16.Encode([]rune(windows.ComposeCommandLine(cmd.Args)))) >= maxCommandLine {
+		return nil, errCommandLineTooLong
 	}
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
