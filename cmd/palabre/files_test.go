@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,9 +30,16 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(content, args[1], args[2])), 0o600))
 }
 
-// appendTo adds a text to a file, which it makes if need be. \n stands for a line end: `append FILE TEXT`.
+// appendTo adds a text to a file, which it makes if need be. It takes Go's escapes, such as \n: `append FILE TEXT [TIMES]`.
 func appendTo(ts *testscript.TestScript, _ bool, args []string) {
-	appendText(ts.MkAbs(args[0]), strings.ReplaceAll(args[1], `\n`, "\n"))
+	text, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
+	ts.Check(err)
+	if len(args) > 2 {
+		times, err := strconv.Atoi(args[2])
+		ts.Check(err)
+		text = strings.Repeat(text, times)
+	}
+	appendText(ts.MkAbs(args[0]), text)
 }
 
 // list prints the names in a folder.

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -30,15 +31,18 @@ const relayConfig = `{"agents": {
 // conversations sets the scene of a relay: the stand-ins, a trusted palabre.config.json (the story's
 // own, if it has one), and two closed conversations in $WORK/project, $CLAUDE and $CODEX. $ME is a sender.
 func conversations(ts *testscript.TestScript, _ bool, _ []string) {
-	if runtime.GOOS == "windows" {
-		ts.Fatalf("the stand-ins are shell scripts; start the story with `[windows] skip`")
-	}
+	standIn, err := exec.LookPath("relay-standin")
+	ts.Check(err)
 	home, project, bin := ts.Getenv("HOME"), ts.MkAbs("project"), ts.MkAbs(".standins")
 	for _, dir := range []string{project, bin, filepath.Join(home, ".claude", "sessions")} {
 		ts.Check(os.MkdirAll(dir, 0o700))
 	}
 	for _, name := range []string{"claude", "codex", "gh"} {
-		ts.Check(os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\nexec relay-standin "+name+" \"$@\"\n"), 0o700))
+		file, script := name, "#!/bin/sh\nexec relay-standin "+name+" \"$@\"\n"
+		if runtime.GOOS == "windows" {
+			file, script = name+".cmd", `@"`+standIn+`" `+name+" %*\r\n"
+		}
+		ts.Check(os.WriteFile(filepath.Join(bin, file), []byte(script), 0o700))
 	}
 	ts.Setenv("PATH", bin+string(os.PathListSeparator)+ts.Getenv("PATH"))
 
