@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"palabre/cmd/internal/project"
@@ -109,9 +110,24 @@ func (s Server) inProject(path string) (absolute string, ok bool) {
 	}
 	target, err := filepath.EvalSymlinks(absolute)
 	if err != nil {
-		return absolute, true // reading it will say what is wrong
+		// Reading a missing file will say what is wrong. One that is there lies behind a junction of Windows, which EvalSymlinks does not follow.
+		_, missing := os.Stat(absolute)
+		return absolute, missing != nil || reachedWithin(s.Runner.Dir, absolute)
 	}
 	root, _ := filepath.EvalSymlinks(s.Runner.Dir)
-	inside, err := filepath.Rel(root, target)
-	return absolute, err == nil && filepath.IsLocal(inside)
+	return absolute, reachedWithin(root, target)
+}
+
+// reachedWithin reports whether the way from dir to path stays inside dir.
+func reachedWithin(dir, path string) bool {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	inside, err := filepath.Rel(dir, path)
+	if err == nil {
+		_, err = root.Stat(inside)
+	}
+	return err == nil
 }
