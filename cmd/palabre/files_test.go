@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// These commands do on every system what a story would otherwise ask of a shell.
+// These commands and programs do on every system what a story would otherwise ask of a shell.
 func init() {
 	commands["replace"] = replace
 	commands["append"] = appendTo
@@ -19,6 +19,9 @@ func init() {
 	commands["print"] = printFiles
 	commands["modified"] = modified
 	commands["slashes"] = slashes
+	// `note FILE` adds a line to the file. `printenv NAME` prints a variable.
+	programs["note"] = func() { appendText(os.Args[1], "noted\n") }
+	programs["printenv"] = func() { fmt.Println(os.Args[1] + "=" + os.Getenv(os.Args[1])) }
 }
 
 // replace changes a text wherever a file has it, and fails if that is nowhere: `replace FILE OLD NEW`.
