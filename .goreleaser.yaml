@@ -13,7 +13,7 @@ archives:
   - wrap_in_directory: true
     format_overrides:
       - {goos: windows, formats: [zip]}
-    files: [LICENSE, README*, docs/*.md]
+    files: [LICENSE, README*, docs/*.md, examples]
 
 checksum:
   name_template: checksums.txt

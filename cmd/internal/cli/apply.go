@@ -38,11 +38,11 @@ func (c *applyCmd) Run(ctx context.Context, a *app) error {
 	switch {
 	case err != nil:
 		return err
-	case c.From == "" && len(stored.Work.Files) == 0 && stored.Work.Others != nil:
+	case c.From == "" && hasOnlyOtherWork(stored.Work):
 		return fmt.Errorf("run %s has nothing on its branch; to take work that it has kept apart, add --from with one of: %s", c.ID, strings.Join(otherNames(stored.Work), ", "))
-	case files == nil:
 	case stored.Status != journal.Completed:
 		a.Warnf("run %s has not finished, so this is its work so far", c.ID)
+	case files == nil:
 	case !stored.Success:
 		a.Warnf("run %s ended as %s, which is a failure", c.ID, stored.Outcome)
 	}
@@ -60,6 +60,11 @@ func (c *applyCmd) Run(ctx context.Context, a *app) error {
 		a.Printf("  %s", render.FileName(file))
 	}
 	return nil
+}
+
+// hasOnlyOtherWork reports whether all that a run has changed is kept apart from its branch.
+func hasOnlyOtherWork(work *engine.Work) bool {
+	return work != nil && len(work.Files) == 0 && work.Others != nil
 }
 
 // otherNames lists what --from takes.

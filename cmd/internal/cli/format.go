@@ -86,6 +86,10 @@ func (a *app) printFormat(ctx context.Context, report *engine.Report, name, from
 
 // printDiff gives a pipe the very bytes, so that the patch applies, and a terminal only text.
 func (a *app) printDiff(ctx context.Context, report *engine.Report, from string) error {
+	if from == "" && hasOnlyOtherWork(report.Work) {
+		a.Warnf("the run has nothing on its branch; to read work that it has kept apart, run `palabre show %s --format diff --from <name>` with one of: %s",
+			report.Plan.Setup().Session.ID, strings.Join(otherNames(report.Work), ", "))
+	}
 	if !terminal.IsTTY(a.Out) {
 		return a.Checkout().WritePatch(ctx, a.Out, report, from)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -70,7 +71,7 @@ func (c *resumeCmd) confirm(ctx context.Context, a *app, run *runner.Run) (bool,
 		a.Warnf("%s", run.Outdated)
 	}
 	if !a.Interactive() || a.WantsNDJSON() {
-		return false, fmt.Errorf("resuming calls agents, and nobody can be asked here; confirm with: palabre resume %s --yes", c.ID)
+		return false, errors.New("resuming calls agents, and nobody can be asked here; add --yes to confirm")
 	}
 	return a.Terminal.Confirm(ctx, "Resume it?"), nil
 }

@@ -161,11 +161,14 @@ func (c *runCmd) request(ctx context.Context, a *app, line *cmdline.Line, cfg *c
 			return req, err
 		}
 		req.From, a.Language = &earlier, cmp.Or(a.Language, earlier.Plan.Setup().Session.Language)
-		if slices.ContainsFunc(req.Mode.Inputs(), func(in engine.Input) bool { return in.Name == engine.Subject }) {
+		if cmdline.TakesSubject(req.Mode) {
 			subject = cmp.Or(subject, earlier.Topic)
 		}
 	}
 	if subject != "" {
+		if !cmdline.TakesSubject(req.Mode) {
+			return req, cmdline.SubjectError(req.Mode, subject)
+		}
 		req.Inputs[engine.Subject] = subject
 	}
 	if req.Budget, err = c.Budget.budget(); err != nil {

@@ -134,7 +134,7 @@ func (c *sessionsDeleteCmd) Run(ctx context.Context, a *app) (err error) {
 	switch {
 	case c.Yes:
 	case !a.Interactive() || a.JSON:
-		return fmt.Errorf("nobody can be asked here; confirm with: palabre sessions delete %s --yes", c.ID)
+		return fmt.Errorf("nobody can be asked here whether to delete run %s; add --yes to confirm", c.ID)
 	case !a.Terminal.Confirm(ctx, "Delete run "+c.ID+"?"):
 		return nil
 	}

@@ -35,7 +35,7 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 	}
 	err = a.printFormat(ctx, stored.Report, name, c.From)
 	if errors.Is(err, engine.ErrUnfinished) {
-		return fmt.Errorf("run %s has not finished, so it has no %s; `palabre show %[1]s` prints what was said", stored.ID, name)
+		return fmt.Errorf("run %s has not finished, so the format %q has nothing to print; `palabre show %[1]s` prints what was said", stored.ID, name)
 	}
 	return err
 }

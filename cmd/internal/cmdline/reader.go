@@ -139,6 +139,7 @@ func (r Reader) readMode() {
 	l.fail(err)
 	if err == nil {
 		l.ModeFlags = newModeFlags(l.Mode, r.ReadFile)
+		fitHelp(run, l.Mode)
 		giveWay(slices.Concat(l.Known, run.Flags), l.ModeFlags.flags)
 		run.Flags = append(l.ModeFlags.flags, run.Flags...)
 		run.Name, run.Help = cmp.Or(l.Word, run.Name), text.Clean(l.Mode.Description())

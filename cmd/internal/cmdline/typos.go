@@ -62,6 +62,21 @@ func (l *Line) CheckSubject(presets []string) error {
 	return nil
 }
 
+// SubjectError explains `palabre triage issues.json`, for a mode that has no subject and takes its file by a flag.
+func SubjectError(mode *engine.Mode, subject string) error {
+	var flags []string
+	for _, in := range mode.Inputs() {
+		if in.Flags != nil {
+			flags = append(flags, "--"+in.Flags[0])
+		}
+	}
+	advice := "leave it out"
+	if flags != nil {
+		advice = "give its inputs with " + strings.Join(flags, ", ")
+	}
+	return fmt.Errorf("mode %q takes no subject, so %.60q has no place; %s", mode.Name(), subject, advice)
+}
+
 // refuseSwallowedSubject explains `--files a.go "Is this right?"`, where the list takes the subject too.
 func (l *Line) refuseSwallowedSubject() error {
 	for _, flag := range l.Flags {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"palabre/cmd/internal/legacy"
 	"palabre/cmd/internal/runner"
 	"palabre/cmd/internal/terminal"
@@ -75,7 +77,7 @@ func (d Display) printPlan(run *runner.Run, doc legacy.DryRun) error {
 	}
 	for _, in := range mode.Inputs() {
 		if value := setup.Inputs[in.Name]; value != nil && value != "" {
-			rows = append(rows, []string{"Input " + in.Name, fmt.Sprintf("%.100s", describeInput(value))})
+			rows = append(rows, []string{"Input " + in.Name, ansi.Truncate(terminal.Inline(describeInput(value)), 100, "...")})
 		}
 	}
 	if doc.Workspace != nil {

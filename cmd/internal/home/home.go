@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"palabre/cmd/internal/cmdline"
 	"palabre/cmd/internal/display"
 	"palabre/cmd/internal/export"
 	"palabre/cmd/internal/legacy"
@@ -122,11 +123,11 @@ func (h *home) submit(ctx context.Context, line string) error {
 	switch {
 	case runner.IsConversation(run.Mode) && !needsSubject(run.Mode):
 		run.opening = subject
-	case hasSubject(run.Mode) && subject != "":
+	case cmdline.TakesSubject(run.Mode) && subject != "":
 		run.Inputs[engine.Subject] = subject
 	}
 	// A bare Enter may be a mistake, so it opens the form and starts no paid run.
-	if _, err := h.previewSetup(run.Request); err != nil || subject == "" || !hasSubject(run.Mode) && run.opening == "" {
+	if _, err := h.previewSetup(run.Request); err != nil || subject == "" || !cmdline.TakesSubject(run.Mode) && run.opening == "" {
 		return h.startFromForm(ctx, run)
 	}
 	return h.start(ctx, run)

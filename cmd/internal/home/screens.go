@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"palabre/cmd/internal/cmdline"
 	"palabre/cmd/internal/config"
 	"palabre/cmd/internal/display"
 	"palabre/cmd/internal/runner"
@@ -67,7 +68,7 @@ func (sc *screens) reload(ctx context.Context) (noAgent, err error) {
 // previewSetup says how req would be filled in, whatever its subject.
 func (sc *screens) previewSetup(req runner.Request) (engine.Setup, error) {
 	req = req.Clone()
-	if hasSubject(req.Mode) && req.Inputs[engine.Subject] == nil {
+	if cmdline.TakesSubject(req.Mode) && req.Inputs[engine.Subject] == nil {
 		req.Inputs[engine.Subject] = "a subject to come"
 	}
 	plan, err := req.Mode.Plan(engine.Options{
@@ -115,10 +116,6 @@ func seatRole(r runner.Request, seat, role string) {
 	if role != "" {
 		r.Seats[seat] = append(r.Seats[seat], engine.Pick{Role: role})
 	}
-}
-
-func hasSubject(mode *engine.Mode) bool {
-	return slices.ContainsFunc(mode.Inputs(), func(in engine.Input) bool { return in.Name == engine.Subject })
 }
 
 // seatsOf lists either the required seats of a mode or the optional ones.

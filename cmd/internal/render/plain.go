@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -31,6 +32,8 @@ type Plain struct {
 	// concluded is set when the last reply needs no outcome after it: a summary, or a turn of a chat.
 	concluded bool
 	failure   engine.Event
+	// question is the prompt of a gate that is announced and not yet shown.
+	question *string
 }
 
 func (p *Plain) label(en, fr string) string { return inLanguage(p.French, en, fr) }
@@ -69,6 +72,15 @@ func (p *Plain) endStream() string {
 	}
 	p.streamed.Reset()
 	return "\n"
+}
+
+// Wait implements Console. It shows the question, since only the gate knows how its commands are typed.
+func (p *Plain) Wait(ctx context.Context, gate *engine.Gate) (engine.Command, error) {
+	if p.question != nil {
+		p.line("\n%s", strings.TrimSpace(*p.question+"\n"+p.label("Waiting for one of: ", "En attente de : ")+choicesOf(gate)))
+		p.question = nil
+	}
+	return p.Lines.Wait(ctx, gate)
 }
 
 // Event implements Console.
@@ -116,7 +128,7 @@ func (p *Plain) Event(e engine.Event) {
 			p.line("- %s (%s)", agent.Name, agent.Role)
 		}
 	case "wait-start":
-		p.line("\n%s", strings.TrimSpace(e.Prompt+"\n"+p.label("Waiting for one of: ", "En attente de : ")+strings.Join(e.Commands, ", ")))
+		p.question = &e.Prompt
 	case "program-start":
 		p.line("\n[%s] $ %s", Place(e), e.Command)
 	case "program-end":

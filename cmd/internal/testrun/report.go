@@ -124,7 +124,7 @@ func (report Report) Print(out terminal.Terminal, modes catalog.Catalog) {
 			}
 		}
 	}
-	if coverage := report.Coverage; coverage != nil {
+	if coverage := report.Coverage; coverage != nil && report.Passed+report.Failed > 0 {
 		out.Printf("\n%d of %d routes taken", coverage.Taken, coverage.Routes)
 		for _, route := range coverage.NotTaken {
 			if route.When != "" {

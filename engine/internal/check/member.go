@@ -185,6 +185,8 @@ func (c *checker) fieldHint(base *types.Type, name string, node ast.Node) source
 			return source.Hintf("the phase has each, so read it from one of its results")
 		case (name == "output" || name == "trailer") && ph.Ask != nil:
 			return source.Hintf("give phase %q a schema under %s", ph.Name, name)
+		case name == "output" && ph.Run != nil && ph.Each == nil:
+			return source.Hintf("read its stdout or stderr; for a program that prints JSON, give phase %q a schema under output", ph.Name)
 		}
 	}
 	if output := base.Fields["output"]; output != nil && output.Fields[name] != nil {

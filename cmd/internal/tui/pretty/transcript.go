@@ -173,14 +173,8 @@ func (t *Transcript) Choices(gate *engine.Gate, width int) []string {
 	return spaced(lines)
 }
 
-// Usage spells a command that has a slash form, as "/use <agent>".
-func Usage(choice engine.Choice) string {
-	usage := "/" + choice.Slash[0]
-	if len(choice.Fields) > 0 {
-		usage += " <" + choice.Fields[0].Name + ">"
-	}
-	return theme.Inline(usage)
-}
+// Usage is render.SlashUsage on one clean line.
+func Usage(choice engine.Choice) string { return theme.Inline(render.SlashUsage(choice)) }
 
 func (t *Transcript) agentList(agents []engine.Agent) string {
 	var names []string
