@@ -2,8 +2,10 @@ package main
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,6 +47,24 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 			if _, err := os.Stat(target); err != nil || match[2] != "" && !hasHeading(target, match[2]) {
 				t.Errorf("%s: the link %s leads nowhere", page, match[0])
 			}
+		}
+	}
+}
+
+func TestArchivesHoldWhatTheReadmeLinksTo(t *testing.T) {
+	config, configErr := os.ReadFile("../../.goreleaser.yaml")
+	readme, readmeErr := os.ReadFile("../../README.md")
+	files := regexp.MustCompile(`files: \[(.*)\]`).FindSubmatch(config)
+	if files == nil || readmeErr != nil {
+		t.Fatal("no list of files, or no README:", configErr, readmeErr)
+	}
+	for _, link := range regexp.MustCompile(`\]\(([^):#]+)[#)]`).FindAllStringSubmatch(string(readme), -1) {
+		holds := func(pattern string) bool {
+			matched, _ := path.Match(pattern, link[1])
+			return matched || strings.HasPrefix(link[1], pattern+"/")
+		}
+		if !slices.ContainsFunc(strings.Split(string(files[1]), ", "), holds) {
+			t.Errorf("the archives lack %s", link[1])
 		}
 	}
 }
