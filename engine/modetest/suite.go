@@ -63,6 +63,7 @@ func load(loader engine.Loader, file *source.File, modePath string) (*Suite, eng
 	const what = "a test file"
 	p := &parser{Report: &source.Report{}}
 	root := source.Parse(file, p.Report)
+	root.DropAnchors()
 	if !p.knownVersion(root.Get("version")) || !p.Fields(root, what, "version", "mode", "tests") {
 		return nil, diagnosticsOf(p.Report)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"palabre/cmd/internal/render"
 	"palabre/engine"
 	"palabre/engine/journal"
 	"palabre/engine/text"
@@ -31,6 +32,9 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 		name = engine.BuiltinPrefix + "json"
 	case name == "" && c.From == "":
 		_, err := io.WriteString(a.WithoutWorkflowCommands().Out, stored.Markdown)
+		if stored.Gate != nil && stored.Status == journal.Suspended {
+			a.Warnf("the run waits at %q for one of: %s; answer with `palabre resume %s --yes --command <command>`", stored.Gate.Phase, render.Choices(stored.Gate), stored.ID)
+		}
 		return err
 	}
 	err = a.printFormat(ctx, stored.Report, name, c.From)

@@ -16,8 +16,8 @@ func SlashUsage(choice engine.Choice) string {
 	return usage
 }
 
-// choicesOf spells a gate's commands as they are typed.
-func choicesOf(gate *engine.Gate) string {
+// Choices spells a gate's commands as they are typed.
+func Choices(gate *engine.Gate) string {
 	takesText := slices.ContainsFunc(gate.Choices, func(c engine.Choice) bool { return c.Text != "" })
 	var usages []string
 	for _, choice := range gate.Choices {

@@ -77,7 +77,7 @@ func (p *Plain) endStream() string {
 // Wait implements Console. It shows the question, since only the gate knows how its commands are typed.
 func (p *Plain) Wait(ctx context.Context, gate *engine.Gate) (engine.Command, error) {
 	if p.question != nil {
-		p.line("\n%s", strings.TrimSpace(*p.question+"\n"+p.label("Waiting for one of: ", "En attente de : ")+choicesOf(gate)))
+		p.line("\n%s", strings.TrimSpace(*p.question+"\n"+p.label("Waiting for one of: ", "En attente de : ")+Choices(gate)))
 		p.question = nil
 	}
 	return p.Lines.Wait(ctx, gate)

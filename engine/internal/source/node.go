@@ -62,6 +62,13 @@ func (n *Node) WithPairs(pairs []Pair) *Node {
 	return &Node{Kind: Map, Pos: n.Pos, Pairs: pairs, Broken: n.Broken}
 }
 
+// DropAnchors removes the keys that start with x-, which hold what aliases refer to. n may be nil.
+func (n *Node) DropAnchors() {
+	if n != nil {
+		n.Pairs = slices.DeleteFunc(n.Pairs, func(pair Pair) bool { return strings.HasPrefix(pair.Key.Text, "x-") })
+	}
+}
+
 // Follow walks a JSON pointer as far as it leads, and reports whether that is to its end.
 func (n *Node) Follow(pointer string) (*Node, bool) {
 	for _, step := range strings.Split(pointer, "/")[1:] {

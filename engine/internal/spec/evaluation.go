@@ -84,7 +84,7 @@ func (l *Loader) Evaluation(path, text string) *Evaluation {
 		p.Errorf(root.Pos, source.RuleFile, "this is no eval file; one has cases, variants and checks, and names a mode in each variant")
 		return nil
 	}
-	dropAnchors(root)
+	root.DropAnchors()
 	if !p.versionAndFields(root, what, evaluationKeys) {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -163,13 +162,8 @@ func (p *parser) mode(root *source.Node) *Mode {
 
 // topKeys reports whether the top of a mode file can be read.
 func (p *parser) topKeys(root *source.Node) bool {
-	dropAnchors(root)
+	root.DropAnchors()
 	return p.versionAndFields(root, "a mode", modeKeys)
-}
-
-// dropAnchors removes the keys that start with x-, which hold what aliases refer to.
-func dropAnchors(root *source.Node) {
-	root.Pairs = slices.DeleteFunc(root.Pairs, func(pair source.Pair) bool { return strings.HasPrefix(pair.Key.Text, "x-") })
 }
 
 // versionAndFields reads the version first, since a newer one has keys that this one does not know. A missing one may only be misspelt.
