@@ -74,7 +74,7 @@ func (t *tree) adopt(id uint32) error {
 	if err != nil {
 		return err
 	}
-	defer windows.CloseHandle(process)
+	defer windows.CloseHandle(process) //nolint:errcheck // nothing was written
 	if err := windows.AssignProcessToJobObject(t.job, process); err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (t *tree) adopt(id uint32) error {
 	if err != nil {
 		return err
 	}
-	defer windows.CloseHandle(threads)
+	defer windows.CloseHandle(threads) //nolint:errcheck // nothing was written
 	entry := windows.ThreadEntry32{Size: uint32(unsafe.Sizeof(windows.ThreadEntry32{}))}
 	for err = windows.Thread32First(threads, &entry); err == nil; err = windows.Thread32Next(threads, &entry) {
 		if entry.OwnerProcessID != id {
