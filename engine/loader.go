@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"palabre/engine/internal/check"
+	"palabre/engine/internal/events"
 	"palabre/engine/internal/source"
 	"palabre/engine/internal/spec"
 	"palabre/engine/internal/types"
@@ -16,6 +17,14 @@ const BuiltinPrefix = spec.BuiltinPrefix
 
 // CheckName says why a new mode or preset could not have this name, or returns nil.
 func CheckName(name string) error { return spec.CheckName(name) }
+
+// Preload starts to read what every mode needs, on another core, and returns at once. It only makes the first load faster.
+func Preload() {
+	go func() {
+		spec.Prelude(Loader{}.sources(""))
+		events.Of("start")
+	}()
+}
 
 // A Loader reads and checks mode, preset and eval files.
 type Loader struct {

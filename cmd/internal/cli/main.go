@@ -59,6 +59,7 @@ func (a *app) dispatch(ctx context.Context, raw []string) error {
 	if args.Has("v", "version") {
 		return versionCmd{}.Run(a)
 	}
+	engine.Preload() // most commands load a mode
 	if err := a.findProject(); err != nil {
 		return err
 	}

@@ -8,23 +8,35 @@ import (
 	"palabre/engine/internal/source"
 )
 
-// preludes holds each parsed prelude by its text: the bundled one, and those of older journals.
+// preludes holds, by its text, a function that parses a prelude once: the bundled one, and those of older journals.
 var preludes sync.Map
 
+// Prelude returns the prelude of the files, or nil when it has errors. It is safe for concurrent use.
+func Prelude(files Files) *eval.Library {
+	parse, _ := preludes.LoadOrStore(files.Prelude().Text, sync.OnceValue(func() *eval.Library {
+		l := &Loader{Files: files, Report: &source.Report{}}
+		if library := l.parsePrelude(); l.Report.Errors() == 0 {
+			return library
+		}
+		return nil
+	}))
+	return parse.(func() *eval.Library)()
+}
+
 func (l *Loader) prelude() *eval.Library {
-	file := l.Files.Prelude()
-	if library, ok := preludes.Load(file.Text); ok {
-		return library.(*eval.Library)
+	if library := Prelude(l.Files); library != nil {
+		return library
 	}
+	return l.parsePrelude() // again, to report its errors
+}
+
+func (l *Loader) parsePrelude() *eval.Library {
+	file := l.Files.Prelude()
 	p := &parser{Report: l.Report, loader: l, file: file}
-	before := l.Report.Errors()
 	library := p.library(source.Parse(file, l.Report), &eval.Library{})
 	addBuiltinNames(library.Defs)
 	addBuiltinNames(library.Parts)
 	addBuiltinNames(library.Messages)
-	if l.Report.Errors() == before {
-		preludes.Store(file.Text, library)
-	}
 	return library
 }
 
