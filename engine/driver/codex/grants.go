@@ -11,6 +11,7 @@ import (
 	"palabre/engine/driver/internal/grant"
 	"palabre/engine/driver/internal/guard"
 	"palabre/engine/internal/bans"
+	"palabre/engine/internal/paths"
 )
 
 // probe has Codex start its sandbox, since it brings a bubblewrap of its own. No model is called.
@@ -73,7 +74,7 @@ func (d *dialect) distrust() []string {
 	}
 	projects, found := map[string]any{}, false
 	for _, dir := range d.Command().Folders() {
-		if _, inside := bans.Below(d.Copy.Root, dir); inside {
+		if _, inside := paths.Below(d.Copy.Root, dir); inside {
 			projects[dir] = map[string]any{"trust_level": "untrusted"}
 			found = found || len(bans.Files(dir, ".codex/*")) > 0
 		}

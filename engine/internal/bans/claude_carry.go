@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"palabre/engine/internal/paths"
 	"palabre/engine/internal/proc"
 )
 
@@ -45,7 +46,7 @@ func ClaudeLoadsProject(ownArgs []string) bool {
 // CarryClaude reads the settings that apply to cmd in the user's checkout, for a Claude Code
 // that has the given tools and works in private, or in the checkout itself when that is nil.
 func CarryClaude(cmd proc.Command, ownArgs, tools []string, private *Copy) ClaudeCarried {
-	c := carrier{ClaudeCarried{Other: map[string]any{}}, claudeFolder(cmd), RealPath(cmd.Dir), private}
+	c := carrier{ClaudeCarried{Other: map[string]any{}}, claudeFolder(cmd), paths.Real(cmd.Dir), private}
 	ownFile := filepath.Join(c.own, "settings.json")
 	c.addTrusted(Read(ownFile), c.own)
 	for _, path := range slices.Backward(claudeProjectFiles(cmd)) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"palabre/engine/driver"
+	"palabre/engine/internal/paths"
 )
 
 // A Copy pairs a private copy of a repository with the user's checkout, whose bans apply to it. Its paths have no symbolic links.
@@ -23,7 +24,7 @@ func NewCopy(w *driver.Workspace, dir string) *Copy {
 	if w == nil {
 		return nil
 	}
-	c := &Copy{Root: RealPath(w.Root), Dir: RealPath(dir), Origin: RealPath(w.Origin), Cache: RealPath(w.Cache)}
+	c := &Copy{Root: paths.Real(w.Root), Dir: paths.Real(dir), Origin: paths.Real(w.Origin), Cache: paths.Real(w.Cache)}
 	up, _ := filepath.Rel(c.Dir, c.Root) // both are absolute
 	c.Checkout = filepath.Join(c.Origin, up)
 	return c
@@ -38,24 +39,6 @@ func (c *Copy) Counterpart(path string) (string, bool) {
 	if !filepath.IsAbs(path) {
 		return "", false
 	}
-	rest, inside := Below(c.Checkout, RealPath(path))
+	rest, inside := paths.Below(c.Checkout, paths.Real(path))
 	return filepath.Join(c.Root, rest), inside
-}
-
-// Below returns path relative to dir, and whether it is dir or lies under it.
-func Below(dir, path string) (string, bool) {
-	rest, err := filepath.Rel(dir, path)
-	return rest, err == nil && filepath.IsLocal(rest)
-}
-
-// RealPath makes a path absolute, and resolves the symbolic links in the part of it that exists.
-func RealPath(path string) string {
-	path, _ = filepath.Abs(path) // starting the agent reports a working directory that is gone
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
 }

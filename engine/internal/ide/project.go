@@ -5,10 +5,10 @@
 package ide
 
 import (
-	"path/filepath"
 	"strings"
 
 	"palabre/engine"
+	"palabre/engine/internal/paths"
 )
 
 // The formats that have names of their own to follow. Any other gets only what its bundled schema says.
@@ -45,13 +45,7 @@ func RealPath(path string) string {
 	if IsBuiltin(path) {
 		return path
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if folder := filepath.Dir(path); folder != path {
-		return filepath.Join(RealPath(folder), filepath.Base(path))
-	}
-	return path
+	return paths.Real(path)
 }
 
 // RealPaths is a cache of RealPath.

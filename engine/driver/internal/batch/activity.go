@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"palabre/engine/internal/bans"
+	"palabre/engine/internal/paths"
 )
 
 // A ToolInput holds what the CLIs' tools are usually given.
@@ -38,12 +38,12 @@ func (t *Turn) Using(tool string, input ToolInput) {
 
 // shorten writes a path from the working folder, if it lies there or elsewhere in the copy.
 func (t *Turn) shorten(path string) string {
-	dir := bans.RealPath(t.Request.Dir)
+	dir := paths.Real(t.Request.Dir)
 	top := dir
 	if t.Copy != nil {
 		top = t.Copy.Root
 	}
-	if _, inside := bans.Below(top, path); !inside || path == dir {
+	if _, inside := paths.Below(top, path); !inside || path == dir {
 		return path
 	}
 	short, _ := filepath.Rel(dir, path) // both lie under top

@@ -11,6 +11,7 @@ import (
 
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/internal/bans"
+	"palabre/engine/internal/paths"
 )
 
 // Check refuses a server that the config lacks, and a shell that neither the sandbox holds nor the user accepts unconfined.
@@ -93,8 +94,8 @@ func Editable(root, path string) bool {
 	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
 		return false
 	}
-	target := bans.RealPath(path)
-	rest, inside := bans.Below(root, target)
+	target := paths.Real(path)
+	rest, inside := paths.Below(root, target)
 	// Only a link whose target does not exist yet is left unresolved.
 	_, err := os.Readlink(target)
 	return inside && err != nil && !slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(rest)), "/"), ".git")

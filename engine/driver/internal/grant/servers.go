@@ -11,6 +11,7 @@ import (
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/internal/bans"
 	"palabre/engine/internal/lazy"
+	"palabre/engine/internal/paths"
 )
 
 // A Server is an MCP server as a CLI is to start it or reach it.
@@ -28,7 +29,7 @@ func Servers(c *call.Call) ([]Server, error) {
 	for i, name := range slices.Compact(slices.Sorted(slices.Values(c.Request.Allow.MCP))) {
 		server := expanded(c, c.Config.MCPServers[name])
 		if server.Command != "" && runtime.GOOS != "windows" {
-			script, err := c.ScratchFile(fmt.Sprintf("server-%d.sh", i), launcher(server, bans.RealPath(c.AtOrigin().Dir)))
+			script, err := c.ScratchFile(fmt.Sprintf("server-%d.sh", i), launcher(server, paths.Real(c.AtOrigin().Dir)))
 			if err != nil {
 				return nil, err
 			}

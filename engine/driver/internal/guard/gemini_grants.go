@@ -11,6 +11,7 @@ import (
 	"palabre/engine/driver/internal/call"
 	"palabre/engine/driver/internal/grant"
 	"palabre/engine/internal/bans"
+	"palabre/engine/internal/paths"
 )
 
 var geminiTools = grant.Tools{
@@ -56,7 +57,7 @@ func checkGeminiProject(c *call.Call, withheld []bans.Withheld) error {
 			return c.Refuse("would lose the bans in %s, since the workspace lacks that file or has changed it; commit it, or seat another agent", own)
 		}
 	}
-	if err := checkGeminiPolicies(c, bans.Files(bans.RealPath(c.AtOrigin().Dir), ".gemini/policies/*.toml")); err != nil {
+	if err := checkGeminiPolicies(c, bans.Files(paths.Real(c.AtOrigin().Dir), ".gemini/policies/*.toml")); err != nil {
 		return err
 	}
 	return grant.CheckWithheld(c, withheld, geminiTools.Granted(c), "move that to your own settings.json, or seat another agent")

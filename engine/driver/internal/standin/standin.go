@@ -15,6 +15,7 @@ import (
 
 	"palabre/engine/driver"
 	"palabre/engine/internal/bans"
+	"palabre/engine/internal/paths"
 )
 
 const partVariable = "STAND_IN_PART"
@@ -46,7 +47,7 @@ func Home(t *testing.T) {
 func InWorkspace(t *testing.T, allow driver.Grants) driver.Request {
 	t.Helper()
 	Home(t)
-	top := bans.RealPath(t.TempDir())
+	top := paths.Real(t.TempDir())
 	w := &driver.Workspace{Root: filepath.Join(top, "copy"), Cache: filepath.Join(top, "cache"), Origin: filepath.Join(top, "checkout", "app")}
 	for _, path := range []string{"copy/app/main.go", "copy/.git/HEAD", "checkout/app/main.go", "checkout/.git/HEAD"} {
 		Write(t, filepath.Join(top, path), "")
