@@ -2,7 +2,9 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"palabre/engine/internal/eval"
 	"palabre/engine/text"
@@ -23,18 +25,49 @@ func (f *frame) export() string {
 			f.send(Key{}, Warning("there is no export: "+err.Error()))
 			return ""
 		}
+		markdown = asLines(markdown) + f.listSection("builtin:gateAnswers", "Answers at gates", f.gateAnswers())
 	}
 	// The file will be shown on terminals, and JSON can bring in what no driver has cleaned.
 	markdown = asLines(text.Clean(markdown))
-	if markdown == "" || f.report.Notes == nil {
-		return markdown
+	if markdown == "" {
+		return ""
 	}
 	// No template can leave these out, since they change what the replies prove.
-	markdown += "\n## " + f.env.Label("builtin:notes", "Notes on this run") + "\n\n"
-	for _, note := range f.report.Notes {
-		markdown += "- " + eval.Cell(note) + "\n"
+	return markdown + f.listSection("builtin:notes", "Notes on this run", f.report.Notes)
+}
+
+// listSection is empty without items. Its title is a message of the prelude, or english where a stored prelude lacks that.
+func (f *frame) listSection(message, english string, items []string) string {
+	if len(items) == 0 {
+		return ""
 	}
-	return markdown
+	var section strings.Builder
+	section.WriteString("\n## " + f.env.Label(message, english) + "\n\n")
+	for _, item := range items {
+		section.WriteString("- " + eval.Cell(item) + "\n")
+	}
+	return section.String()
+}
+
+// gateAnswers lists what a person has answered, but not a text that the mode has put in the transcript itself.
+func (f *frame) gateAnswers() (answers []string) {
+	recorded := map[string]bool{}
+	for _, message := range f.messages {
+		recorded[message.Text] = true
+	}
+	for _, effect := range f.effects {
+		if effect.Command == nil {
+			continue
+		}
+		answer := effect.Phase + ": " + effect.Command.Name
+		for _, name := range slices.Sorted(maps.Keys(effect.Command.Fields)) {
+			if value := eval.Text(effect.Command.Fields[name]); value != "" && !recorded[value] {
+				answer += fmt.Sprintf("; %s: %s", name, value)
+			}
+		}
+		answers = append(answers, answer)
+	}
+	return answers
 }
 
 func (f *frame) notes() (notes []string) {

@@ -210,6 +210,7 @@ messages:
   # The engine closes a reply that is cut with this.
   replyCutShort: {en: Cut short, fr: Réponse tronquée}
   programs: {en: Programs, fr: Programmes}
+  gateAnswers: {en: Answers at gates, fr: Réponses données}
   exitCode: {en: exit code, fr: code de sortie}
   changes: {en: Changes, fr: Modifications}
   changesKept:
