@@ -49,7 +49,7 @@ func (f *frame) listSection(message, english string, items []string) string {
 	return section.String()
 }
 
-// gateAnswers lists what a person has answered, but not a text that the mode has put in the transcript itself.
+// gateAnswers lists what a person has answered. It does not repeat a text that is in the transcript.
 func (f *frame) gateAnswers() (answers []string) {
 	recorded := map[string]bool{}
 	for _, message := range f.messages {
@@ -59,13 +59,13 @@ func (f *frame) gateAnswers() (answers []string) {
 		if effect.Command == nil {
 			continue
 		}
-		answer := effect.Phase + ": " + effect.Command.Name
+		parts := []string{effect.Phase + ": " + effect.Command.Name}
 		for _, name := range slices.Sorted(maps.Keys(effect.Command.Fields)) {
 			if value := eval.Text(effect.Command.Fields[name]); value != "" && !recorded[value] {
-				answer += fmt.Sprintf("; %s: %s", name, value)
+				parts = append(parts, name+": "+value)
 			}
 		}
-		answers = append(answers, answer)
+		answers = append(answers, strings.Join(parts, "; "))
 	}
 	return answers
 }

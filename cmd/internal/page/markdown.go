@@ -38,12 +38,12 @@ func newMarkdown() func(source string) template.HTML {
 			util.Prioritized(parser.NewAutoLinkParser(), 300),
 			util.Prioritized(parser.NewEmphasisParser(), 500),
 		),
-		parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.LinkifyParser),
+		parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewLinkifyParser()),
 	).ParseStringSource
 	render := html.New(html.WithHardWraps(), html.WithExtensions(
 		// A style attribute would break the page's content security policy.
 		extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
-		extension.StrikethroughHTMLRenderer, guarded{},
+		extension.NewStrikethroughHTMLRenderer(), guarded{},
 	)).RenderStringSource
 	return func(source string) template.HTML {
 		var out strings.Builder

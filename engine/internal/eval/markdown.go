@@ -96,7 +96,7 @@ func apply(s string, edits []edit) string {
 	return out.String()
 }
 
-var markdownParser = sync.OnceValue(func() parser.Parser { return parser.New(parser.WithExtensions(extension.TableParser)) })
+var markdownParser = sync.OnceValue(func() parser.Parser { return parser.New(parser.WithExtensions(extension.NewTableParser())) })
 
 // contain returns the edits that s needs.
 func contain(s string, topLevel int) []edit {

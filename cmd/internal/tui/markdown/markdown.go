@@ -20,7 +20,7 @@ import (
 const minWidth = 12
 
 var sharedParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser))
+	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser()))
 })
 
 type renderer struct {
