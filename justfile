@@ -53,11 +53,11 @@ bench only=".":
 race:
     GORACE=atexit_sleep_ms=0 go test -race ./...
 
-# The long form of the survival tests: 800 kills (Linux), every cut of a journal, and many more generated modes
+# The long form of the survival tests, in up to an hour on 2 cores: 800 kills (Linux), every cut of a journal, and many more generated modes
 survive seed=`date +%s`:
     go test ./cmd/palabre/survival -count=1 -timeout=30m -long -seed={{ seed }}
     go test ./engine/journal -count=1 -timeout=30m -long
-    go test ./engine/internal/property -count=1 -timeout=60m -rapid.checks=3000 -rapid.seed={{ seed }}
+    go test ./engine/internal/property -count=1 -timeout=120m -rapid.checks=3000 -rapid.seed={{ seed }}
 
 # Run each fuzz test in turn
 fuzz time="30s":

@@ -13,6 +13,11 @@ import (
 func (c *checker) either(first ast.Node, inFirst scope, second ast.Node, inSecond scope) *types.Type {
 	a, b := c.named(first, c.typeOf(first, inFirst)), c.named(second, c.typeOf(second, inSecond))
 	switch {
+	// Nothing is reported of a side that is never taken, so its unknown type must not excuse the other side.
+	case inFirst.unreached && !inSecond.unreached && a.Unchecked():
+		return b.AsLenient()
+	case inSecond.unreached && !inFirst.unreached && b.Unchecked():
+		return a.AsLenient()
 	case inFirst.unreached && !inSecond.unreached:
 		a = a.NotNil().WithBounds(types.NoNumber)
 	case inSecond.unreached && !inFirst.unreached:

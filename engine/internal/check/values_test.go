@@ -165,6 +165,8 @@ var values = map[string]string{
 		fromPairs([[¤xs, 1]])
 		¤pair[¤count % 2] + 1
 		type(¤either) == "string" ? 0 : len(¤free)
+		type(¤either) != "string" ? 0 : abs(type(¤either) == "int" ? -¤either : ¤free)
+		type(¤either) != "string" ? 0 : abs(type(¤either) != "int" ? ¤free : ¤either * 2)
 		reduce(¤xs, #acc + #, ¤either)`,
 	"maybe-invalid": `
 		sum(¤xs) / len(¤xs)
