@@ -33,7 +33,8 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 	case name == "" && c.From == "":
 		_, err := io.WriteString(a.WithoutWorkflowCommands().Out, stored.Markdown)
 		if stored.Gate != nil && stored.Status == journal.Suspended {
-			a.Warnf("the run waits at %q for one of: %s; answer with `palabre resume %s --yes --command <command>`", stored.Gate.Phase, render.Choices(stored.Gate), stored.ID)
+			resume := render.ResumeCommand(engine.Event{SessionID: stored.ID, Status: stored.Status, Resumable: true}, engine.Event{}, false)
+			a.Warnf("the run waits at %q for one of: %s; answer with `%s`", stored.Gate.Phase, render.Choices(stored.Gate), resume)
 		}
 		return err
 	}
